@@ -1,0 +1,32 @@
+import { Fields } from "./fields.ts";
+
+const decoder = new TextDecoder();
+
+/** A callback's body. Each reading of it is made once, when first asked for. */
+export class Body {
+  readonly bytes: Buffer;
+  readonly contentType: string;
+  /** The route in the URL, for a provider that has routes. */
+  readonly route: string | null;
+  private decoded: string | undefined;
+  private parsed: Fields | undefined;
+
+  constructor(bytes: Buffer, contentType = "", route: string | null = null) {
+    this.bytes = bytes;
+    this.contentType = contentType;
+    this.route = route;
+  }
+
+  get text(): string {
+    return (this.decoded ??= decoder.decode(this.bytes));
+  }
+
+  get json(): Fields {
+    return (this.parsed ??= Fields.parse(this.text));
+  }
+
+  /** A URL-encoded form, flat: bracket keys stay plain names. */
+  get form(): Fields {
+    return new Fields(Object.fromEntries(new URLSearchParams(this.text)));
+  }
+}

@@ -1,0 +1,32 @@
+/** The provider said no to a start, and no payment can follow from it. */
+export class Refusal extends Error {
+  override readonly name = "Refusal";
+  /** The provider's own code, if it gave one. */
+  readonly providerCode: string | null;
+
+  constructor(reason: string, providerCode: string | null = null) {
+    super(reason);
+    this.providerCode = providerCode;
+  }
+}
+
+/** The call says nothing about the money. */
+export class NoAnswer extends Error {
+  override readonly name = "NoAnswer";
+  /** `down`, `throttled` and `unauthorized` concern the whole account; `unclear` only this call. */
+  readonly trouble: "down" | "throttled" | "unauthorized" | "unclear";
+  readonly retryAfterMs: number | null;
+  /** The provider certainly did not act on the call. */
+  readonly unsent: boolean;
+
+  constructor(
+    reason: string,
+    trouble: NoAnswer["trouble"] = "unclear",
+    { retryAfterMs = null, unsent = false }: { retryAfterMs?: number | null; unsent?: boolean } = {},
+  ) {
+    super(reason);
+    this.trouble = trouble;
+    this.retryAfterMs = retryAfterMs;
+    this.unsent = unsent;
+  }
+}
