@@ -59,6 +59,11 @@ export class Fields {
     return this.optionalObject(name) ?? this.missing(name);
   }
 
+  /** The field whatever its shape. If it is absent, so is everything in it. */
+  child(name: string): Fields {
+    return new Fields(this.raw(name), this.pathOf(name));
+  }
+
   /** The items of a list field, or of this value itself. */
   list(name?: string): Fields[] {
     const [value, path] = name === undefined ? [this.value, this.path] : [this.raw(name), this.pathOf(name)];

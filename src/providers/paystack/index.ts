@@ -1,0 +1,24 @@
+import { defineProvider } from "../provider.ts";
+import { fingerprint } from "../shared/readings.ts";
+import { judgeSignature, type Scheme } from "../shared/signatures.ts";
+import { readCallback } from "./read.ts";
+import { settings } from "./settings.ts";
+
+const HEADER = "x-paystack-signature";
+const SCHEME: Scheme = { hash: "sha512", encoding: "hex" };
+
+export const paystack = defineProvider({
+  id: "paystack",
+  name: "Paystack",
+  settings,
+  identities: ({ secretKey }) => secretKey.map(fingerprint),
+  allowIps: ["52.31.139.75", "52.49.173.169", "52.214.14.220"],
+  authenticate: (callback, { settings: { secretKey } }) =>
+    judgeSignature(
+      { name: HEADER, header: callback.header(HEADER), secrets: secretKey, bytes: callback.body.bytes },
+      SCHEME,
+    ),
+  // It can charge the card again.
+  cutFields: ["authorization_code"],
+  read: readCallback,
+});

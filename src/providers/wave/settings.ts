@@ -1,0 +1,18 @@
+import { z } from "zod";
+import { secrets } from "../shared/secrets.ts";
+
+export const settings = z
+  .strictObject({
+    webhookSecret: secrets(),
+    apiKey: secrets().optional(),
+    /** For an API key that requires signed requests. */
+    signingSecret: secrets().optional(),
+    /** The custom field in which a customer who scans the shop's QR code types a reference. */
+    referenceField: z.string().min(1).optional(),
+  })
+  .refine(({ apiKey, signingSecret }) => apiKey !== undefined || signingSecret === undefined, {
+    path: ["apiKey"],
+    error: "must be set along with signingSecret",
+  });
+
+export type Settings = z.output<typeof settings>;
