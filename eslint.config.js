@@ -5,6 +5,7 @@ import typescript from "typescript-eslint";
 export default defineConfig(
   { ignores: ["dist", "coverage", "reports", ".stryker-tmp"] },
   js.configs.recommended,
+  { files: ["**/*.cjs"], languageOptions: { sourceType: "commonjs", globals: { module: "writable" } } },
   typescript.configs.recommended,
   { rules: { eqeqeq: "error", "@typescript-eslint/no-unused-vars": ["error", { ignoreRestSiblings: true }] } },
   {

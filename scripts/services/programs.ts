@@ -15,8 +15,12 @@ function debianPostgresFolders(): string[] {
   return versions.sort((a, b) => Number(b) - Number(a)).map((version) => join(DEBIAN_POSTGRES, version, "bin"));
 }
 
+export function postgresFolder(): string | undefined {
+  return folderWith("postgres", debianPostgresFolders());
+}
+
 export function postgresProgram(name: string): string {
-  const folder = folderWith("postgres", debianPostgresFolders());
+  const folder = postgresFolder();
   if (!folder) throw new Error("PostgreSQL's programs were not found. Install them (Debian's package is postgresql).");
   // The PATH may hold links to only some of the programs; all of them sit beside the real server.
   return join(dirname(realpathSync(join(folder, "postgres"))), name);

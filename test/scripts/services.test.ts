@@ -1,7 +1,11 @@
 import { expect, test } from "vitest";
 import { query, startPostgres } from "../../scripts/services/postgres.ts";
+import { postgresFolder } from "../../scripts/services/programs.ts";
 
-test("a throwaway PostgreSQL keeps its commits through a crash, and a standby can take over", async () => {
+// Someone who names a PostgreSQL in the environment need not have its programs installed.
+const withPrograms = test.runIf(postgresFolder());
+
+withPrograms("a throwaway PostgreSQL keeps its commits through a crash, and a standby can take over", async () => {
   await using primary = await startPostgres({ fsync: false });
   await query(primary.url, "create table notes as select 'kept' as note");
 
@@ -19,6 +23,6 @@ test("a throwaway PostgreSQL keeps its commits through a crash, and a standby ca
   ]);
 });
 
-test("a server that cannot start says why", async () => {
+withPrograms("a server that cannot start says why", async () => {
   await expect(startPostgres({ fsync: false, settings: { no_such_setting: 1 } })).rejects.toThrow("no_such_setting");
 });
