@@ -27,6 +27,7 @@ const ERROR_KINDS = {
   currency_differs: "conflict",
   payment_differs: "conflict",
   payment_assigned: "conflict",
+  payment_refunded: "conflict",
   refund_exceeds_payment: "conflict",
   idempotency_key_reused: "conflict",
   provider_ref_taken: "conflict",
@@ -40,6 +41,7 @@ const ERROR_KINDS = {
   database_too_new: "internal",
   database_not_migrated: "internal",
   body_already_read: "internal",
+  transaction_ended: "internal",
   internal: "internal",
 } as const;
 
