@@ -59,6 +59,8 @@ export interface Alert {
   transactionId?: string | null;
   money?: Money | null;
   mode?: Mode | null;
+  /** From a listing: the provider's own time, so that history before the account's `since` opens no case. */
+  occurredAt?: number | null;
   detail: string;
 }
 

@@ -1,8 +1,11 @@
 import { defineProvider } from "../provider.ts";
 import { fingerprint } from "../shared/readings.ts";
 import { judgeSignature, type Scheme } from "../shared/signatures.ts";
+import { listing } from "./listing.ts";
+import { lookup } from "./lookup.ts";
 import { readCallback } from "./read.ts";
 import { settings } from "./settings.ts";
+import { start } from "./start.ts";
 
 const HEADER = "x-paystack-signature";
 const SCHEME: Scheme = { hash: "sha512", encoding: "hex" };
@@ -21,4 +24,14 @@ export const paystack = defineProvider({
   // It can charge the card again.
   cutFields: ["authorization_code"],
   read: readCallback,
+  api: {
+    baseUrl: () => "https://api.paystack.co",
+    configured: () => true,
+    headers: ({ secretKey }) => ({ authorization: `Bearer ${secretKey[0]}` }),
+    callsPerMinute: () => 300,
+    probe: { path: "/transaction", query: { perPage: "1" } },
+  },
+  start,
+  lookup,
+  listing,
 });

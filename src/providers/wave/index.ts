@@ -1,9 +1,13 @@
 import { defineProvider, type Callback, type Connection, type Verdict } from "../provider.ts";
 import { fingerprint } from "../shared/readings.ts";
 import { isOneOf } from "../shared/secrets.ts";
-import { judgeTimestamped, rejected } from "../shared/signatures.ts";
+import { judgeTimestamped, rejected, SHA256_HEX, sign } from "../shared/signatures.ts";
+import { unixSeconds } from "../shared/times.ts";
+import { listing } from "./listing.ts";
+import { lookup } from "./lookup.ts";
 import { readCallback } from "./read.ts";
 import { settings, type Settings } from "./settings.ts";
+import { start } from "./start.ts";
 
 const HEADER = "wave-signature";
 
@@ -21,7 +25,24 @@ export const wave = defineProvider({
   traits: { spellsIdsDifferently: true },
   authenticate,
   read: readCallback,
+  api: {
+    baseUrl: () => "https://api.wave.com",
+    configured: ({ apiKey }) => apiKey !== undefined,
+    headers,
+    callsPerMinute: () => 120,
+    probe: { path: "/v1/checkout/sessions/search", query: { client_reference: "paidonce-doctor" } },
+  },
+  start,
+  lookup,
+  listing,
 });
+
+function headers({ apiKey, signingSecret }: Settings, call: { body: string; now: number }): Record<string, string> {
+  const authorization = `Bearer ${apiKey?.[0]}`;
+  if (!signingSecret) return { authorization };
+  const seconds = unixSeconds(call.now);
+  return { authorization, [HEADER]: `t=${seconds},v1=${sign(SHA256_HEX, signingSecret[0], [seconds, call.body])}` };
+}
 
 function authenticate(callback: Callback, account: Connection<Settings>): Verdict {
   const secrets = account.settings.webhookSecret;

@@ -1,0 +1,55 @@
+import { defineProvider } from "../provider.ts";
+import type { ApiReply } from "../shared/client.ts";
+import { PROVEN } from "../shared/signatures.ts";
+import { listing } from "./listing.ts";
+import { lookup, start } from "./push.ts";
+import { readCallback, ROUTES } from "./read.ts";
+import { refuseUrl, register } from "./register.ts";
+import { merchantNumbers, settings } from "./settings.ts";
+
+const contentType = "application/json";
+const RECEIVED = { contentType, body: JSON.stringify({ ResultCode: 0, ResultDesc: "Success" }) };
+const ACCEPTED = { contentType, body: JSON.stringify({ ResultCode: "0", ResultDesc: "Accepted" }) };
+
+export const mpesa = defineProvider({
+  id: "mpesa",
+  name: "M-Pesa",
+  settings,
+  identities: merchantNumbers,
+  merchantNumbers,
+  timezone: () => "Africa/Nairobi",
+  allowIps: [
+    ...[69, 74, 127, 128, 129, 132, 136, 138].map((host) => `196.201.212.${host}`),
+    ...[44, 114].map((host) => `196.201.213.${host}`),
+    ...[200, 206, 207, 208].map((host) => `196.201.214.${host}`),
+  ],
+  routes: ROUTES,
+  traits: { provesWithoutReceipt: true },
+  refuseUrl,
+  // M-Pesa signs nothing. The URL secret and the sender, which intake judges, are all the proof there is.
+  authenticate: () => PROVEN,
+  read: readCallback,
+  acknowledge: (route) => (route === "c2b-validation" ? ACCEPTED : RECEIVED),
+  api: {
+    baseUrl: (_settings, mode) => (mode === "live" ? "https://api.safaricom.co.ke" : "https://sandbox.safaricom.co.ke"),
+    configured: ({ consumerKey, accessToken }) => consumerKey !== undefined || accessToken !== undefined,
+    token: {
+      request: ({ consumerKey, consumerSecret }) => ({
+        path: "/oauth/v1/generate",
+        query: { grant_type: "client_credentials" },
+        headers: { authorization: `Basic ${btoa(`${consumerKey?.[0]}:${consumerSecret?.[0]}`)}` },
+      }),
+      expired: (reply) => reply.status === 401 || hasError(reply, "404.001.03", "400.003.01", "401.001"),
+    },
+    throttled: (reply) => hasError(reply, "500.003.02", "500.003.03"),
+    callsPerMinute: (mode) => (mode === "live" ? 120 : 5),
+  },
+  start,
+  lookup,
+  listing,
+  register,
+});
+
+function hasError({ optionalJson }: ApiReply, ...codes: string[]): boolean {
+  return codes.includes(optionalJson?.looseText("errorCode") ?? "");
+}

@@ -1,0 +1,42 @@
+import { defineProvider } from "../provider.ts";
+import { fingerprint } from "../shared/readings.ts";
+import { judgeTimestamped } from "../shared/signatures.ts";
+import { listing } from "./listing.ts";
+import { lookup } from "./lookup.ts";
+import { readCallback } from "./read.ts";
+import { settings } from "./settings.ts";
+import { start } from "./start.ts";
+
+const HEADER = "stripe-signature";
+const API_VERSION = "2026-07-29.dahlia";
+
+export const stripe = defineProvider({
+  id: "stripe",
+  name: "Stripe",
+  settings,
+  identities: ({ webhookSecret, secretKey }) => [...webhookSecret, ...(secretKey ?? [])].map(fingerprint),
+  // prettier-ignore
+  allowIps: [
+    "3.18.12.63", "3.69.109.8", "3.120.168.93", "3.130.192.231", "13.235.14.237", "13.235.122.149", "18.211.135.69",
+    "35.154.171.200", "35.157.207.129", "52.15.183.38", "54.88.130.119", "54.88.130.237", "54.187.174.169",
+    "54.187.205.235", "54.187.216.72",
+  ],
+  authenticate(callback, account) {
+    const secrets = account.settings.webhookSecret;
+    const signed = { name: HEADER, header: callback.header(HEADER), secrets, bytes: callback.body.bytes };
+    return judgeTimestamped(signed, ".", account.now());
+  },
+  cutFields: ["client_secret"],
+  read: readCallback,
+  api: {
+    baseUrl: () => "https://api.stripe.com",
+    configured: ({ secretKey }) => secretKey !== undefined,
+    headers: ({ secretKey }) => ({ authorization: `Bearer ${secretKey?.[0]}`, "stripe-version": API_VERSION }),
+    // Well under Stripe's limits, which the shop's own calls share.
+    callsPerMinute: (mode) => (mode === "live" ? 1200 : 300),
+    probe: { path: "/v1/payment_intents", query: { limit: "1" } },
+  },
+  start,
+  lookup,
+  listing,
+});

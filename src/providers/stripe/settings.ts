@@ -1,0 +1,6 @@
+import { z } from "zod";
+import { secrets } from "../shared/secrets.ts";
+
+export const settings = z.strictObject({ webhookSecret: secrets(), secretKey: secrets().optional() });
+
+export type Settings = z.output<typeof settings>;

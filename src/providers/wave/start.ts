@@ -1,0 +1,41 @@
+import { formatAmount } from "../../domain/money.ts";
+import type { Start } from "../provider.ts";
+import { Refusal } from "../shared/failures.ts";
+import { requiredId } from "../shared/readings.ts";
+import { refuseCurrency } from "../shared/starts.ts";
+import type { Settings } from "./settings.ts";
+
+const CURRENCIES = ["XOF", "GMD", "UGX", "GNF", "XAF", "SLE", "CDF"];
+
+export const start: Start<Settings> = {
+  needs: (_settings, options) => (restrictsPayer(options) ? ["returnUrl", "phone"] : ["returnUrl"]),
+  country: ({ apiKey }) => /^wave_([a-z]{2})_/.exec(apiKey?.[0] ?? "")?.[1]?.toUpperCase() ?? null,
+  refuse({ money: { currency }, returnUrl, options }) {
+    if (!CURRENCIES.includes(currency)) return refuseCurrency("Wave", currency, CURRENCIES);
+    const urls = Object.entries({ returnUrl, "options.errorUrl": options.errorUrl });
+    const [field] = urls.find(([, url]) => url && !/^https:\/\//i.test(url)) ?? [];
+    return field ? { field, detail: "Wave sends customers back only to https URLs." } : null;
+  },
+  async send({ id, money, phone, returnUrl, options }, { api }) {
+    const reply = await api.call({
+      path: "/v1/checkout/sessions",
+      json: {
+        amount: formatAmount(money.minor, money.currency),
+        currency: money.currency,
+        client_reference: id,
+        success_url: returnUrl,
+        error_url: options.errorUrl ?? returnUrl,
+        restrict_payer_mobile: restrictsPayer(options) ? `+${phone}` : undefined,
+      },
+    });
+    if (reply.status === 400 || reply.status === 422) {
+      const code = reply.json.text("code");
+      throw new Refusal(reply.json.looseText("message") ?? code, code);
+    }
+    return { providerRef: requiredId(reply.success, "id"), redirectUrl: reply.success.text("wave_launch_url") };
+  },
+};
+
+function restrictsPayer(options: Record<string, string>): boolean {
+  return options.restrictPayerMobile === "true";
+}
