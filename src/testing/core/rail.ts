@@ -1,0 +1,124 @@
+import type { Money } from "../../domain/money.ts";
+import type { Ask, Asking, Books, Naming, Refund, Try } from "./books.ts";
+import type { Chance } from "./chance.ts";
+import type { Call, Reply } from "./http.ts";
+
+export interface Supports {
+  /** It has a call that starts a payment. */
+  start: boolean;
+  /** It can be asked about one request. */
+  lookup: boolean;
+  /** It lists its payments, so that a sweep finds what nothing announced. */
+  listing: boolean;
+  /** The refunds that it reports, by callback or listing. */
+  refunds: "none" | "whole" | "part";
+  disputes: boolean;
+  /** Money can arrive with no request: with a reference that the payer typed or a program sent, or with none. */
+  unsolicited: false | "typed" | "sent" | "bare";
+  /** One request's reference can be paid twice. */
+  secondPayment: boolean;
+  /** The amount paid can differ from the one asked. */
+  otherAmount: boolean;
+  failureThenSuccess: boolean;
+  /** Its callbacks' credentials do not cover the facts, and only a lookup proves them. */
+  hints: boolean;
+}
+
+export const USUAL: Supports = {
+  start: true,
+  lookup: true,
+  listing: false,
+  refunds: "none",
+  disputes: false,
+  unsolicited: false,
+  secondPayment: false,
+  otherAmount: false,
+  failureThenSuccess: false,
+  hints: false,
+};
+
+export interface Market {
+  currency: string;
+  /** An amount that the provider takes, as does any whole multiple of a fifth of it up to ten times as much. */
+  amount: string;
+  /** The fields that an attempt needs. */
+  needs: readonly ("phone" | "email" | "returnUrl")[];
+  /** How the market's twelve-digit mobile numbers begin. */
+  phonePrefix: string;
+  supports: Supports;
+}
+
+export type CallKind = "token" | "start" | "lookup" | "listing" | "other";
+
+export type Route = [
+  route: `${"GET" | "POST"} /${string}`,
+  kind: CallKind | ((call: Call) => CallKind),
+  answer: (call: Call) => Reply,
+];
+
+export interface Sealed {
+  method?: "POST" | "PUT";
+  headers?: Record<string, string>;
+  body: string;
+}
+
+/** A callback, before it is signed. */
+export interface Message<Credentials = Record<string, string>> {
+  name: string;
+  /** Where the start call said to send it. Otherwise it goes to the URL registered in the portal. */
+  url?: string | undefined;
+  /** The last part of the registered URL, where that holds a secret. Default `collection`. */
+  route?: string;
+  /** Runs at each delivery, with the account's credentials or a forger's. */
+  seal(sealing: { credentials: Credentials; forged: boolean; url: string; now: number }): Sealed;
+}
+
+/** What the core lends to a rail. */
+export interface World {
+  readonly books: Books;
+  readonly chance: Chance;
+  now(): number;
+  /** Whether a credential is the right one, and has not been revoked. */
+  accepts(given: unknown, expected: string): boolean;
+  issueToken(): string;
+  hasToken(call: Call): boolean;
+  /** Records a request to pay. Names that are given win over the rail's own. */
+  accept(call: Call, asking: Asking, naming?: Partial<Naming>): Ask;
+  pageUrl(ask: Ask): string;
+  /** Sends a callback that no movement of money caused. */
+  send(message: Message): void;
+}
+
+export interface Behaviour<Credentials = Record<string, string>> {
+  market: Market;
+  routes: Route[];
+  /** Finds the status words in a lookup's answer. */
+  statusWords?: RegExp;
+  /** The provider's own body for a 429. */
+  throttled?: unknown;
+  name(asking: Asking): Naming;
+  /** Not needed where `name` gives the id. */
+  transactionId?(ask: Ask): string;
+  /** How else the provider's sources spell a payment's id. */
+  otherIds?(payment: Try): string[];
+  refundId?(payment: Try, dispute: boolean): string;
+  fee?(money: Money): Money;
+  tried(tried: Try): Message<Credentials>[];
+  refunded?(refund: Refund): Message<Credentials>[];
+}
+
+/** One provider's rules. */
+export interface Rail<Credentials = Record<string, string>, Settings = Record<string, unknown>> {
+  credentials(chance: Chance): Credentials;
+  /** The account's other settings. */
+  settings?(chance: Chance): Settings;
+  tokens?: { lifetimeSeconds: number; cancelsLast?: boolean };
+  open(world: World, account: Credentials & Settings): Behaviour<Credentials>;
+}
+
+/** Checks a rail against its own settings, which the core need not know. */
+export function defineRail<Credentials extends Record<string, string>, Settings = unknown>(
+  rail: Rail<Credentials, Settings>,
+): Rail {
+  return rail as unknown as Rail;
+}

@@ -1,0 +1,309 @@
+import { z } from "zod";
+import { sameMoney } from "../../domain/money.ts";
+import type { Ask, Try } from "../core/books.ts";
+import { CAPITALS } from "../core/chance.ts";
+import { basic, type Call, httpsUrl, json, jsonBody, numeral, POSITIVE, Refusal, type Reply } from "../core/http.ts";
+import { defineRail, type Message, USUAL } from "../core/rail.ts";
+import { compactTime, digest, HOUR_MS, iso, major, majorNumber, MINUTE_MS, unsigned } from "../core/wire.ts";
+
+const NAIROBI_MS = 3 * HOUR_MS;
+const TOKEN_SECONDS = 3599;
+const PULL_PAGE = 100;
+const DONE = "The service request is processed successfully.";
+
+const phone = numeral(/^254[17]\d{8}$/);
+const callbackUrl = httpsUrl.refine((url) => !/m-?pesa|safaricom|exe|cmd|sql|query/i.test(url));
+const pullTime = z
+  .string()
+  .regex(/^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d$/)
+  .transform((time) => Date.parse(`${time.replace(" ", "T")}+03:00`))
+  .pipe(z.number());
+
+const SIGNED = z.object({ BusinessShortCode: numeral(), Timestamp: numeral(/^\d{14}$/), Password: z.string() });
+const PUSH = SIGNED.extend({
+  TransactionType: z.string(),
+  Amount: numeral(POSITIVE).refine((amount) => Number(amount) <= 250_000),
+  PartyA: phone,
+  PartyB: numeral(),
+  PhoneNumber: phone,
+  CallBackURL: callbackUrl,
+  AccountReference: z.string().regex(/^[A-Za-z0-9]{1,12}$/),
+  TransactionDesc: z.string().min(1).max(13),
+});
+const QUERY = SIGNED.extend({ CheckoutRequestID: z.string() });
+const OWNED = z.object({ ShortCode: numeral() });
+const REGISTER_C2B = OWNED.extend({
+  ResponseType: z.enum(["Completed", "Cancelled"]),
+  ConfirmationURL: callbackUrl,
+  ValidationURL: callbackUrl,
+});
+const REGISTER_PULL = OWNED.extend({
+  RequestType: z.literal("Pull"),
+  NominatedNumber: numeral(),
+  CallBackURL: httpsUrl,
+});
+const PULL = OWNED.extend({ StartDate: pullTime, EndDate: pullTime, OffSetValue: numeral() });
+const STATUS = z.object({
+  Initiator: z.string().min(1),
+  SecurityCredential: z.string().min(1),
+  CommandID: z.literal("TransactionStatusQuery"),
+  TransactionID: z.string(),
+  PartyA: numeral(),
+  IdentifierType: numeral(/^4$/),
+  ResultURL: callbackUrl,
+  QueueTimeOutURL: callbackUrl,
+  Remarks: z.string().min(1),
+});
+
+export const mpesa = defineRail({
+  credentials: (chance) => ({
+    urlSecret: chance.hex(32),
+    passkey: chance.hex(64),
+    consumerKey: chance.text(48),
+    consumerSecret: chance.text(64),
+  }),
+  settings: (chance): { shortCode: string; tillNumber?: string } => ({ shortCode: chance.digits(6) }),
+  tokens: { lifetimeSeconds: TOKEN_SECONDS, cancelsLast: true },
+
+  open(world, account) {
+    const { books, chance } = world;
+    const shortCode = String(account.shortCode);
+    const till = account.tillNumber === undefined ? undefined : String(account.tillNumber);
+    const lastPrompts = new Map<string, Ask>();
+    let registered: z.infer<typeof REGISTER_C2B> | undefined;
+    let pullRegistered = false;
+
+    const refuse = (status: number, errorCode: string, errorMessage: string): Refusal =>
+      new Refusal(status, { requestId: chance.uuid(), errorCode, errorMessage });
+    const badField = (field: string): Refusal => refuse(400, "400.002.02", `Bad Request - Invalid ${field}`);
+    const newReceipt = (): string => `T${chance.text(9, CAPITALS)}`;
+
+    function read<Shape>(call: Call, schema: z.ZodType<Shape>): Shape {
+      if (!world.hasToken(call)) throw refuse(404, "404.001.03", "Invalid Access Token");
+      return jsonBody(call, schema, badField);
+    }
+
+    function readSigned<Shape extends z.infer<typeof SIGNED>>(call: Call, schema: z.ZodType<Shape>): Shape {
+      const body = read(call, schema);
+      const password = Buffer.from(shortCode + account.passkey + body.Timestamp).toString("base64");
+      if (body.BusinessShortCode === shortCode && body.Password === password) return body;
+      throw refuse(500, "500.001.1001", "Wrong credentials");
+    }
+
+    function readOwned<Shape extends z.infer<typeof OWNED>>(call: Call, schema: z.ZodType<Shape>): Shape {
+      const body = read(call, schema);
+      if (body.ShortCode !== shortCode) throw badField("ShortCode");
+      return body;
+    }
+
+    function token(call: Call): Reply {
+      if (call.query.get("grant_type") !== "client_credentials") throw refuse(400, "400.008.02", "Invalid grant type");
+      if (!world.accepts(call.headers.authorization, basic(account.consumerKey, account.consumerSecret))) {
+        throw refuse(400, "400.008.01", "Invalid Authentication passed");
+      }
+      return json({ access_token: world.issueToken(), expires_in: String(TOKEN_SECONDS) });
+    }
+
+    function push(call: Call): Reply {
+      const body = readSigned(call, PUSH);
+      const type = till ? "CustomerBuyGoodsOnline" : "CustomerPayBillOnline";
+      if (body.TransactionType !== type) throw badField("TransactionType");
+      if (body.PartyB !== (till ?? shortCode)) throw badField("PartyB");
+      const last = lastPrompts.get(body.PhoneNumber);
+      if (last?.tries.length === 0 && world.now() < last.at + MINUTE_MS) {
+        throw refuse(500, "500.001.1001", "Unable to lock subscriber, a transaction is already in process");
+      }
+      const ask = world.accept(call, {
+        money: { minor: BigInt(body.Amount) * 100n, currency: "KES" },
+        reference: body.AccountReference,
+        phone: body.PhoneNumber,
+        callbackUrl: body.CallBackURL,
+      });
+      lastPrompts.set(body.PhoneNumber, ask);
+      const accepted = "Success. Request accepted for processing";
+      return json({ ...idsOf(ask), ResponseCode: "0", ResponseDescription: accepted, CustomerMessage: accepted });
+    }
+
+    function query(call: Call): Reply {
+      const ask = books.ask(readSigned(call, QUERY).CheckoutRequestID);
+      const tried = ask?.tries[0];
+      if (!tried || tried.at > call.asOf) throw refuse(500, "500.001.1001", "The transaction is being processed");
+      const { ResultCode, ResultDesc } = resultOf(tried);
+      const ResponseDescription = "The service request has been accepted successfully";
+      return json({
+        ResponseCode: "0",
+        ResponseDescription,
+        ...idsOf(tried.ask),
+        ResultCode: `${ResultCode}`,
+        ResultDesc,
+      });
+    }
+
+    function registerC2b(call: Call): Reply {
+      const body = readOwned(call, REGISTER_C2B);
+      if (registered) throw refuse(500, "500.003.1001", "Urls are already registered");
+      registered = body;
+      return json({ OriginatorCoversationID: chance.uuid(), ResponseCode: "0", ResponseDescription: "Success" });
+    }
+
+    function registerPull(call: Call): Reply {
+      readOwned(call, REGISTER_PULL);
+      const [ResponseStatus, ResponseDescription] = pullRegistered
+        ? ["1001", "ShortCode already Registered"]
+        : ["1000", "ShortCode Registered Successfully"];
+      pullRegistered = true;
+      return json({ ResponseRefID: chance.uuid(), ResponseStatus, ShortCode: shortCode, ResponseDescription });
+    }
+
+    function pull(call: Call): Reply {
+      const { StartDate, EndDate, OffSetValue } = readOwned(call, PULL);
+      const window = { from: Math.max(StartDate, world.now() - 48 * HOUR_MS), to: Math.min(EndDate + 999, call.asOf) };
+      const { rows } = books.payments.page({ ...window, offset: Number(OffSetValue), limit: PULL_PAGE });
+      const ResponseRefID = chance.uuid();
+      if (rows.length === 0) return json({ ResponseRefID, ResponseCode: "1001", ResponseMessage: "No records found" });
+      const listed = rows.map((payment) => ({
+        transactionId: payment.id,
+        trxDate: `${iso(payment.at + NAIROBI_MS).slice(0, 19)}+03:00`,
+        msisdn: BigInt(payment.phone),
+        sender: "MPESA",
+        transactiontype: till ? "c2b-buy-goods-debit" : "c2b-pay-bill-debit",
+        billreference: billReference(payment),
+        amount: major(payment.money),
+        organizationname: "Example Shop",
+      }));
+      return json({ ResponseRefID, ResponseCode: "1000", ResponseMessage: "Success", Response: [listed] });
+    }
+
+    function status(call: Call): Reply {
+      const body = read(call, STATUS);
+      if (body.PartyA !== shortCode) throw badField("PartyA");
+      const payment = books.tryById.get(body.TransactionID);
+      const ids = conversation();
+      const outcome =
+        payment?.paid && payment.at <= call.asOf
+          ? completed("T000000000", {
+              DebitPartyName: `${payment.phone} - Example Customer`,
+              CreditPartyName: `${shortCode} - Example Shop`,
+              ReasonType: till ? "Pay Merchant" : "Pay Bill Online",
+              TransactionStatus: "Completed",
+              FinalisedTime: BigInt(localTime(payment.at)),
+              Amount: majorNumber(payment.money),
+              ReceiptNo: payment.id,
+            })
+          : { ResultCode: "R000002", ResultDesc: "The transaction does not exist.", TransactionID: "T000000000" };
+      const seal = unsigned({ Result: { ResultType: 0, ...ids, ...outcome } });
+      world.send({ name: "status-result", url: body.ResultURL, seal });
+      return json({ ...ids, ResponseCode: "0", ResponseDescription: "Accept the service request successfully." });
+    }
+
+    function conversation(): object {
+      return { OriginatorConversationID: chance.uuid(), ConversationID: `AG_${chance.hex(28)}` };
+    }
+
+    function billReference({ ask }: Try): string {
+      return till ? "" : (ask.reference ?? "");
+    }
+
+    function c2b(payment: Try, name: string, url: string | undefined): Message {
+      const body = {
+        TransactionType: till ? "Customer Merchant Payment" : "Pay Bill",
+        TransID: payment.id,
+        TransTime: localTime(payment.at),
+        TransAmount: major(payment.money),
+        BusinessShortCode: shortCode,
+        BillRefNumber: billReference(payment),
+        InvoiceNumber: "",
+        OrgAccountBalance: "",
+        ThirdPartyTransID: "",
+        MSISDN: digest("sha256", payment.phone),
+        FirstName: "EXAMPLE",
+      };
+      return { name, route: name, url, seal: unsigned(body) };
+    }
+
+    return {
+      market: {
+        currency: "KES",
+        amount: "1450.00",
+        needs: ["phone"],
+        phonePrefix: "25471",
+        // A prompt is answered once and in full. At a paybill the customer can also type its reference by hand.
+        supports: {
+          ...USUAL,
+          listing: true,
+          refunds: "whole",
+          unsolicited: till ? "bare" : "typed",
+          secondPayment: !till,
+          otherAmount: !till,
+          failureThenSuccess: !till,
+        },
+      },
+      routes: [
+        ["GET /oauth/v1/generate", "token", token],
+        ["POST /mpesa/stkpush/v1/processrequest", "start", push],
+        ["POST /mpesa/stkpushquery/v1/query", "lookup", query],
+        ["POST /mpesa/transactionstatus/v1/query", "lookup", status],
+        ["POST /mpesa/c2b/v2/registerurl", "other", registerC2b],
+        ["POST /pulltransactions/v1/register", "other", registerPull],
+        ["POST /pulltransactions/v1/query", "listing", pull],
+      ],
+      statusWords: /(?<="ResultCode":")[^"]+/g,
+      throttled: { requestId: "", errorCode: "500.003.02", errorMessage: "System is busy. Please try again later." },
+      name: () => ({ providerRef: `ws_CO_${localTime(world.now())}${chance.digits(12)}`, token: chance.uuid() }),
+      transactionId: newReceipt,
+      refundId: newReceipt,
+      tried(tried) {
+        const prompted =
+          tried.first && !tried.ask.unsolicited && (!tried.paid || sameMoney(tried.money, tried.ask.money));
+        const messages = prompted ? [stk(tried)] : [];
+        if (!tried.paid) return messages;
+        if (registered && !prompted) messages.push(c2b(tried, "c2b-validation", registered.ValidationURL));
+        return [...messages, c2b(tried, "c2b-confirmation", registered?.ConfirmationURL)];
+      },
+      refunded({ id, payment, money, at }) {
+        const outcome = completed(id, {
+          Amount: majorNumber(money),
+          TransCompletedTime: BigInt(localTime(at)),
+          OriginalTransactionID: payment.id,
+          CreditPartyPublicName: `${payment.phone} - Example Customer`,
+          DebitPartyPublicName: `${shortCode} - Example Shop`,
+        });
+        const seal = unsigned({ Result: { ResultType: 0, ...conversation(), ...outcome } });
+        return [{ name: "reversal-result", route: "reversal-result", seal }];
+      },
+    };
+  },
+});
+
+function localTime(time: number): string {
+  return compactTime(time + NAIROBI_MS);
+}
+
+function idsOf(ask: Ask): object {
+  return { MerchantRequestID: ask.token, CheckoutRequestID: ask.providerRef };
+}
+
+function resultOf(tried: Try): { ResultCode: number; ResultDesc: string } {
+  if (tried.cancelled) return { ResultCode: 1032, ResultDesc: "Request cancelled by user" };
+  if (!tried.paid) return { ResultCode: 1, ResultDesc: "The balance is insufficient for the transaction." };
+  // Whoever paid another amount ignored the prompt, and typed its reference by hand.
+  if (!sameMoney(tried.money, tried.ask.money)) return { ResultCode: 1037, ResultDesc: "No response from user." };
+  return { ResultCode: 0, ResultDesc: DONE };
+}
+
+function stk(tried: Try): Message {
+  const Item = [
+    { Name: "Amount", Value: majorNumber(tried.money) },
+    { Name: "MpesaReceiptNumber", Value: tried.id },
+    { Name: "Balance" },
+    { Name: "TransactionDate", Value: BigInt(localTime(tried.at)) },
+    { Name: "PhoneNumber", Value: BigInt(tried.phone) },
+  ];
+  const stkCallback = { ...idsOf(tried.ask), ...resultOf(tried), CallbackMetadata: tried.paid ? { Item } : undefined };
+  return { name: "stk", route: "stk", url: tried.ask.callbackUrl, seal: unsigned({ Body: { stkCallback } }) };
+}
+
+function completed(TransactionID: string, parameters: Record<string, unknown>): object {
+  const ResultParameter = Object.entries(parameters).map(([Key, Value]) => ({ Key, Value }));
+  return { ResultCode: 0, ResultDesc: DONE, TransactionID, ResultParameters: { ResultParameter } };
+}

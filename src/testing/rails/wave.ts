@@ -1,0 +1,235 @@
+import { z } from "zod";
+import { type Ask, expiryOf, outcomeOf, type Refund, type Try } from "../core/books.ts";
+import { CAPITALS, SMALL } from "../core/chance.ts";
+import {
+  bearer,
+  type Call,
+  count,
+  DECIMAL,
+  httpsUrl,
+  json,
+  jsonBody,
+  queryOf,
+  Refusal,
+  type Reply,
+  toJson,
+} from "../core/http.ts";
+import { defineRail, type Message, USUAL } from "../core/rail.ts";
+import { DAY_MS, hmac, isoSeconds, major, MINUTE_MS, moneyOf, seconds, share } from "../core/wire.ts";
+
+const PAGE = 100;
+const NO_FUNDS = { code: "insufficient-funds", message: "Insufficient balance" };
+
+const SESSION = z.object({
+  amount: z.string().regex(DECIMAL),
+  currency: z.enum(["XOF", "GMD", "UGX", "GNF", "XAF", "SLE", "CDF"]),
+  success_url: httpsUrl,
+  error_url: httpsUrl,
+  client_reference: z.string().max(255).nullish(),
+  restrict_payer_mobile: z.e164().optional(),
+});
+const LISTING = z.object({
+  date: z.iso.date().optional(),
+  after: z.string().optional(),
+  first: count.min(1).default(PAGE),
+});
+
+const refuse = (status: number, code: string, message: string): Refusal => new Refusal(status, { code, message });
+const badField = (field: string): Refusal => refuse(400, "request-validation-error", `Invalid ${field}`);
+
+export const wave = defineRail({
+  credentials: (chance) => ({
+    apiKey: `wave_sn_prod_${chance.text(40)}`,
+    webhookSecret: `wave_sn_WHS_${chance.text(40)}`,
+  }),
+  settings: (): { signingSecret?: string | string[] } => ({}),
+
+  open(world, account) {
+    const { books, chance } = world;
+    const [signingSecret] = [account.signingSecret].flat();
+
+    const guarded = (answer: (call: Call) => Reply) => (call: Call) => {
+      if (bearer(call) !== account.apiKey) throw refuse(401, "no-matching-api-key", "The key does not exist.");
+      if (!world.accepts(bearer(call), account.apiKey)) throw refuse(401, "api-key-revoked", "The key was revoked.");
+      if (signingSecret) checkSignature(call, signingSecret);
+      return answer(call);
+    };
+
+    function checkSignature({ headers, body }: Call, secret: string): void {
+      const [, time, signature] = /^t=(\d+),v1=(\w+)$/.exec(headers["wave-signature"] ?? "") ?? [];
+      if (!time) throw refuse(401, "missing-signature", "This key requires signed requests.");
+      if (signature !== hmac("sha256", secret, time + body) || Math.abs(seconds(world.now()) - Number(time)) > 300) {
+        throw refuse(401, "invalid-signature", "The signature is wrong or stale.");
+      }
+    }
+
+    function session(ask: Ask, asOf: number, tried = outcomeOf(ask, asOf)): object {
+      const paid = tried?.paid ? tried : undefined;
+      return {
+        id: ask.providerRef,
+        amount: major((paid ?? ask).money),
+        currency: ask.money.currency,
+        checkout_status: paid ? "complete" : asOf >= expiryOf(ask) ? "expired" : "open",
+        payment_status: paid ? "succeeded" : tried ? "cancelled" : "processing",
+        client_reference: ask.reference,
+        transaction_id: paid?.id ?? null,
+        last_payment_error: ask.tries.some((each) => !each.paid && each.at <= asOf) ? NO_FUNDS : null,
+        business_name: "Example Shop",
+        success_url: ask.returnUrl,
+        error_url: ask.cancelUrl,
+        wave_launch_url: world.pageUrl(ask),
+        when_created: isoSeconds(ask.at),
+        when_expires: isoSeconds(expiryOf(ask)),
+        when_completed: paid ? isoSeconds(paid.at) : null,
+      };
+    }
+
+    function create(call: Call): Reply {
+      const body = jsonBody(call, SESSION, badField);
+      if (body.currency === "XOF" && body.amount.includes(".")) throw badField("amount");
+      const ask = world.accept(call, {
+        money: moneyOf(body.amount, body.currency, badField),
+        reference: body.client_reference ?? null,
+        phone: body.restrict_payer_mobile?.slice(1),
+        returnUrl: body.success_url,
+        cancelUrl: body.error_url,
+        hosted: true,
+      });
+      return json(session(ask, call.asOf));
+    }
+
+    function found(ask: Ask | undefined, call: Call): Reply {
+      if (!ask || ask.unsolicited) throw refuse(404, "checkout-session-not-found", "No such checkout session.");
+      return json(session(ask, call.asOf));
+    }
+
+    function search(call: Call): Reply {
+      const reference = call.query.get("client_reference");
+      if (!reference) throw badField("client_reference");
+      const asks = books.named(reference).filter((ask) => ask.reference === reference && !ask.unsolicited);
+      return json({ result: asks.map((ask) => session(ask, call.asOf)) });
+    }
+
+    function list(call: Call): Reply {
+      const { date = isoSeconds(world.now()).slice(0, 10), after, first } = queryOf(call, LISTING, badField);
+      const id = Buffer.from(after ?? "", "base64url").toString();
+      const last = books.refundById.get(id) ?? books.tryById.get(id);
+      if (after !== undefined && !last) throw badField("after");
+      const from = Date.parse(date);
+      const to = Math.min(from + DAY_MS - 1, call.asOf);
+      const { rows, more } = books.movements.page({ from, to, after: last, limit: Math.min(first, PAGE) });
+      const page_info = { start_cursor: cursorOf(rows[0]), end_cursor: cursorOf(rows.at(-1)), has_next_page: more };
+      return json({ page_info, date, items: rows.map(item) });
+    }
+
+    function balance(): Reply {
+      const minor = books.payments.rows.reduce((sum, each) => (each.refunds[0] ? sum : sum + netOf(each)), 0n);
+      return json({ amount: String(minor), currency: "XOF" });
+    }
+
+    function event(type: string, data: object): Message<{ webhookSecret: string }> {
+      // Wave puts a space after each colon and comma, so a body that was parsed and written again fails its signature.
+      const body = toJson({ id: `AE_${chance.text(12)}`, type, data }, 1).replace(/(,?)\n */g, (_, comma) =>
+        comma ? ", " : "",
+      );
+      return {
+        name: type,
+        seal({ credentials, now }) {
+          const signature = hmac("sha256", credentials.webhookSecret, `${seconds(now)}${body}`);
+          return { body, headers: { "wave-signature": `t=${seconds(now)},v1=${signature}` } };
+        },
+      };
+    }
+
+    return {
+      market: {
+        currency: "XOF",
+        amount: "5000",
+        needs: ["returnUrl"],
+        phonePrefix: "22177",
+        supports: { ...USUAL, listing: true, refunds: "whole", unsolicited: "bare", failureThenSuccess: true },
+      },
+      routes: [
+        ["POST /v1/checkout/sessions", "start", guarded(create)],
+        ["GET /v1/checkout/sessions/search", "lookup", guarded(search)],
+        ["GET /v1/checkout/sessions/:id", "lookup", guarded((call) => found(books.ask(call.params.id), call))],
+        [
+          "GET /v1/checkout/sessions",
+          "lookup",
+          guarded((call) => found(books.tryById.get(call.query.get("transaction_id") ?? "")?.ask, call)),
+        ],
+        ["GET /v1/transactions", "listing", guarded(list)],
+        ["GET /v1/balance", "other", guarded(balance)],
+      ],
+      statusWords: /(?<="(payment|checkout)_status":")[^"]+/g,
+      throttled: { code: "too-many-requests", message: "Too many requests." },
+      name: () => ({ providerRef: `cos-${chance.text(13, SMALL)}`, lifetimeMs: 30 * MINUTE_MS }),
+      transactionId: (ask) => `${ask.unsolicited ? "T_" : "T"}${chance.text(10, CAPITALS)}`,
+      otherIds: (payment) => (payment.ask.unsolicited ? [] : [listedId(payment)]),
+      refundId: (payment) => `${payment.id}:reversal`,
+      fee: (money) => share(money, 100n),
+      tried(tried) {
+        const { ask } = tried;
+        if (!tried.paid) {
+          const data = {
+            id: ask.providerRef,
+            payment_status: "failed",
+            checkout_status: "failed",
+            last_payment_error: NO_FUNDS,
+          };
+          return [event("checkout.session.payment_failed", data)];
+        }
+        if (!ask.unsolicited) return [event("checkout.session.completed", session(ask, tried.at, tried))];
+        const data = {
+          id: tried.id,
+          ...amountsOf(tried, 1n),
+          sender_mobile: `+${tried.phone}`,
+          merchant_name: "Example Shop",
+          when_created: isoSeconds(tried.at),
+        };
+        return [event("merchant.payment_received", data)];
+      },
+    };
+  },
+});
+
+function cursorOf(row: Try | Refund | undefined): string | null {
+  return row ? Buffer.from(row.id).toString("base64url") : null;
+}
+
+/** Wave does not say that the listing spells a checkout's id as the checkout does, so here it does not. */
+function listedId({ id, ask }: Try): string {
+  return ask.unsolicited ? id : `T_${id.slice(1)}`;
+}
+
+function netOf({ money, fee }: Try): bigint {
+  return money.minor - (fee?.minor ?? 0n);
+}
+
+/** The signed change of the balance, and the fee that was kept from it. */
+function amountsOf(payment: Try, sign: bigint): object {
+  const { minor, currency } = payment.money;
+  const net = netOf(payment);
+  return {
+    amount: major({ minor: sign * net, currency }),
+    fee: major({ minor: sign * (minor - net), currency }),
+    currency,
+  };
+}
+
+function item(movement: Try | Refund): object {
+  const back = "payment" in movement;
+  const payment = back ? movement.payment : movement;
+  const { unsolicited, reference, providerRef } = payment.ask;
+  return {
+    timestamp: isoSeconds(movement.at),
+    transaction_id: listedId(payment),
+    transaction_type: (unsolicited ? "merchant_payment" : "api_checkout") + (back ? "_refund" : ""),
+    ...amountsOf(payment, back ? -1n : 1n),
+    is_reversal: back || undefined,
+    client_reference: back ? undefined : (reference ?? undefined),
+    checkout_api_session_id: unsolicited ? undefined : providerRef,
+    counterparty_name: "Example Customer",
+    counterparty_mobile: `+${payment.phone}`,
+  };
+}
