@@ -44,22 +44,27 @@ export function wasInserted(count: unknown): boolean {
   });
 }
 
+export const NO_KEY = "has no key on both columns of paidonce_handled";
+
 const TABLE_FAULTS = [
   { problem: "has no table paidonce_handled", sign: /no such table|paidonce_handled\W* (does not|doesn't) exist/ },
-  { problem: "has no key on both columns of paidonce_handled", sign: /ON CONFLICT (specification|clause does not)/ },
+  { problem: NO_KEY, sign: /ON CONFLICT (specification|clause does not)/ },
 ];
 
 /** Turns a failed insert into an error with a remedy, where the table is at fault. ORMs wrap the driver's error. */
 export function explainInsertFailure(error: unknown): unknown {
   const text = `${messageOf(error)} ${error instanceof Error ? messageOf(error.cause) : ""}`;
   const fault = TABLE_FAULTS.find(({ sign }) => sign.test(text));
-  if (!fault) return error;
+  return fault ? tableFault(fault.problem, error) : error;
+}
+
+export function tableFault(problem: string, cause?: unknown): PaidOnceError {
   return new PaidOnceError("database_not_migrated", {
-    detail: `Your database ${fault.problem}.`,
+    detail: `Your database ${problem}.`,
     remedy:
       "Add this to your own migrations (docs/once.md has it for each ORM): create table paidonce_handled " +
       "(subscriber varchar(255) not null, event_id varchar(255) not null, primary key (subscriber, event_id))",
-    cause: error,
+    cause,
   });
 }
 

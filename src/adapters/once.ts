@@ -1,6 +1,14 @@
 import { addAbortListener } from "node:events";
 import { Fence } from "./fence.ts";
-import { explainInsertFailure, type HandledRow, rowFor, rowLost, wasInserted } from "./handled-table.ts";
+import {
+  explainInsertFailure,
+  type HandledRow,
+  NO_KEY,
+  rowFor,
+  rowLost,
+  tableFault,
+  wasInserted,
+} from "./handled-table.ts";
 
 export interface OnceContext {
   /** Each subscriber handles an event once. Under a new name, every event is new again. */
@@ -33,6 +41,7 @@ export function onceWith<Tx, Event extends { id: string }>(
   orm: Orm<Tx>,
   work: OnceWork<Tx, Event>,
 ): OnceHandler<Event> {
+  let keyProven = false;
   return async (event, context) => {
     const row = rowFor(event, context);
     return orm.transact(async (tx) => {
@@ -40,6 +49,9 @@ export function onceWith<Tx, Event extends { id: string }>(
         throw explainInsertFailure(error);
       });
       if (!wasInserted(inserted)) return "duplicate";
+      // MySQL's insert names no key, so only a second insert shows that the table has one.
+      if (!keyProven && wasInserted(await orm.insert(tx, row))) throw tableFault(NO_KEY);
+      keyProven = true;
 
       const fence = new Fence();
       try {
