@@ -1,0 +1,38 @@
+import type { StatementLayout } from "../statement-layout.ts";
+
+const shared = {
+  optional: ["currency", "fee", "payerName", "payerEmail"],
+  decimalMark: ".",
+} satisfies Partial<StatementLayout>;
+
+const columns = {
+  transactionId: "Transaction ID",
+  time: "Transaction Date",
+  amount: "Amount Paid",
+  currency: "Currency",
+  fee: ["Total Fees", "Paystack Fees"],
+  reference: "Reference",
+  providerRef: "Reference",
+  payerName: "Customer (fullname)",
+  payerEmail: "Customer (email)",
+};
+
+export const paystackStatements: readonly StatementLayout[] = [
+  {
+    ...shared,
+    name: "paystack-transactions",
+    columns: { ...columns, status: "Status" },
+    rows: [
+      { status: "success", is: "payment" },
+      { status: "reversed", is: "reversed_payment" },
+      { status: ["failed", "abandoned", "ongoing", "pending", "processing", "queued"], is: "ignored" },
+    ],
+  },
+  {
+    ...shared,
+    name: "paystack-payout",
+    columns,
+    // Every row here is a payment, so a transactions export that has lost its Status must not pass for one.
+    without: ["Status", "Total Fees", "Channel", "Requested Amount"],
+  },
+];
