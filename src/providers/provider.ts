@@ -103,7 +103,7 @@ export interface ApiDescription<Settings> {
   /** How many lookups and listing pages a minute it allows each account. */
   callsPerMinute?(mode: Mode): number;
   /** A harmless call that proves the credentials, for `paidonce doctor`. Fetching a token counts as one. */
-  probe?: ApiCall;
+  probe?: ApiCall | ((mode: Mode) => ApiCall);
 }
 
 /** An attempt, as its provider sees it. */

@@ -1,0 +1,57 @@
+import type { Alert, Reading, Report } from "../../domain/report.ts";
+import { DAY } from "../../domain/time.ts";
+import type { AttemptTerms, Connection, Lookup } from "../provider.ts";
+import { confirmed, PENDING, pendingUntil, requireAbout, schedule } from "../shared/answers.ts";
+import type { Api, ApiCall } from "../shared/client.ts";
+import type { Fields } from "../shared/fields.ts";
+import { tiedByReference } from "../shared/tries.ts";
+import { isV4Charge, moneyOf, readCharge } from "./read.ts";
+import type { Settings } from "./settings.ts";
+
+export const lookup: Lookup<Settings> = {
+  scheduleMs: schedule([1, 2, 5, 15, 30], 1, 24),
+  async ask({ attempt, hint }, account) {
+    const id = hint?.transactionId;
+    if (!id) return attempt && askByReference(attempt, account);
+    if (isV4Charge(id)) return [otherVersion(hint, id), ...(attempt ? await askByReference(attempt, account) : [])];
+    // By id, because a reference can have several tries, and which one it gives is not documented.
+    const charge = await fetchCharge(id, account.api);
+    return charge ? answer(charge, attempt, account) : [PENDING];
+  },
+};
+
+/** Null if Flutterwave knows no such charge. */
+export async function fetchCharge(id: string, api: Api): Promise<Fields | null> {
+  const charge = await verify({ path: `/v3/transactions/${encodeURIComponent(id)}/verify` }, api);
+  if (charge) requireAbout(id, charge.text("id"));
+  return charge;
+}
+
+async function askByReference(attempt: AttemptTerms, account: Connection<Settings>): Promise<Reading[]> {
+  const reference = attempt.providerRef ?? attempt.id;
+  const call = { path: "/v3/transactions/verify_by_reference", query: { tx_ref: reference } };
+  const charge = await verify(call, account.api);
+  // Nothing exists until the customer tries.
+  if (!charge) return pendingUntil(DAY, attempt, account.now(), "The customer did not try to pay.");
+  requireAbout(reference, charge.text("tx_ref"));
+  return answer(charge, attempt, account);
+}
+
+async function verify(call: ApiCall, api: Api): Promise<Fields | null> {
+  const reply = await api.call(call);
+  const missing = reply.status === 400 || reply.status === 404;
+  if (missing && /no transaction|not found/i.test(reply.json.looseText("message") ?? "")) return null;
+  if (reply.success.looseText("status") !== "success") throw reply.unexpected();
+  return reply.json.object("data");
+}
+
+function answer(charge: Fields, attempt: AttemptTerms | null, { settings }: Connection<Settings>): Reading[] {
+  const readings = confirmed(readCharge(charge, settings), () => moneyOf(charge));
+  return tiedByReference(readings, attempt);
+}
+
+/** One payment might have both a v3 number and a v4 id, so an account books under one kind only. */
+function otherVersion({ money }: Report, id: string): Alert {
+  const detail = `A callback told of the v4 charge ${id}, but this account books v3 charges only. Check that it is booked.`;
+  return { kind: "alert", about: "unexplained", id, money, detail };
+}

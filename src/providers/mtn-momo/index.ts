@@ -1,0 +1,26 @@
+import { defineProvider } from "../provider.ts";
+import { hint } from "../shared/hints.ts";
+import { fingerprint } from "../shared/readings.ts";
+import { walletNumbers } from "../shared/setting-types.ts";
+import { api, lookup, start } from "./api.ts";
+import { readCallback } from "./read.ts";
+import { marketOf, settings } from "./settings.ts";
+
+export const mtnMomo = defineProvider({
+  id: "mtn-momo",
+  name: "MTN MoMo",
+  settings,
+  identities: ({ apiUser, subscriptionKey = [], targetEnvironment = "", msisdn }) => [
+    // One subscription can serve several wallets, so it names the merchant only where no API user does.
+    ...(apiUser ? [apiUser] : subscriptionKey.map((key) => `${targetEnvironment}:${key}`)).map(fingerprint),
+    ...walletNumbers({ msisdn }),
+  ],
+  timezone: (account) => marketOf(account)?.timezone ?? "UTC",
+  merchantNumbers: walletNumbers,
+  routes: ["collection"],
+  authenticate: () => hint("MTN signs nothing."),
+  read: readCallback,
+  api,
+  start,
+  lookup,
+});

@@ -1,0 +1,49 @@
+import { attemptCodeIn } from "../../domain/attempt-code.ts";
+import type { Money } from "../../domain/money.ts";
+import type { Reading, Report } from "../../domain/report.ts";
+import { withMoney } from "../shared/answers.ts";
+import type { Body } from "../shared/body.ts";
+import type { Fields } from "../shared/fields.ts";
+import { movedMoney, optionalId, payerPhone } from "../shared/readings.ts";
+import { parseTime } from "../shared/times.ts";
+
+export const COLLECTION = "MERCHANT_PAYMENT";
+
+// `ACCEPTED` is not here: it means that the payment is still under way.
+const KINDS = new Map<string, Report["kind"]>([
+  ["SUCCESS", "received"],
+  ["FAILED", "failed"],
+  ["REJECTED", "failed"],
+  ["CANCELLED", "failed"],
+]);
+
+export function readCallback({ json }: Body): Reading[] {
+  return isCollection(json) ? [withMoney(readOutcome(json), () => moneyOf(json))] : [];
+}
+
+export function isCollection(transaction: Fields): boolean {
+  return (transaction.looseText("type") ?? COLLECTION).toUpperCase() === COLLECTION;
+}
+
+export function readOutcome(transaction: Fields): Report {
+  const status = transaction.text("status").toUpperCase();
+  const kind = KINDS.get(status) ?? "pending";
+  return {
+    kind,
+    transactionId: optionalId(transaction, "transactionId"),
+    reference: referenceOf(transaction),
+    payer: { phone: payerPhone(transaction.child("customer").looseText("id")) },
+    occurredAt: parseTime(transaction.looseText("createdAt")),
+    ...(kind === "failed" && { reason: status, retryable: true }),
+  };
+}
+
+/** The attempt's code travels twice, because Sonatel has been seen to put an id of its own in `reference`. */
+export function referenceOf(transaction: Fields): string | null {
+  return attemptCodeIn(transaction.child("metadata").looseText("reference")) ?? transaction.looseText("reference");
+}
+
+export function moneyOf(transaction: Fields): Money {
+  const amount = transaction.object("amount");
+  return movedMoney(amount.text("value"), amount.optionalText("unit") ?? "XOF");
+}

@@ -1,0 +1,32 @@
+import { defineProvider } from "../provider.ts";
+import { countryNamed } from "../shared/countries.ts";
+import { hint } from "../shared/hints.ts";
+import { fingerprint } from "../shared/readings.ts";
+import { walletNumbers } from "../shared/setting-types.ts";
+import { api, lookup, start, URL_LENGTH } from "./api.ts";
+import { readCallback } from "./read.ts";
+import { settings } from "./settings.ts";
+
+/** A slash and an attempt's code. */
+const ATTEMPT_SUFFIX_LENGTH = 13;
+
+export const orangeWebpay = defineProvider({
+  id: "orange-webpay",
+  name: "Orange Money WebPay",
+  settings,
+  identities: ({ merchantKey = [], country = "" }) => merchantKey.map((key) => fingerprint(`${country}:${key}`)),
+  timezone: ({ country }) => countryNamed(country)?.timezone ?? "UTC",
+  merchantNumbers: walletNumbers,
+  routes: ["collection"],
+  refuseUrl(url) {
+    const length = url.length + (url.endsWith("/collection") ? ATTEMPT_SUFFIX_LENGTH : 0);
+    if (length <= URL_LENGTH) return null;
+    return `WebPay takes URLs of up to ${URL_LENGTH} characters, and with an attempt's code this one has ${length}.`;
+  },
+  authenticate: () => hint("WebPay signs nothing."),
+  cutFields: ["notif_token", "pay_token"],
+  read: readCallback,
+  api,
+  start,
+  lookup,
+});

@@ -1,0 +1,17 @@
+import { z } from "zod";
+import { countryNamed } from "../shared/countries.ts";
+import { secrets, urlSecret } from "../shared/secrets.ts";
+
+export const settings = z.strictObject({
+  urlSecret: urlSecret(),
+  apiToken: secrets().optional(),
+  /** Where the customers are, for a currency that does not tell. */
+  country: z
+    .string()
+    .refine((name) => countryNamed(name) !== null, "must be a pawaPay country's code, such as SEN")
+    .optional(),
+  /** True turns away a callback that has no signature. */
+  signedCallbacks: z.boolean().default(false),
+});
+
+export type Settings = z.output<typeof settings>;

@@ -1,0 +1,30 @@
+import type { Callback, Connection, Verdict } from "../provider.ts";
+import type { Fields } from "../shared/fields.ts";
+import { hint, isDigestOf, jsonOrForm, unlessUnreadable } from "../shared/hints.ts";
+import { isSigned, PROVEN, rejected, SHA256_HEX } from "../shared/signatures.ts";
+import { priceOf, REFUND } from "./read.ts";
+import type { Settings } from "./settings.ts";
+
+export function authenticate({ body }: Callback, { settings }: Connection<Settings>): Verdict {
+  return unlessUnreadable(() => judge(jsonOrForm(body), settings)) ?? rejected("The body is not a PayTech event.");
+}
+
+function judge(event: Fields, { apiKey, apiSecret }: Settings): Verdict {
+  const knowsKey = isDigestOf("sha256", event.looseText("api_key_sha256"), apiKey);
+  const knowsSecret = isDigestOf("sha256", event.looseText("api_secret_sha256"), apiSecret);
+  if (!knowsKey || !knowsSecret) return rejected("The hashes in the body are not those of apiKey and apiSecret.");
+
+  const hmac = event.optionalText("hmac_compute");
+  if (hmac !== null && !apiKey.some((key) => isSigned(SHA256_HEX, apiSecret, [signedFacts(event), "|", key], [hmac]))) {
+    return rejected("hmac_compute does not match the price and the reference.");
+  }
+  // A refund cannot be asked about, so the secrets are all the proof that there is.
+  if (event.looseText("type_event") === REFUND) return PROVEN;
+  return hint("PayTech signs neither the outcome nor the token.");
+}
+
+function signedFacts(event: Fields): string {
+  if (event.looseText("type_event")?.startsWith("transfer_"))
+    return `${event.text("amount")}|${event.text("id_transfer")}`;
+  return `${priceOf(event)}|${event.optionalText("ref_command") ?? ""}`;
+}

@@ -1,0 +1,51 @@
+import { messageOf } from "../../domain/errors.ts";
+import type { Money } from "../../domain/money.ts";
+import type { Reading, Report } from "../../domain/report.ts";
+import { HOUR, MINUTE } from "../../domain/time.ts";
+import type { AttemptTerms } from "../provider.ts";
+import { NoAnswer } from "./failures.ts";
+import { unreadable } from "./fields.ts";
+
+/** Longer than a start can take, with its token and one renewal. */
+const START_OVER_MS = 2 * MINUTE;
+
+export const PENDING: Report = { kind: "pending" };
+
+/** The given minutes, then every `everyHours` hours up to `untilHours`. */
+export function schedule(minutes: readonly number[], everyHours: number, untilHours: number): number[] {
+  const hours = Array.from({ length: Math.floor(untilHours / everyHours) }, (_, index) => (index + 1) * everyHours);
+  return [...minutes.map((minute) => minute * MINUTE), ...hours.map((hour) => hour * HOUR)];
+}
+
+/** Only a success has its amount read, so that an odd amount cannot make a failure unreadable. */
+export function withMoney(report: Report, money: () => Money | null): Report {
+  return report.kind === "received" ? { ...report, money: money() } : report;
+}
+
+/** A lookup's answer. A success that has no id, or an amount that cannot be booked, is real money: a person must see it. */
+export function confirmed(report: Report, money: () => Money | null = () => null): Reading[] {
+  try {
+    if (report.kind === "received" && !report.transactionId) throw unreadable("It has no transaction id.");
+    return [withMoney(report, money)];
+  } catch (error) {
+    const { transactionId, providerRef, reference } = report;
+    const id = transactionId ?? providerRef ?? reference ?? "unnamed";
+    const detail = `The provider says that ${id} was paid, but it cannot be booked. ${messageOf(error)}`;
+    return [{ kind: "alert", about: "unexplained", id, transactionId, detail }, PENDING];
+  }
+}
+
+/** Throws if a reply names something other than what was asked about. */
+export function requireAbout(asked: string, answered: string | null): void {
+  if (answered !== null && answered !== asked) throw new NoAnswer("The provider answered about another payment.");
+}
+
+/** For an attempt that shows no sign of a payment: pending at first, since the sign may be late. */
+export function pendingUntil(ageMs: number, attempt: AttemptTerms, now: number, reason: string): Report[] {
+  return [now - attempt.createdAt < ageMs ? PENDING : { kind: "failed", reason }];
+}
+
+/** For a checkout whose start was never answered. Its page reached no customer, so nobody can pay it. */
+export function lostStart(attempt: AttemptTerms, now: number): Report[] {
+  return pendingUntil(START_OVER_MS, attempt, now, "The provider's answer to the start was lost.");
+}

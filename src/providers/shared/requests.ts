@@ -1,0 +1,49 @@
+import { messageOf } from "../../domain/errors.ts";
+import { formatAmount, toScale, type Money } from "../../domain/money.ts";
+import type { ApiReply } from "./client.ts";
+import { NoAnswer, Refusal } from "./failures.ts";
+import { refuseCurrency, type Objection } from "./starts.ts";
+
+/** Major units for a JSON number. Exact, because an amount has at most 15 digits. */
+export function majorUnits({ minor, currency }: Money): number {
+  return Number(formatAmount(minor, currency));
+}
+
+export function refuseOtherCurrency(provider: string, { currency }: Money, taken: readonly string[]): Objection | null {
+  return taken.includes(currency) ? null : refuseCurrency(provider, currency, taken);
+}
+
+export function refuseFraction(provider: string, money: Money): Objection | null {
+  if (toScale(money, 0) !== null) return null;
+  return { field: "amount", detail: `${provider} is asked for whole ${money.currency} only.` };
+}
+
+/** Letters, digits and single spaces. Several providers refuse a label that holds anything else. */
+export function plainLabel(text: string, length: number): string {
+  const unaccented = text.normalize("NFKD").replace(/\p{M}/gu, "");
+  return unaccented
+    .replace(/[^A-Za-z0-9]+/g, " ")
+    .slice(0, length)
+    .trim();
+}
+
+/** What a start's error reply means. Only a 4xx that gives a reason is a refusal; after any other, money may follow. */
+export function startError(reply: ApiReply, reason: string | null | undefined, code?: string | null): Error {
+  const refused = reply.status >= 400 && reply.status < 500 && reply.status !== 408;
+  return refused && reason ? new Refusal(reason, code) : reply.unexpected();
+}
+
+/** Runs a step that comes before the call that charges: however it fails, no payment can follow. */
+export async function beforeCharging<Result>(step: () => Promise<Result>): Promise<Result> {
+  try {
+    return await step();
+  } catch (error) {
+    if (error instanceof Refusal) throw error;
+    const { trouble = "unclear", retryAfterMs = null } = error instanceof NoAnswer ? error : {};
+    throw new NoAnswer(messageOf(error), trouble, { retryAfterMs, unsent: true });
+  }
+}
+
+export function basicAuthorization(user: string, password: string): string {
+  return `Basic ${Buffer.from(`${user}:${password}`).toString("base64")}`;
+}
