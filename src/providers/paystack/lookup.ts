@@ -1,5 +1,5 @@
 import type { Reading, Report } from "../../domain/report.ts";
-import { DAY, HOUR, MINUTE } from "../../domain/time.ts";
+import { DAY, HOUR, isoTime, MINUTE } from "../../domain/time.ts";
 import type { AttemptTerms, Connection, Lookup } from "../provider.ts";
 import type { ApiReply } from "../shared/client.ts";
 import { NoAnswer } from "../shared/failures.ts";
@@ -41,9 +41,10 @@ function notFound(attempt: AttemptTerms | null, now: number): Report {
   return { kind: "failed", providerRef, reason: "Paystack does not know this reference.", retryable: attempt.followed };
 }
 
-async function refundsOf({ transactionId }: Report, { api }: Connection<Settings>): Promise<Reading[]> {
+async function refundsOf({ transactionId, occurredAt }: Report, { api }: Connection<Settings>): Promise<Reading[]> {
   const readings: Reading[] = [];
-  for await (const rows of refundPages(api, { transaction: transactionId ?? undefined })) {
+  const filter = { transaction: transactionId ?? undefined, from: occurredAt ? isoTime(occurredAt - DAY) : undefined };
+  for await (const rows of refundPages(api, filter)) {
     const own = rows.filter((row) => refundedTransactionId(row) === transactionId);
     readings.push(...readRows(own, "id", readRefund));
   }
