@@ -44,6 +44,7 @@ export interface DaemonOptions {
   /** Its working folder, which also takes its output, as `output.log`. */
   folder: string;
   user?: User;
+  env?: NodeJS.ProcessEnv;
   /** Rejects until the daemon answers. */
   probe(): Promise<unknown>;
   /** The signal that ends it, and any children, at once. */
@@ -57,10 +58,10 @@ export interface Daemon {
 
 /** Starts a program and waits until it answers. If it does not, the error carries the end of its output. */
 export async function startDaemon(options: DaemonOptions): Promise<Daemon> {
-  const { program, args, folder, user, probe, abortSignal = "SIGKILL" } = options;
+  const { program, args, folder, user, env, probe, abortSignal = "SIGKILL" } = options;
   const logPath = join(folder, "output.log");
   const log = openSync(logPath, "a");
-  const child = spawn(program, args, { cwd: folder, stdio: ["ignore", log, log], ...user });
+  const child = spawn(program, args, { cwd: folder, env, stdio: ["ignore", log, log], ...user });
   closeSync(log);
   await once(child, "spawn");
 
