@@ -100,6 +100,8 @@ describe("starting", () => {
 
   test.for([
     [400, "Invalid Email Address Passed", "Refusal"],
+    [403, "Currency not supported by merchant", "Refusal"],
+    [401, "Invalid key", "NoAnswer"],
     [400, "Duplicate Transaction Reference", "NoAnswer"],
     [500, "Something went wrong", "NoAnswer"],
   ])("%i %s is a %s", async ([status, message, name]) => {
@@ -151,7 +153,7 @@ describe("lookups", () => {
   test("a hint's reference stays within its part of the path, and the answer must be about it", async () => {
     const api = await open(ok(PAID));
 
-    await expect(api.ask(null, { kind: "received", providerRef: "a/b?c" })).rejects.toThrow(/another reference/);
+    await expect(api.ask(null, { kind: "received", providerRef: "a/b?c" })).rejects.toThrow(/another payment/);
     expect(api.requests[0].path).toBe("/transaction/verify/a%2Fb%3Fc");
   });
 });

@@ -156,6 +156,10 @@ describe("lookups", () => {
     expect(api.requests.map(({ path }) => path)).toEqual(["/v1/refunds/re_1", "/v1/disputes/dp_1"]);
   });
 
+  test("an attempt whose page reached no customer fails", async () => {
+    expect(await (await open()).ask({ createdAt: NOW - HOUR })).toMatchObject([{ kind: "failed" }]);
+  });
+
   test("a hint cannot lend another payment to an attempt", async () => {
     const api = await open([200, { ...INTENT, metadata: {} }]);
 

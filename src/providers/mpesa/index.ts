@@ -1,5 +1,6 @@
 import { defineProvider } from "../provider.ts";
 import type { ApiReply } from "../shared/client.ts";
+import { basicAuthorization } from "../shared/requests.ts";
 import { PROVEN } from "../shared/signatures.ts";
 import { listing } from "./listing.ts";
 import { lookup, start } from "./push.ts";
@@ -37,7 +38,7 @@ export const mpesa = defineProvider({
       request: ({ consumerKey, consumerSecret }) => ({
         path: "/oauth/v1/generate",
         query: { grant_type: "client_credentials" },
-        headers: { authorization: `Basic ${btoa(`${consumerKey?.[0]}:${consumerSecret?.[0]}`)}` },
+        headers: { authorization: basicAuthorization(consumerKey?.[0] ?? "", consumerSecret?.[0] ?? "") },
       }),
       expired: (reply) => reply.status === 401 || hasError(reply, "404.001.03", "400.003.01", "401.001"),
     },

@@ -1,6 +1,7 @@
 import { toScale } from "../../domain/money.ts";
 import { HOUR, MINUTE } from "../../domain/time.ts";
 import type { Connection, Lookup, Start } from "../provider.ts";
+import { requireAbout } from "../shared/answers.ts";
 import { NoAnswer, Refusal } from "../shared/failures.ts";
 import { requiredId } from "../shared/readings.ts";
 import { refuseCurrency } from "../shared/starts.ts";
@@ -69,9 +70,7 @@ export const lookup: Lookup<Settings> = {
       throw new NoAnswer("M-Pesa refused the shortCode or the passkey.", "unauthorized");
     }
     const result = reply.success;
-    if ((result.optionalText("CheckoutRequestID") ?? providerRef) !== providerRef) {
-      throw new NoAnswer("M-Pesa answered about another push.");
-    }
+    requireAbout(providerRef, result.optionalText("CheckoutRequestID"));
     const code = result.text("ResultCode");
     if (FAILURES.has(code)) return [pushFailure(result, providerRef)];
     return [{ kind: code === SUCCESS ? "received" : "pending", providerRef }];

@@ -3,7 +3,7 @@ import type { Alert, Payer, Reading, Report } from "../../domain/report.ts";
 import type { Body } from "../shared/body.ts";
 import { Fields, unreadable } from "../shared/fields.ts";
 import { optionalId, payerPhone, requiredId } from "../shared/readings.ts";
-import { merchantNumbers, type Settings } from "./settings.ts";
+import { MERCHANT_NUMBER, merchantNumbers, type Settings } from "./settings.ts";
 import { parseNairobiTime, shillings } from "./units.ts";
 
 export const ROUTES = ["stk", "c2b-confirmation", "c2b-validation", "status-result", "reversal-result", "timeout"];
@@ -11,7 +11,6 @@ export const SUCCESS = "0";
 const STILL_PROCESSING = "4999";
 const FAILED_STATUSES = new Set(["Cancelled", "Declined", "Expired"]);
 const NOT_A_COLLECTION = /Payment to Customer|Salary Payment|Promotion Payment|Reversal/i;
-const MERCHANT_NUMBER = /^\d{5,9}$/;
 
 export function readCallback(body: Body, settings: Settings | null): Reading[] {
   switch (body.route) {

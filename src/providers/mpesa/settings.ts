@@ -1,11 +1,9 @@
 import { z } from "zod";
 import { accessToken, secrets, urlSecret } from "../shared/secrets.ts";
+import { digits, needsAll } from "../shared/setting-types.ts";
 
-const NUMBER_RULE = "must be 5 to 9 digits";
-const merchantNumber = z
-  .union([z.string(), z.number()], { error: NUMBER_RULE })
-  .transform(String)
-  .pipe(z.string().regex(/^\d{5,9}$/, NUMBER_RULE));
+export const MERCHANT_NUMBER = /^\d{5,9}$/;
+const merchantNumber = digits(MERCHANT_NUMBER, "must be 5 to 9 digits");
 
 export const settings = z
   .strictObject({
@@ -18,12 +16,10 @@ export const settings = z
     consumerSecret: secrets().optional(),
     accessToken: accessToken(),
   })
-  .superRefine(({ passkey, consumerKey, consumerSecret, accessToken }, context) => {
-    const demand = (key: string, given: string): void =>
-      context.addIssue({ code: "custom", path: [key], message: `must be set along with ${given}` });
-    if (consumerKey && !consumerSecret) demand("consumerSecret", "consumerKey");
-    else if (consumerSecret && !consumerKey) demand("consumerKey", "consumerSecret");
-    else if (passkey && !consumerKey && !accessToken) demand("consumerKey", "passkey");
+  .superRefine(needsAll(["consumerKey", "consumerSecret"]))
+  .refine(({ passkey, consumerKey, accessToken }) => !passkey || (consumerKey ?? accessToken) !== undefined, {
+    path: ["consumerKey"],
+    error: "must be set along with passkey",
   });
 
 export type Settings = z.output<typeof settings>;

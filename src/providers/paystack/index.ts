@@ -28,6 +28,8 @@ export const paystack = defineProvider({
     baseUrl: () => "https://api.paystack.co",
     configured: () => true,
     headers: ({ secretKey }) => ({ authorization: `Bearer ${secretKey[0]}` }),
+    // "Currency not supported by merchant" comes with 403, and is no fault of the key.
+    unauthorized: ({ status, text }) => status === 401 || (status === 403 && !/currency/i.test(text)),
     callsPerMinute: () => 300,
     probe: { path: "/transaction", query: { perPage: "1" } },
   },

@@ -1,8 +1,8 @@
 import type { Reading, Report } from "../../domain/report.ts";
 import { DAY, HOUR, isoTime, MINUTE } from "../../domain/time.ts";
 import type { AttemptTerms, Connection, Lookup } from "../provider.ts";
+import { requireAbout } from "../shared/answers.ts";
 import type { ApiReply } from "../shared/client.ts";
-import { NoAnswer } from "../shared/failures.ts";
 import { readRows } from "../shared/readings.ts";
 import { refundPages } from "./listing.ts";
 import { readRefund, readTransaction, refundedTransactionId } from "./read.ts";
@@ -22,9 +22,7 @@ export const lookup: Lookup<Settings> = {
     if (isNotFound(reply)) return [notFound(attempt, account.now())];
     const transaction = reply.success.object("data");
     const report = readTransaction(transaction);
-    if (reference && report.reference?.toLowerCase() !== reference.toLowerCase()) {
-      throw new NoAnswer("Paystack answered about another reference.");
-    }
+    if (reference) requireAbout(reference.toLowerCase(), transaction.text("reference").toLowerCase());
     const mayBeRefunded = hint?.kind === "refunded" || transaction.text("status") === "reversed";
     return report.kind === "received" && mayBeRefunded ? [report, ...(await refundsOf(report, account))] : [report];
   },

@@ -49,7 +49,7 @@ function termsOf({ id, email, money }: StartRequest): object {
 
 function accepted(reply: ApiReply): Fields {
   const { json, status } = reply;
-  if (json.optionalText("status") !== "false" || ![200, 400, 404, 422].includes(status)) {
+  if (json.optionalText("status") !== "false" || ![200, 400, 403, 404, 422].includes(status)) {
     return reply.success.object("data");
   }
   const reason = reasonIn(json.child("data")) ?? json.text("message");

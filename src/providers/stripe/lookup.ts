@@ -1,6 +1,7 @@
 import type { Reading, Report } from "../../domain/report.ts";
 import { DAY, HOUR, MINUTE } from "../../domain/time.ts";
 import type { Lookup } from "../provider.ts";
+import { lostStart, requireAbout } from "../shared/answers.ts";
 import type { Api, ApiCall } from "../shared/client.ts";
 import { NoAnswer } from "../shared/failures.ts";
 import type { Fields } from "../shared/fields.ts";
@@ -12,10 +13,11 @@ const DAILY = Array.from({ length: 15 }, (_, index) => (index + 1) * DAY + 5 * M
 
 export const lookup: Lookup<Settings> = {
   scheduleMs: [MINUTE, 5 * MINUTE, 15 * MINUTE, HOUR, 6 * HOUR, ...DAILY],
-  async ask({ attempt, hint }, { api }) {
+  async ask({ attempt, hint }, account) {
+    const { api } = account;
     if (hint?.kind === "refunded") return hint.transactionId ? askMoneyBack(hint.transactionId, api) : null;
     const id = attempt?.providerRef ?? hint?.providerRef;
-    if (!id) return null;
+    if (!id) return attempt && lostStart(attempt, account.now());
     const reports = id.startsWith("cs_") ? await askSession(id, api) : [await askIntent(id, api)];
     // Where the start's answer was lost, only Stripe's own record of our code ties the hint's object to the attempt.
     const isForeign = attempt && !attempt.providerRef && reports.some(({ reference }) => reference !== attempt.id);
@@ -44,6 +46,6 @@ async function askMoneyBack(id: string, api: Api): Promise<Reading[]> {
 async function retrieve(api: Api, resource: string, id: string, query?: ApiCall["query"]): Promise<Fields> {
   const reply = await api.call({ path: `/v1/${resource}/${encodeURIComponent(id)}`, query });
   if (reply.status === 404) throw new NoAnswer("Stripe knows no such id in this key's account and mode.");
-  if (reply.success.text("id") !== id) throw new NoAnswer("Stripe answered about another id.");
+  requireAbout(id, reply.success.text("id"));
   return reply.success;
 }

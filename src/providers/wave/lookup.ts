@@ -1,6 +1,7 @@
 import type { Reading, Report } from "../../domain/report.ts";
 import { DAY, HOUR, MINUTE } from "../../domain/time.ts";
 import type { AttemptTerms, Connection, Lookup } from "../provider.ts";
+import { PENDING, pendingUntil, requireAbout } from "../shared/answers.ts";
 import { NoAnswer } from "../shared/failures.ts";
 import { dayPages, readRow } from "./listing.ts";
 import { readSession } from "./read.ts";
@@ -20,21 +21,22 @@ export const lookup: Lookup<Settings> = {
 async function askSession(id: string, { api }: Connection<Settings>): Promise<Report[]> {
   const reply = await api.call({ path: `/v1/checkout/sessions/${encodeURIComponent(id)}` });
   if (reply.status === 404) throw new NoAnswer("Wave knows no such checkout session in this key's wallet.");
-  const report = readSession(reply.success);
-  if (report.providerRef !== id) throw new NoAnswer("Wave answered about another checkout session.");
-  return [report];
+  requireAbout(id, reply.success.text("id"));
+  return [readSession(reply.success)];
 }
 
 /** The start's answer was lost, so only our code can find the session. */
-async function searchFor({ id, createdAt }: AttemptTerms, account: Connection<Settings>): Promise<Report[]> {
-  const reply = await account.api.call({ path: "/v1/checkout/sessions/search", query: { client_reference: id } });
+async function searchFor(attempt: AttemptTerms, account: Connection<Settings>): Promise<Report[]> {
+  const reply = await account.api.call({
+    path: "/v1/checkout/sessions/search",
+    query: { client_reference: attempt.id },
+  });
   const reports = reply.success
     .list("result")
     .map(readSession)
-    .filter(({ reference }) => reference === id);
+    .filter(({ reference }) => reference === attempt.id);
   if (reports.length > 0) return reports;
-  if (account.now() - createdAt < SESSION_LIFE_MS) return [{ kind: "pending", reference: id }];
-  return [{ kind: "failed", reference: id, reason: "Wave made no checkout session." }];
+  return pendingUntil(SESSION_LIFE_MS, attempt, account.now(), "Wave made no checkout session.");
 }
 
 /** A payment to the shop's QR code has no session. A business payment is listed under another id, so it is not found. */
@@ -45,5 +47,5 @@ async function findInListing(hint: Report, account: Connection<Settings>): Promi
     const own = rows.filter((row) => row.looseText("transaction_id") === transactionId);
     if (own.length > 0) return own.flatMap((row) => readRow(row, account.settings));
   }
-  return [{ kind: "pending" }];
+  return [PENDING];
 }

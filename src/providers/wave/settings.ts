@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { secrets } from "../shared/secrets.ts";
+import { needsAll } from "../shared/setting-types.ts";
 
 export const settings = z
   .strictObject({
@@ -10,9 +11,6 @@ export const settings = z
     /** The custom field in which a customer who scans the shop's QR code types a reference. */
     referenceField: z.string().min(1).optional(),
   })
-  .refine(({ apiKey, signingSecret }) => apiKey !== undefined || signingSecret === undefined, {
-    path: ["apiKey"],
-    error: "must be set along with signingSecret",
-  });
+  .superRefine(needsAll(["apiKey"], ["signingSecret"]));
 
 export type Settings = z.output<typeof settings>;
