@@ -5,6 +5,7 @@ export const pawapayStatements: readonly StatementLayout[] = [
     name: "pawapay",
     columns: {
       transactionId: "Transaction ID",
+      providerRef: "Transaction ID",
       time: "Creation date",
       type: "Type",
       amount: "Amount",

@@ -8,6 +8,7 @@ const balanceReport = {
   name: "stripe-balance-report",
   columns: {
     transactionId: "payment_intent_id",
+    providerRef: "payment_intent_id",
     time: "created_utc",
     type: "reporting_category",
     amount: "gross",
@@ -45,6 +46,7 @@ export const stripeStatements: readonly StatementLayout[] = [
     name: "stripe-payments-export",
     columns: {
       transactionId: "PaymentIntent ID",
+      providerRef: "PaymentIntent ID",
       time: ["Created date (UTC)", "Created (UTC)"],
       status: "Status",
       type: "Captured",

@@ -99,6 +99,11 @@ export class AmountReader {
       this.sawTrailingZero ||= digits.endsWith("0");
       this.sawFraction ||= !digits.endsWith("000");
       const mark = decimalMark.ask(cell, () => this.presumeMark(doubtful, currency));
+      if (mark === "," && doubtful === "," && this.mixesFormats && this.style.decimalMark !== ",") {
+        throw new RowFault(
+          `The ${this.name} ${quoted(cell)} is ambiguous: it looks like thousands in a file of decimal commas.`,
+        );
+      }
       return digits.replace(doubtful, mark === doubtful ? "." : "");
     }
 
@@ -117,13 +122,21 @@ export class AmountReader {
 
   private presumeMark(doubtful: string, currency: string): string | undefined {
     const decimals = decimalsOf(currency);
-    // No number format writes both 50 and 1.200 as decimals, and no payment is a fraction of a franc.
-    const grouped =
-      (this.sawWholeNumber && this.sawTrailingZero) || (this.sawFraction && decimals === 0 && this.name !== "fee");
-    if (grouped && decimals < 3 && !this.sawUngroupedThousands) return otherMark(doubtful);
-    // Semicolons are the work of a spreadsheet that writes decimal commas, whatever the portal wrote.
     const { decimalMark, delimiter } = this.style;
-    return decimalMark === "." && delimiter === ";" && decimals < 3 ? undefined : decimalMark;
+    if (decimals >= 3) return decimalMark;
+    // No payment is a fraction of a franc.
+    const grouping = this.sawUngroupedThousands ? undefined : otherMark(doubtful);
+    if (grouping && this.sawFraction && decimals === 0 && this.name !== "fee") return grouping;
+
+    // Semicolons are the work of a spreadsheet that writes decimal commas, whatever the portal wrote.
+    const stated = decimalMark === "." && delimiter === ";" ? undefined : decimalMark;
+    if (!grouping || !this.mixesFormats) return stated;
+    return stated === undefined || stated === grouping ? grouping : undefined;
+  }
+
+  /** No number format writes both 50 and 1.200 as decimals. */
+  private get mixesFormats(): boolean {
+    return this.sawWholeNumber && this.sawTrailingZero;
   }
 }
 

@@ -25,7 +25,7 @@ export class IdReader {
     const text = String(cell);
     if (text.length > MAX_ID_LENGTH)
       throw new RowFault(`The id ${quoted(text)} is over ${MAX_ID_LENGTH} characters long.`);
-    if (ORDINARY.test(text)) return text;
+    if (ORDINARY.test(text)) return detached(text);
 
     // Invisible characters, and the apostrophe that keeps a cell as text, are no part of an id.
     const id = storable(unwrap(text).replace(/^'|[\p{Cc}\p{Cf}]/gu, "")).trim();
@@ -40,7 +40,7 @@ export class IdReader {
       .exec(id)?.[1]
       ?.replace(/\D/g, "");
     if (digits !== undefined && digits.length > SHEET_DIGITS && this.isRounded(digits)) throw destroyed(id);
-    return digits ?? (id || null);
+    return detached(digits ?? id) || null;
   }
 
   private isRounded(digits: string): boolean {
@@ -59,14 +59,29 @@ export function freeText(cell: Cell): string | null {
   // A long number has lost digits, and must not look like the whole reference of some other order.
   if (typeof cell === "number")
     return Math.abs(cell) < 10 ** SHEET_DIGITS ? String(cell) : cell.toExponential().toUpperCase();
-  const text = unwrap(cell);
-  return clip(/[^ -~]/.test(text) ? text.normalize("NFC").replace(/\u00a0|\u202f/g, " ") : text, MAX_ID_LENGTH) || null;
+  const text = detached(unwrap(cell));
+  return (
+    clip(
+      /[^ -~]/.test(text)
+        ? text
+            .normalize("NFC")
+            .replaceAll("\0", "")
+            .replace(/\u00a0|\u202f/g, " ")
+        : text,
+      MAX_ID_LENGTH,
+    ) || null
+  );
 }
 
 /** Digits, perhaps masked. Null for anything else, since a wrong number would rule out the right payment. */
 export function phoneOf(cell: Cell): string | null {
-  const phone = unwrap(String(cell)).replace(/^'|[\s+()-]/g, "");
-  return /^[\d*]{7,15}$/.test(phone) ? phone : null;
+  const phone = unwrap(String(cell)).replace(/^'|[.,]00?$|[\s+(),.-]/g, "");
+  return /^[\d*]{7,15}$/.test(phone) ? detached(phone) : null;
+}
+
+/** A cell is a slice of its chunk of the file, so whoever kept every id would keep the whole file. This copies it. */
+function detached(text: string): string {
+  return ` ${text}`.slice(1);
 }
 
 /** `="001043"` is how an export keeps a spreadsheet from reading a number. */

@@ -9,7 +9,7 @@ import type { Columns, Role } from "./header.ts";
 import { freeText, IdReader, phoneOf } from "./ids.ts";
 import { isWorded, type Rule, Rules } from "./rules.ts";
 import type { Spelling } from "./spelling.ts";
-import { type Cell, type TableRow, wordsOf } from "./table.ts";
+import { type Cell, keyOf, type TableRow, wordsOf } from "./table.ts";
 import { type Tally, unsigned } from "./tally.ts";
 import type { TimeReader } from "./times.ts";
 import type { PaymentRow, StatementRow, UnreadableRow } from "./types.ts";
@@ -140,7 +140,8 @@ export class RowReader {
       kind: "payment",
       line,
       transactionId,
-      providerRef: this.providerRefOf(cell("providerRef")),
+      providerRef:
+        cell("providerRef") === cell("transactionId") ? transactionId : this.providerRefOf(cell("providerRef")),
       reference: freeText(cell("reference")),
       typed: layout.typed ?? false,
       money: fee ? { minor: money.minor + fee.minor, currency: money.currency } : money,
@@ -155,7 +156,7 @@ export class RowReader {
     const { line, transactionId, money } = payment;
     const rows: StatementRow[] = [];
     try {
-      const fee = this.fees.read(cell("fee"), String(cell("feeCurrency")).toUpperCase() || money.currency);
+      const fee = this.fees.read(cell("fee"), codeOf(cell("feeCurrency")) || money.currency);
       if (fee.minor !== 0n) rows.push({ ...payment, kind: "fee", money: unsigned(fee), label: "fee" });
       const refunded = unsigned(this.amounts.read(cell("refundedSoFar"), money.currency));
       if (refunded.minor !== 0n)
@@ -188,7 +189,7 @@ export class RowReader {
   }
 
   private currencyOf(cell: Cells, columns: Columns): string {
-    const currency = String(cell("currency")).toUpperCase() || this.currency;
+    const currency = codeOf(cell("currency")) || this.currency;
     if (currency) return currency;
     if (columns.cell.currency) throw new RowFault("The currency is empty.");
     throw new PaidOnceError("unreadable_statement", {
@@ -232,6 +233,11 @@ export class RowReader {
     );
     return `The layout ${this.context.layout.name} does not know a row with ${facts.join(" and ")}.`;
   }
+}
+
+function codeOf(currency: Cell): string {
+  const text = String(currency);
+  return (/^[a-z]*$/i.test(text) ? text : keyOf(text) || text).toUpperCase();
 }
 
 function payerOf(cell: Cells): Payer | null {

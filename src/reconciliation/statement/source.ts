@@ -6,7 +6,7 @@ import { tooLarge, unreadableStatement } from "./faults.ts";
 import { MIB, STATEMENT_LIMITS } from "./limits.ts";
 import type { StatementFile } from "./types.ts";
 
-/** About three milliseconds of parsing. */
+/** A few milliseconds of work. */
 const CHUNK_BYTES = 64 * 1024;
 
 export interface Source {
