@@ -80,6 +80,7 @@ export class Api {
     if (trouble && trouble !== "unknown-status") return BROKEN[trouble];
     if (!route) return json({ message: "No such route" }, 404);
     try {
+      if (kind !== "token") this.#behaviour.guard?.(call);
       const reply = route[2](call);
       const { statusWords } = this.#behaviour;
       return trouble && statusWords ? { ...reply, body: reply.body.replace(statusWords, "UNHEARD_OF") } : reply;

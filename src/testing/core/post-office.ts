@@ -37,7 +37,8 @@ export class PostOffice {
     const { clock, credentials: own, forgersCredentials } = this.#setup;
     const credentials = forged ? forgersCredentials : own;
     let url = message.url ?? this.registeredUrl(message.route);
-    if (own.urlSecret) url = url.replace(own.urlSecret, () => credentials.urlSecret ?? "");
+    const [right, used] = [own.urlSecret, credentials.urlSecret];
+    if (right && used) url = url.replace(right, () => used);
     const { method = "POST", headers, body } = message.seal({ credentials, forged, url, now: clock.now() });
     return { url, method, headers: { "content-type": "application/json", ...headers }, body };
   }

@@ -39,12 +39,12 @@ export const USUAL: Supports = {
 
 export interface Market {
   currency: string;
-  /** An amount that the provider takes, as does any whole multiple of a fifth of it up to ten times as much. */
+  /** An amount that the provider takes, with the currency's decimals. */
   amount: string;
   /** The fields that an attempt needs. */
   needs: readonly ("phone" | "email" | "returnUrl")[];
-  /** How the market's twelve-digit mobile numbers begin. */
-  phonePrefix: string;
+  /** The market's mobile numbers, with the country code, and `#` for any digit. */
+  phonePattern: string;
   supports: Supports;
 }
 
@@ -92,6 +92,8 @@ export interface World {
 export interface Behaviour<Credentials = Record<string, string>> {
   market: Market;
   routes: Route[];
+  /** Refuses a caller who may not use the API. It runs before every route but those of kind `token`. */
+  guard?(call: Call): void;
   /** Finds the status words in a lookup's answer. */
   statusWords?: RegExp;
   /** The provider's own body for a 429. */

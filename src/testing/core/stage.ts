@@ -1,4 +1,4 @@
-import type { Money } from "../../domain/money.ts";
+import { type Money, parseMoney } from "../../domain/money.ts";
 import type { Clock } from "../../runtime/clock.ts";
 import type { Transport } from "../../runtime/transport.ts";
 import { type Announcement, Callback, type Handling } from "../callbacks.ts";
@@ -8,6 +8,7 @@ import { FaultBoard } from "./faults.ts";
 import { bearer, type Call } from "./http.ts";
 import { PostOffice } from "./post-office.ts";
 import type { Behaviour, Message, Rail, World } from "./rail.ts";
+import { major } from "./wire.ts";
 
 interface Setup {
   provider: string;
@@ -43,10 +44,15 @@ export class Stage implements World {
     this.settings = { ...made, ...rail.settings?.(this.chance), ...settings };
     // Of a secret that is being rotated, the provider knows the first.
     const credentials = Object.fromEntries(
-      Object.entries(made).map(([key, own]) => [key, [settings[key]].flat().find((s) => typeof s === "string") ?? own]),
+      ["urlSecret", ...Object.keys(made)].flatMap((key) => {
+        const secret = [settings[key], made[key]].flat().find((each) => typeof each === "string");
+        return secret === undefined ? [] : [[key, secret]];
+      }),
     );
     this.office = new PostOffice({ clock, transport, credentials, forgersCredentials: rail.credentials(this.chance) });
-    this.behaviour = rail.open(this, { ...this.settings, ...credentials } as Record<string, string>);
+    const behaviour = rail.open(this, { ...this.settings, ...credentials } as Record<string, string>);
+    const { amount, currency } = behaviour.market;
+    this.behaviour = { ...behaviour, market: { ...behaviour.market, amount: major(parseMoney(amount, currency)) } };
   }
 
   now(): number {
@@ -120,8 +126,7 @@ export class Stage implements World {
 
   /** Digits, with the country code. */
   newPhone(): string {
-    const { phonePrefix } = this.behaviour.market;
-    return phonePrefix + this.chance.digits(12 - phonePrefix.length);
+    return this.behaviour.market.phonePattern.replace(/#+/, ({ length }) => this.chance.digits(length));
   }
 
   callbacksOf(messages: Message[], forged = false): Callback[] {
@@ -140,6 +145,10 @@ export class Stage implements World {
   }
 
   #idTaken(id: string): boolean {
-    return this.books.tryById.has(id) || this.books.refundById.has(id) || this.books.named(id).length > 0;
+    return (
+      this.books.tryById.has(id) ||
+      this.books.refundById.has(id) ||
+      this.books.named(id).some((ask) => ask.transactionId === id)
+    );
   }
 }

@@ -78,20 +78,19 @@ export const mpesa = defineRail({
     const badField = (field: string): Refusal => refuse(400, "400.002.02", `Bad Request - Invalid ${field}`);
     const newReceipt = (): string => `T${chance.text(9, CAPITALS)}`;
 
-    function read<Shape>(call: Call, schema: z.ZodType<Shape>): Shape {
+    function guard(call: Call): void {
       if (!world.hasToken(call)) throw refuse(404, "404.001.03", "Invalid Access Token");
-      return jsonBody(call, schema, badField);
     }
 
     function readSigned<Shape extends z.infer<typeof SIGNED>>(call: Call, schema: z.ZodType<Shape>): Shape {
-      const body = read(call, schema);
+      const body = jsonBody(call, schema, badField);
       const password = Buffer.from(shortCode + account.passkey + body.Timestamp).toString("base64");
       if (body.BusinessShortCode === shortCode && body.Password === password) return body;
       throw refuse(500, "500.001.1001", "Wrong credentials");
     }
 
     function readOwned<Shape extends z.infer<typeof OWNED>>(call: Call, schema: z.ZodType<Shape>): Shape {
-      const body = read(call, schema);
+      const body = jsonBody(call, schema, badField);
       if (body.ShortCode !== shortCode) throw badField("ShortCode");
       return body;
     }
@@ -175,7 +174,7 @@ export const mpesa = defineRail({
     }
 
     function status(call: Call): Reply {
-      const body = read(call, STATUS);
+      const body = jsonBody(call, STATUS, badField);
       if (body.PartyA !== shortCode) throw badField("PartyA");
       const payment = books.tryById.get(body.TransactionID);
       const ids = conversation();
@@ -226,7 +225,7 @@ export const mpesa = defineRail({
         currency: "KES",
         amount: "1450.00",
         needs: ["phone"],
-        phonePrefix: "25471",
+        phonePattern: "25471#######",
         // A prompt is answered once and in full. At a paybill the customer can also type its reference by hand.
         supports: {
           ...USUAL,
@@ -238,6 +237,7 @@ export const mpesa = defineRail({
           failureThenSuccess: !till,
         },
       },
+      guard,
       routes: [
         ["GET /oauth/v1/generate", "token", token],
         ["POST /mpesa/stkpush/v1/processrequest", "start", push],

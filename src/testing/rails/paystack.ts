@@ -63,10 +63,9 @@ export const paystack = defineRail({
     const { books, chance } = world;
     const domain = secretKey.startsWith("sk_live_") ? "live" : "test";
 
-    const guarded = (answer: (call: Call) => Reply) => (call: Call) => {
+    function guard(call: Call): void {
       if (!world.accepts(bearer(call), secretKey)) throw refuse(401, "Invalid key");
-      return answer(call);
-    };
+    }
 
     function accept(call: Call, body: z.infer<typeof START>, phone?: string): Ask {
       const { amount, currency, reference = chance.text(10, SMALL), email, metadata } = body;
@@ -177,7 +176,7 @@ export const paystack = defineRail({
         currency: "NGN",
         amount: "1450.00",
         needs: ["email"],
-        phonePrefix: "23324",
+        phonePattern: "23324#######",
         supports: {
           ...USUAL,
           listing: true,
@@ -188,26 +187,22 @@ export const paystack = defineRail({
           failureThenSuccess: true,
         },
       },
+      guard,
       routes: [
-        ["POST /transaction/initialize", "start", guarded(initialize)],
-        ["POST /charge", "start", guarded(charge)],
-        [
-          "GET /transaction/verify/:reference",
-          "lookup",
-          guarded((call) => found(books.ask(call.params.reference), call)),
-        ],
+        ["POST /transaction/initialize", "start", initialize],
+        ["POST /charge", "start", charge],
+        ["GET /transaction/verify/:reference", "lookup", (call) => found(books.ask(call.params.reference), call)],
         [
           "GET /transaction/:id",
           "lookup",
-          guarded((call) =>
+          (call) =>
             found(
               books.named(call.params.id ?? "").find((ask) => ask.transactionId === call.params.id),
               call,
             ),
-          ),
         ],
-        ["GET /transaction", "listing", guarded(listTransactions)],
-        ["GET /refund", "listing", guarded(listRefunds)],
+        ["GET /transaction", "listing", listTransactions],
+        ["GET /refund", "listing", listRefunds],
       ],
       statusWords: /(?<="status":")[^"]+/g,
       throttled: { status: false, message: "Rate limit exceeded" },

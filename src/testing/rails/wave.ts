@@ -42,18 +42,18 @@ export const wave = defineRail({
     apiKey: `wave_sn_prod_${chance.text(40)}`,
     webhookSecret: `wave_sn_WHS_${chance.text(40)}`,
   }),
-  settings: (): { signingSecret?: string | string[] } => ({}),
+  settings: (): { signingSecret?: string | string[]; referenceField?: string } => ({}),
 
   open(world, account) {
     const { books, chance } = world;
+    const { referenceField } = account;
     const [signingSecret] = [account.signingSecret].flat();
 
-    const guarded = (answer: (call: Call) => Reply) => (call: Call) => {
+    function guard(call: Call): void {
       if (bearer(call) !== account.apiKey) throw refuse(401, "no-matching-api-key", "The key does not exist.");
       if (!world.accepts(bearer(call), account.apiKey)) throw refuse(401, "api-key-revoked", "The key was revoked.");
       if (signingSecret) checkSignature(call, signingSecret);
-      return answer(call);
-    };
+    }
 
     function checkSignature({ headers, body }: Call, secret: string): void {
       const [, time, signature] = /^t=(\d+),v1=(\w+)$/.exec(headers["wave-signature"] ?? "") ?? [];
@@ -119,7 +119,11 @@ export const wave = defineRail({
       const to = Math.min(from + DAY_MS - 1, call.asOf);
       const { rows, more } = books.movements.page({ from, to, after: last, limit: Math.min(first, PAGE) });
       const page_info = { start_cursor: cursorOf(rows[0]), end_cursor: cursorOf(rows.at(-1)), has_next_page: more };
-      return json({ page_info, date, items: rows.map(item) });
+      return json({ page_info, date, items: rows.map((row) => item(row, customFields)) });
+    }
+
+    function customFields({ ask }: Try): object | undefined {
+      return ask.unsolicited && referenceField && ask.reference ? { [referenceField]: ask.reference } : undefined;
     }
 
     function balance(): Reply {
@@ -146,20 +150,27 @@ export const wave = defineRail({
         currency: "XOF",
         amount: "5000",
         needs: ["returnUrl"],
-        phonePrefix: "22177",
-        supports: { ...USUAL, listing: true, refunds: "whole", unsolicited: "bare", failureThenSuccess: true },
+        phonePattern: "22177#######",
+        supports: {
+          ...USUAL,
+          listing: true,
+          refunds: "whole",
+          unsolicited: referenceField ? "typed" : "bare",
+          failureThenSuccess: true,
+        },
       },
+      guard,
       routes: [
-        ["POST /v1/checkout/sessions", "start", guarded(create)],
-        ["GET /v1/checkout/sessions/search", "lookup", guarded(search)],
-        ["GET /v1/checkout/sessions/:id", "lookup", guarded((call) => found(books.ask(call.params.id), call))],
+        ["POST /v1/checkout/sessions", "start", create],
+        ["GET /v1/checkout/sessions/search", "lookup", search],
+        ["GET /v1/checkout/sessions/:id", "lookup", (call) => found(books.ask(call.params.id), call)],
         [
           "GET /v1/checkout/sessions",
           "lookup",
-          guarded((call) => found(books.tryById.get(call.query.get("transaction_id") ?? "")?.ask, call)),
+          (call) => found(books.tryById.get(call.query.get("transaction_id") ?? "")?.ask, call),
         ],
-        ["GET /v1/transactions", "listing", guarded(list)],
-        ["GET /v1/balance", "other", guarded(balance)],
+        ["GET /v1/transactions", "listing", list],
+        ["GET /v1/balance", "other", balance],
       ],
       statusWords: /(?<="(payment|checkout)_status":")[^"]+/g,
       throttled: { code: "too-many-requests", message: "Too many requests." },
@@ -185,6 +196,7 @@ export const wave = defineRail({
           ...amountsOf(tried, 1n),
           sender_mobile: `+${tried.phone}`,
           merchant_name: "Example Shop",
+          custom_fields: customFields(tried),
           when_created: isoSeconds(tried.at),
         };
         return [event("merchant.payment_received", data)];
@@ -217,7 +229,7 @@ function amountsOf(payment: Try, sign: bigint): object {
   };
 }
 
-function item(movement: Try | Refund): object {
+function item(movement: Try | Refund, customFields: (payment: Try) => object | undefined): object {
   const back = "payment" in movement;
   const payment = back ? movement.payment : movement;
   const { unsolicited, reference, providerRef } = payment.ask;
@@ -227,7 +239,8 @@ function item(movement: Try | Refund): object {
     transaction_type: (unsolicited ? "merchant_payment" : "api_checkout") + (back ? "_refund" : ""),
     ...amountsOf(payment, back ? -1n : 1n),
     is_reversal: back || undefined,
-    client_reference: back ? undefined : (reference ?? undefined),
+    custom_fields: back ? undefined : customFields(payment),
+    client_reference: back || unsolicited ? undefined : (reference ?? undefined),
     checkout_api_session_id: unsolicited ? undefined : providerRef,
     counterparty_name: "Example Customer",
     counterparty_mobile: `+${payment.phone}`,

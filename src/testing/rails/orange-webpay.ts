@@ -1,0 +1,126 @@
+import { z } from "zod";
+import { type Ask, outcomeOf, type Try } from "../core/books.ts";
+import { basic, type Call, formBody, json, jsonBody, numeral, Refusal, type Reply, toJson } from "../core/http.ts";
+import { defineRail, USUAL } from "../core/rail.ts";
+import { hmac, major, MINUTE_MS, moneyOf, walletReceipt } from "../core/wire.ts";
+
+const TOKEN_SECONDS = 3600;
+const CURRENCIES: Record<string, string> = { cm: "XAF", gn: "GNF", mg: "MGA", bw: "BWP", sl: "SLE", cd: "CDF" };
+
+const shortUrl = z.url().max(120);
+const PAYMENT = z.object({
+  merchant_key: z.string(),
+  currency: z.string(),
+  order_id: z.string().min(1).max(30),
+  amount: z.number().positive(),
+  return_url: shortUrl,
+  cancel_url: shortUrl,
+  notif_url: shortUrl,
+});
+const STATUS = z.object({ order_id: z.string(), amount: numeral(/^[\d.]+$/), pay_token: z.string() });
+
+const refuse = (status: number, code: number, message: string, description = message): Refusal =>
+  new Refusal(status, { code, message, description });
+const badField = (field: string): Refusal => refuse(400, 23, "Missing or invalid body field", field);
+
+export const orangeWebpay = defineRail({
+  credentials: (chance) => ({
+    urlSecret: chance.hex(32),
+    clientId: chance.text(32),
+    clientSecret: chance.text(32),
+    merchantKey: chance.hex(8),
+  }),
+  settings: (): { country: string; currency?: string } => ({ country: "ml" }),
+  tokens: { lifetimeSeconds: TOKEN_SECONDS },
+
+  open(world, account) {
+    const { books, chance } = world;
+    const country = account.country.toLowerCase();
+    const currency = account.currency?.toUpperCase() ?? CURRENCIES[country] ?? "XOF";
+    const base = `/orange-money-webpay/${country}/v1` as const;
+
+    function token(call: Call): Reply {
+      formBody(call, z.object({ grant_type: z.literal("client_credentials") }), badField);
+      if (!world.accepts(call.headers.authorization, basic(account.clientId, account.clientSecret))) {
+        throw new Refusal(401, { error: "invalid_client", error_description: "The client credentials are invalid" });
+      }
+      return json({ token_type: "Bearer", access_token: world.issueToken(), expires_in: TOKEN_SECONDS });
+    }
+
+    function guard(call: Call): void {
+      if (!world.hasToken(call)) throw refuse(401, 42, "Expired credentials");
+    }
+
+    function start(call: Call): Reply {
+      const body = jsonBody(call, PAYMENT, badField);
+      if (body.merchant_key !== account.merchantKey) throw badField("merchant_key");
+      if (body.currency !== (country === "dev" ? "OUV" : currency)) throw badField("currency");
+      if (books.ask(body.order_id)) throw refuse(403, 1204, "Order Already exists");
+      const ask = world.accept(call, {
+        money: moneyOf(String(body.amount), currency, badField),
+        reference: body.order_id,
+        callbackUrl: body.notif_url,
+        returnUrl: body.return_url,
+        cancelUrl: body.cancel_url,
+        hosted: true,
+      });
+      const notif_token = notifToken(ask, account.clientSecret);
+      return json(
+        { status: 201, message: "OK", pay_token: ask.token, payment_url: world.pageUrl(ask), notif_token },
+        201,
+      );
+    }
+
+    function lookUp(call: Call): Reply {
+      const { order_id, amount, pay_token } = jsonBody(call, STATUS, badField);
+      const ask = books.ask(order_id);
+      if (ask?.token !== pay_token || Number(amount) !== Number(major(ask.money))) {
+        throw refuse(404, 60, "Resource not found");
+      }
+      const tried = outcomeOf(ask, call.asOf);
+      // An abandoned payment stays INITIATED, even past its ten minutes.
+      return json({ order_id, ...(tried ? resultOf(tried) : { status: "INITIATED", txnid: "" }) }, 201);
+    }
+
+    return {
+      market: {
+        currency,
+        amount: "5000",
+        needs: ["returnUrl"],
+        phonePattern: "22376######",
+        supports: { ...USUAL, hints: true },
+      },
+      guard,
+      routes: [
+        ["POST /oauth/v3/token", "token", token],
+        [`POST ${base}/webpayment`, "start", start],
+        [`POST ${base}/transactionstatus`, "lookup", lookUp],
+      ],
+      statusWords: /(?<="status":")[^"]+/g,
+      name: ({ reference }) => ({
+        providerRef: reference ?? chance.text(12),
+        token: `v1${chance.hex(62)}`,
+        lifetimeMs: 10 * MINUTE_MS,
+      }),
+      transactionId: () => walletReceipt(world.now(), chance),
+      tried: (tried) => [
+        {
+          name: "collection",
+          url: tried.ask.callbackUrl,
+          seal: ({ credentials }) => ({
+            body: toJson({ ...resultOf(tried), notif_token: notifToken(tried.ask, credentials.clientSecret) }),
+          }),
+        },
+      ],
+    };
+  },
+});
+
+function resultOf({ paid, id }: Try): object {
+  return paid ? { status: "SUCCESS", txnid: id } : { status: "FAILED", txnid: "" };
+}
+
+/** Made from a secret, so that a forger's differs. */
+function notifToken(ask: Ask, secret: string): string {
+  return hmac("md5", secret, ask.token ?? "");
+}
