@@ -17,6 +17,10 @@ interface Paging<Row> extends Window<Row> {
 export class Timeline<Row extends { readonly at: number }> {
   readonly rows: Row[] = [];
 
+  constructor(rows: readonly Row[] = []) {
+    for (const row of rows) this.add(row);
+  }
+
   add(row: Row): void {
     this.rows.splice(this.#firstFrom(row.at + 1), 0, row);
   }

@@ -14,6 +14,7 @@ import {
   toJson,
 } from "../core/http.ts";
 import { defineRail, USUAL } from "../core/rail.ts";
+import { Timeline } from "../core/timeline.ts";
 import { DAY_MS, idNumber, iso, majorNumber, MINUTE_MS, moneyOf, share } from "../core/wire.ts";
 
 const PAGE = 10;
@@ -64,6 +65,8 @@ export const flutterwave = defineRail({
 
   open(world, { secretKey, currency: currencies }) {
     const { books, chance } = world;
+    /** Each page states its window's total, which a timeline for each filter gives without counting. */
+    const filtered = new Map<string, Timeline<Try>>();
 
     function guard(call: Call): void {
       if (!world.accepts(bearer(call), secretKey)) throw refuse(401, "Invalid authorization key");
@@ -129,23 +132,13 @@ export const flutterwave = defineRail({
 
     function listTransactions(call: Call): Reply {
       const query = paging(call);
-      const { status, tx_ref, currency, from, to, offset, page } = query;
-      const where = (tried: Try): boolean =>
-        (status ?? statusOf(tried)) === statusOf(tried) && (currency ?? tried.money.currency) === tried.money.currency;
-      if (tx_ref !== undefined) {
-        const found = triesOf(tx_ref).filter((tried) => tried.at >= from && tried.at <= to && where(tried));
-        return listed(
-          found
-            .reverse()
-            .slice(offset, offset + PAGE)
-            .map(transaction),
-          found.length,
-          page,
-        );
-      }
-      const timeline = status === "successful" ? books.payments : books.tries;
-      const window = { ...query, where: currency || (status && timeline === books.tries) ? where : undefined };
-      return listed(timeline.page(window).rows.map(transaction), timeline.count(window), page);
+      const { status, tx_ref, currency, page } = query;
+      const filter = filterOf(status, currency);
+      const timeline =
+        tx_ref === undefined
+          ? (filtered.get(filter) ?? new Timeline<Try>())
+          : new Timeline(triesOf(tx_ref).filter((tried) => filtersOf(tried).includes(filter)));
+      return listed(timeline.page(query).rows.map(transaction), timeline.count(query), page);
     }
 
     function listRefunds(call: Call): Reply {
@@ -195,6 +188,11 @@ export const flutterwave = defineRail({
       refundId: () => chance.digits(8),
       fee: (money) => share(money, 140n),
       tried(tried) {
+        for (const filter of tried.invented ? [] : filtersOf(tried)) {
+          const timeline = filtered.get(filter) ?? new Timeline();
+          timeline.add(tried);
+          filtered.set(filter, timeline);
+        }
         const type = tried.ask.phone ? "MOBILEMONEY_TRANSACTION" : "CARD_TRANSACTION";
         const body = toJson({ event: "charge.completed", data: transaction(tried), "event.type": type });
         return [
@@ -214,6 +212,14 @@ function listed(rows: object[], total: number, current_page: number): Reply {
 
 function statusOf({ paid }: Try): string {
   return paid ? "successful" : "failed";
+}
+
+function filterOf(status = "", currency = ""): string {
+  return `${status} ${currency}`;
+}
+
+function filtersOf(tried: Try): string[] {
+  return ["", statusOf(tried)].flatMap((status) => [filterOf(status), filterOf(status, tried.money.currency)]);
 }
 
 function pending(ask: Ask): object {

@@ -16,6 +16,7 @@ import {
   toJson,
 } from "../core/http.ts";
 import { defineRail, type Message, USUAL } from "../core/rail.ts";
+import { Timeline } from "../core/timeline.ts";
 import { hmac, idNumber, iso, scaled, share } from "../core/wire.ts";
 
 /** In Paystack's unit, which is a hundredth of every currency. */
@@ -149,9 +150,11 @@ export const paystack = defineRail({
 
     function listRefunds(call: Call): Reply {
       const { from, to, perPage, page, transaction: only } = queryOf(call, LISTING, badField);
-      const where = only ? ({ payment }: Refund) => [payment.id, payment.ask.providerRef].includes(only) : undefined;
-      const window = { from, to: Math.min(to, call.asOf), where };
-      const { rows } = books.refunds.page({
+      const own = (name: string): Refund[] =>
+        books.named(name).flatMap(({ tries }) => tries.flatMap((tried) => tried.refunds));
+      const refunds = only ? new Timeline(own(only)) : books.refunds;
+      const window = { from, to: Math.min(to, call.asOf) };
+      const { rows } = refunds.page({
         ...window,
         limit: perPage,
         offset: (page - 1) * perPage,
@@ -168,7 +171,7 @@ export const paystack = defineRail({
         refunded_at: iso(at),
         createdAt: iso(at),
       }));
-      return ok("Refunds retrieved", data, pages(books.refunds.count(window), page, perPage));
+      return ok("Refunds retrieved", data, pages(refunds.count(window), page, perPage));
     }
 
     return {

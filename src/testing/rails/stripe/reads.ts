@@ -2,7 +2,7 @@ import { z } from "zod";
 import { outcomeOf, type Refund, type Try } from "../../core/books.ts";
 import { type Call, count, json, queryOf, type Reply } from "../../core/http.ts";
 import type { Route, World } from "../../core/rail.ts";
-import type { Timeline } from "../../core/timeline.ts";
+import { Timeline } from "../../core/timeline.ts";
 import { DAY_MS } from "../../core/wire.ts";
 import { badField, refuse } from "./errors.ts";
 import { balanceRow, charge, intent, refundOrDispute, session, type StripeObject, withPrefix } from "./objects.ts";
@@ -105,8 +105,8 @@ export function readRoutes(world: World, events: Events, livemode: boolean): Rou
   const returns = (dispute: boolean) => (call: Call) => {
     const only = call.query.get("payment_intent");
     return list(call, {
-      timeline: books.refunds,
-      where: (refund) => refund.dispute === dispute && (only ?? refund.payment.id) === refund.payment.id,
+      timeline: only ? new Timeline(books.tryById.get(only)?.refunds) : books.refunds,
+      where: (refund) => refund.dispute === dispute,
       byId: (id) => books.refundById.get(id),
       show: refundOrDispute,
     });
