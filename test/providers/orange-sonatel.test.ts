@@ -99,11 +99,11 @@ describe("lookups", () => {
     ]);
   });
 
-  test("a payment that the shop started is found by the shop's reference, and names no other attempt", async () => {
+  test("a payment that the shop started is found by the shop's reference", async () => {
     const api = await open([200, [row("MP1", { reference: "CMD-1" })]]);
 
     expect(await api.ask({ providerRef: "CMD-1", followed: true })).toMatchObject([
-      { kind: "received", reference: null },
+      { kind: "received", reference: "CMD-1" },
     ]);
     expect(api.requests[1].query.reference).toBe("CMD-1");
   });

@@ -1,10 +1,9 @@
 import type { Alert, Reading, Report } from "../../domain/report.ts";
 import { DAY } from "../../domain/time.ts";
 import type { AttemptTerms, Connection, Lookup } from "../provider.ts";
-import { confirmed, PENDING, pendingUntil, requireAbout, schedule } from "../shared/answers.ts";
+import { confirmed, PENDING, pendingUntil, requireAbout, schedule, selfNamed } from "../shared/answers.ts";
 import type { Api, ApiCall } from "../shared/client.ts";
 import type { Fields } from "../shared/fields.ts";
-import { tiedByReference } from "../shared/tries.ts";
 import { isV4Charge, moneyOf, readCharge } from "./read.ts";
 import type { Settings } from "./settings.ts";
 
@@ -47,7 +46,7 @@ async function verify(call: ApiCall, api: Api): Promise<Fields | null> {
 
 function answer(charge: Fields, attempt: AttemptTerms | null, { settings }: Connection<Settings>): Reading[] {
   const readings = confirmed(readCharge(charge, settings), () => moneyOf(charge));
-  return tiedByReference(readings, attempt);
+  return selfNamed(readings, attempt);
 }
 
 /** One payment might have both a v3 number and a v4 id, so an account books under one kind only. */

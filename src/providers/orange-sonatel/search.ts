@@ -1,11 +1,10 @@
 import type { Reading } from "../../domain/report.ts";
 import { DAY, HOUR, isoTime, MINUTE } from "../../domain/time.ts";
 import type { AttemptTerms, Connection, Listing, Lookup } from "../provider.ts";
-import { confirmed, PENDING, pendingUntil, schedule } from "../shared/answers.ts";
+import { confirmed, PENDING, pendingUntil, schedule, selfNamed } from "../shared/answers.ts";
 import { NoAnswer } from "../shared/failures.ts";
 import type { Fields } from "../shared/fields.ts";
 import { readRows, requiredId } from "../shared/readings.ts";
-import { tiedByReference } from "../shared/tries.ts";
 import { VALIDITY_MS } from "./api.ts";
 import { COLLECTION, isCollection, moneyOf, readOutcome, referenceOf } from "./read.ts";
 import type { Settings } from "./settings.ts";
@@ -23,7 +22,7 @@ export const lookup: Lookup<Settings> = {
     // The status call would be shorter, but it proves neither an amount nor an order.
     const rows = await search({ transactionId }, account);
     const row = rows.find((found) => found.looseText("transactionId") === transactionId && isOurs(found, account));
-    if (row) return tiedByReference(answer(row), attempt);
+    if (row) return selfNamed(answer(row), attempt);
     const known = attempt ? await askByReference(attempt, account) : [];
     return [...known.filter(({ kind }) => kind === "received" || kind === "alert"), PENDING];
   },
@@ -60,12 +59,12 @@ async function askByReference(attempt: AttemptTerms, account: Connection<Setting
 
   const money = tries.filter(({ kind }) => kind === "received" || kind === "alert");
   const waiting = tries.some(({ kind }) => kind === "pending") ? [PENDING] : [];
-  if (money.length + waiting.length > 0) return tiedByReference([...money, ...waiting], attempt);
+  if (money.length + waiting.length > 0) return [...money, ...waiting];
 
   // A code that the shop made itself may be valid for as long as Sonatel allows.
   const payableMs = (attempt.followed ? DAY : VALIDITY_MS) + LAG_MS;
   const silence = pendingUntil(payableMs, attempt, account.now(), "The QR code expired unpaid.");
-  return silence[0]?.kind === "pending" && tries.length > 0 ? tiedByReference(tries.slice(0, 1), attempt) : silence;
+  return silence[0]?.kind === "pending" && tries.length > 0 ? tries.slice(0, 1) : silence;
 }
 
 function answer(row: Fields): Reading[] {

@@ -40,6 +40,18 @@ export function requireAbout(asked: string, answered: string | null): void {
   if (answered !== null && answered !== asked) throw new NoAnswer("The provider answered about another payment.");
 }
 
+/**
+ * An answer that names no reference is taken to be about the attempt. A payment fetched by a hint's id may be a
+ * stranger's, so one with no reference is named by its own id.
+ */
+export function selfNamed(readings: Reading[], attempt: AttemptTerms | null): Reading[] {
+  return readings.map((reading) =>
+    attempt && reading.kind !== "alert" && !reading.reference
+      ? { ...reading, providerRef: reading.transactionId }
+      : reading,
+  );
+}
+
 /** For an attempt that shows no sign of a payment: pending at first, since the sign may be late. */
 export function pendingUntil(ageMs: number, attempt: AttemptTerms, now: number, reason: string): Report[] {
   return [now - attempt.createdAt < ageMs ? PENDING : { kind: "failed", reason }];
