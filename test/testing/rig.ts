@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { onTestFinished } from "vitest";
 import { simulate, type SimulateOptions, VirtualClock } from "../../src/testing/index.ts";
 
-export const HOOK = "https://pay.example.com/hook";
+const HOOK = "https://pay.example.com/hook";
 const BACK = "https://shop.example.com/back";
 const basic = (user, password) => `Basic ${btoa(`${user}:${password}`)}`;
 const bearer = (token) => ({ authorization: `Bearer ${token}` });

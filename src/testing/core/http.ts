@@ -46,7 +46,7 @@ export function html(text: string, status: number): Reply {
 type Refuse = (field: string) => Refusal;
 
 /** Checks fields, and refuses with the path of the first one at fault. */
-export function checked<Shape>(value: unknown, schema: z.ZodType<Shape>, refuse: Refuse): Shape {
+function checked<Shape>(value: unknown, schema: z.ZodType<Shape>, refuse: Refuse): Shape {
   const result = schema.safeParse(value);
   if (result.success) return result.data;
   throw refuse(result.error.issues[0]?.path.join(".") || "body");

@@ -7,7 +7,7 @@ import { DAY_MS } from "../../core/wire.ts";
 import { badField, refuse } from "./errors.ts";
 import { balanceRow, charge, intent, refundOrDispute, session, type StripeObject, withPrefix } from "./objects.ts";
 
-export interface PastEvent {
+interface PastEvent {
   at: number;
   body: StripeObject;
 }
