@@ -6,6 +6,7 @@ import { api, lookup, start } from "./api.ts";
 import { authenticate } from "./authenticate.ts";
 import { readCallback } from "./read.ts";
 import { settings } from "./settings.ts";
+import { airtelMoneyStatements } from "./statement.ts";
 
 export const airtelMoney = defineProvider({
   id: "airtel-money",
@@ -22,4 +23,5 @@ export const airtelMoney = defineProvider({
   api,
   start,
   lookup,
+  statements: airtelMoneyStatements,
 });

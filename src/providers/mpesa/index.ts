@@ -7,6 +7,7 @@ import { lookup, start } from "./push.ts";
 import { readCallback, ROUTES } from "./read.ts";
 import { refuseUrl, register } from "./register.ts";
 import { merchantNumbers, settings } from "./settings.ts";
+import { mpesaStatements } from "./statement.ts";
 
 const contentType = "application/json";
 const RECEIVED = { contentType, body: JSON.stringify({ ResultCode: 0, ResultDesc: "Success" }) };
@@ -49,6 +50,7 @@ export const mpesa = defineProvider({
   lookup,
   listing,
   register,
+  statements: mpesaStatements,
 });
 
 function hasError({ optionalJson }: ApiReply, ...codes: string[]): boolean {

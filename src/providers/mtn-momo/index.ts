@@ -5,6 +5,7 @@ import { walletNumbers } from "../shared/setting-types.ts";
 import { api, lookup, start } from "./api.ts";
 import { readCallback } from "./read.ts";
 import { marketOf, settings } from "./settings.ts";
+import { mtnMomoStatements } from "./statement.ts";
 
 export const mtnMomo = defineProvider({
   id: "mtn-momo",
@@ -23,4 +24,5 @@ export const mtnMomo = defineProvider({
   api,
   start,
   lookup,
+  statements: mtnMomoStatements,
 });

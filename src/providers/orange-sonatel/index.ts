@@ -5,6 +5,7 @@ import { api, register, start } from "./api.ts";
 import { readCallback } from "./read.ts";
 import { listing, lookup } from "./search.ts";
 import { settings } from "./settings.ts";
+import { orangeMoneyStatements } from "./statement.ts";
 
 export const orangeSonatel = defineProvider({
   id: "orange-sonatel",
@@ -22,4 +23,5 @@ export const orangeSonatel = defineProvider({
   lookup,
   listing,
   register,
+  statements: orangeMoneyStatements,
 });

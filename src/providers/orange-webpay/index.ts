@@ -1,3 +1,4 @@
+import { orangeMoneyStatements } from "../orange-sonatel/statement.ts";
 import { defineProvider } from "../provider.ts";
 import { countryNamed } from "../shared/countries.ts";
 import { hint } from "../shared/hints.ts";
@@ -29,4 +30,5 @@ export const orangeWebpay = defineProvider({
   api,
   start,
   lookup,
+  statements: orangeMoneyStatements,
 });

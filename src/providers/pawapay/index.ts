@@ -5,6 +5,7 @@ import { lookup } from "./lookup.ts";
 import { readCallback } from "./read.ts";
 import { settings } from "./settings.ts";
 import { start } from "./start.ts";
+import { pawapayStatements } from "./statement.ts";
 
 export const pawapay = defineProvider({
   id: "pawapay",
@@ -28,4 +29,5 @@ export const pawapay = defineProvider({
   },
   start,
   lookup,
+  statements: pawapayStatements,
 });

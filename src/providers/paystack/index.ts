@@ -6,6 +6,7 @@ import { lookup } from "./lookup.ts";
 import { readCallback } from "./read.ts";
 import { settings } from "./settings.ts";
 import { start } from "./start.ts";
+import { paystackStatements } from "./statement.ts";
 
 const HEADER = "x-paystack-signature";
 const SCHEME: Scheme = { hash: "sha512", encoding: "hex" };
@@ -36,4 +37,5 @@ export const paystack = defineProvider({
   start,
   lookup,
   listing,
+  statements: paystackStatements,
 });

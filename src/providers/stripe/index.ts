@@ -6,6 +6,7 @@ import { lookup } from "./lookup.ts";
 import { readCallback } from "./read.ts";
 import { settings } from "./settings.ts";
 import { start } from "./start.ts";
+import { stripeStatements } from "./statement.ts";
 
 const HEADER = "stripe-signature";
 const API_VERSION = "2026-07-29.dahlia";
@@ -39,4 +40,5 @@ export const stripe = defineProvider({
   start,
   lookup,
   listing,
+  statements: stripeStatements,
 });

@@ -8,6 +8,7 @@ import { lookup } from "./lookup.ts";
 import { readCallback } from "./read.ts";
 import { settings, type Settings } from "./settings.ts";
 import { start } from "./start.ts";
+import { waveStatements } from "./statement.ts";
 
 const HEADER = "wave-signature";
 
@@ -35,6 +36,7 @@ export const wave = defineProvider({
   start,
   lookup,
   listing,
+  statements: waveStatements,
 });
 
 function headers({ apiKey, signingSecret }: Settings, call: { body: string; now: number }): Record<string, string> {
