@@ -45,6 +45,8 @@ const columns = z.strictObject({
   refundId: column.optional(),
   /** On a payment: how much of it has been refunded so far. */
   refundedSoFar: column.optional(),
+  /** On a payment: the number that received it. */
+  merchantNumber: column.optional(),
   payerPhone: column.optional(),
   payerName: column.optional(),
   payerEmail: column.optional(),

@@ -3,7 +3,7 @@ import type { StatementLayout } from "../statement-layout.ts";
 const SUCCESS = ["Transaction Success", "TS"];
 
 const shared = {
-  optional: ["reference", "payerPhone"],
+  optional: ["reference", "payerPhone", "merchantNumber"],
   labels: { from: "From Date", to: "To Date" },
   dateOrder: "day-first",
   decimalMark: ".",
@@ -30,6 +30,7 @@ export const airtelMoneyStatements: readonly StatementLayout[] = [
       time: "Transaction Date and Time",
       status: "Transaction Status",
       payerPhone: "Sender Msisdn",
+      merchantNumber: "Receiver Msisdn",
       ...columns,
     },
   },
@@ -41,6 +42,7 @@ export const airtelMoneyStatements: readonly StatementLayout[] = [
       time: "Transfer On",
       status: "Transfer Status",
       payerPhone: "Sender",
+      merchantNumber: "Receiver",
       ...columns,
     },
   },

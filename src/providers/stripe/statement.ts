@@ -28,7 +28,6 @@ const balanceReport = {
 } satisfies StatementLayout;
 
 export const stripeStatements: readonly StatementLayout[] = [
-  balanceReport,
   {
     ...balanceReport,
     // `gross` is converted to the settlement currency; the order was paid in the customer's.
@@ -41,6 +40,7 @@ export const stripeStatements: readonly StatementLayout[] = [
     },
     with: ["customer_facing_amount", "customer_facing_currency"],
   },
+  balanceReport,
   {
     ...shared,
     name: "stripe-payments-export",

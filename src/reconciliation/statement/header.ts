@@ -27,7 +27,8 @@ export interface Header extends Place {
 
 interface Fit {
   columns: Columns;
-  found: number;
+  /** The columns found, less those that are lacking or must not be there. */
+  score: number;
   /** Why the row is not this layout's header. */
   faults: string[];
 }
@@ -42,7 +43,7 @@ export async function findHeader(tables: Table[], layouts: readonly StatementLay
         const fits = fitsOf(row.cells, layouts);
         const columns = fits.find(({ faults }) => faults.length === 0)?.columns;
         if (columns) return { table, sheet, line: row.line, columns, preamble };
-        if (fits[0] && fits[0].found > (nearest?.found ?? 1)) nearest = { ...fits[0], line: row.line };
+        for (const fit of fits) if (fit.score > (nearest?.score ?? 0)) nearest = { ...fit, line: row.line };
       }
     } catch (error) {
       // Under the wrong delimiter, good quotes can look unclosed.
@@ -80,10 +81,9 @@ async function* leadingRows(
   }
 }
 
-/** Best first. */
 function fitsOf(cells: Cell[], layouts: readonly StatementLayout[]): Fit[] {
   const names = cells.map(keyOf);
-  return layouts.map((layout) => fitOf(names, layout)).sort((left, right) => right.found - left.found);
+  return layouts.map((layout) => fitOf(names, layout));
 }
 
 function fitOf(names: string[], layout: StatementLayout): Fit {
@@ -107,8 +107,9 @@ function fitOf(names: string[], layout: StatementLayout): Fit {
     columns.cell[role] = cellReader(indexes, column);
     if (role === "status") columns.statusReach = Math.min(...indexes) + 1;
   }
+  const score = found - missing.size - faults.length;
   if (missing.size > 0) faults.unshift(`lacks ${[...missing].map(quoted).join(", ")}`);
-  return { columns, found, faults };
+  return { columns, score, faults };
 }
 
 function indexesOf(names: string[], { name, beside }: Column): number[] {

@@ -12,7 +12,7 @@ import type { Spelling } from "./spelling.ts";
 import { type Cell, keyOf, type TableRow, wordsOf } from "./table.ts";
 import { type Tally, unsigned } from "./tally.ts";
 import type { TimeReader } from "./times.ts";
-import type { PaymentRow, StatementRow, UnreadableRow } from "./types.ts";
+import type { FeeRow, PaymentRow, StatementRow, UnreadableRow } from "./types.ts";
 
 export interface RowContext {
   layout: StatementLayout;
@@ -80,34 +80,31 @@ export class RowReader {
 
   /** Null if no rule knows the row. */
   private apply(rules: Rule[], line: number, cell: Cells, columns: Columns): StatementRow[] | null {
-    const { tally, times } = this.context;
     const [first] = rules;
     if (!first) return null;
     if (first.is === "total") return this.declareTotal(cell, columns);
-    // A payout's damaged amount loses no payment, so it is not worth a person's time.
-    const needless = first.money === undefined && (first.is === "transfer" || first.is === "ignored");
-    const moved = needless
-      ? unlessFaulty(() => first.is === "transfer" && this.movedBy(cell, columns))
-      : this.movedBy(cell, columns);
-    const direction = moved && moved.minor !== 0n && (moved.minor > 0n ? "in" : "out");
-    const rule = rules.find(({ money }) => money === undefined || money === direction);
-    if (!needless && !direction && rule?.is !== "ignored") {
+    if (first.money === undefined && first.is === "ignored") return this.passOver(cell, null);
+    if (first.money === undefined && first.is === "transfer") {
+      // A payout's damaged amount loses no payment, so it is not worth a person's time.
+      return this.passOver(
+        cell,
+        unlessFaulty(() => this.movedBy(cell, columns)),
+      );
+    }
+
+    const moved = this.movedBy(cell, columns);
+    if (moved.minor === 0n) {
       // A charge of zero is no fee, and no fault.
       if (first.is === "fee" && `${cell("amount")}${cell("amountOut")}` !== "") return [];
       throw new RowFault("The amount is empty or zero.");
     }
+    const direction = moved.minor > 0n ? "in" : "out";
+    const rule = rules.find(({ money }) => money === undefined || money === direction);
     if (!rule || rule.is === "unknown" || rule.is === "total") return null;
+    if (rule.is === "ignored" || rule.is === "transfer")
+      return this.passOver(cell, rule.is === "transfer" ? moved : null);
 
-    if (moved && rule.is !== "ignored") {
-      tally.count(moved);
-      this.countedSinceTotal = true;
-    }
-    if (!moved || !direction || rule.is === "ignored" || rule.is === "transfer") {
-      const moment = times.tryRead(cell("time"), cell("clock"));
-      if (moment) tally.see(moment);
-      return [];
-    }
-
+    this.count(moved);
     const row = this.paymentOf(line, cell, columns, moved);
     switch (rule.is) {
       case "payment":
@@ -115,7 +112,7 @@ export class RowReader {
           throw new RowFault(`A payment cannot have the amount ${quoted(cell("amount") || cell("amountOut"))}.`);
         return [row, ...this.besidePayment(row, cell)];
       case "fee":
-        return [{ ...row, kind: "fee", label: clip(wordsOf(String(cell("type") || cell("subtype"))), 100) || "fee" }];
+        return [feeOf(row, row.money, clip(wordsOf(String(cell("type") || cell("subtype"))), 100) || "fee")];
       case "reversed_payment":
         return [{ ...row, kind: "refund_mention", moneyIs: "payment" }];
       case "full_refund":
@@ -125,6 +122,19 @@ export class RowReader {
       case "refund":
         return [this.refundOf(row, cell)];
     }
+  }
+
+  /** A row that is no collection still shows which period the file covers, and may count towards its totals. */
+  private passOver(cell: Cells, moved: Money | null): [] {
+    if (moved) this.count(moved);
+    const moment = this.context.times.tryRead(cell("time"), cell("clock"));
+    if (moment) this.context.tally.see(moment);
+    return [];
+  }
+
+  private count(moved: Money): void {
+    this.context.tally.count(moved);
+    this.countedSinceTotal = true;
   }
 
   /** What every kind of row has. */
@@ -151,13 +161,15 @@ export class RowReader {
     };
   }
 
-  /** The fee and the refunds that a payment's own row tells of. A fault in them does not lose the payment. */
+  /** What else a payment's own row tells of. A fault there does not lose the payment. */
   private besidePayment(payment: PaymentRow, cell: Cells): StatementRow[] {
     const { line, transactionId, money } = payment;
+    const merchantNumber = unlessFaulty(() => this.ids.read(cell("merchantNumber")));
+    if (merchantNumber) this.context.tally.declareMerchant(merchantNumber);
     const rows: StatementRow[] = [];
     try {
       const fee = this.fees.read(cell("fee"), codeOf(cell("feeCurrency")) || money.currency);
-      if (fee.minor !== 0n) rows.push({ ...payment, kind: "fee", money: unsigned(fee), label: "fee" });
+      if (fee.minor !== 0n) rows.push(feeOf(payment, unsigned(fee), "fee"));
       const refunded = unsigned(this.amounts.read(cell("refundedSoFar"), money.currency));
       if (refunded.minor !== 0n)
         rows.push({ ...payment, kind: "refund_mention", money: refunded, moneyIs: "running_total" });
@@ -233,6 +245,24 @@ export class RowReader {
     );
     return `The layout ${this.context.layout.name} does not know a row with ${facts.join(" and ")}.`;
   }
+}
+
+/** Spelt out, since most rows have a fee and a spread here is the dearest step in reading one. */
+function feeOf(payment: PaymentRow, money: Money, label: string): FeeRow {
+  const { line, transactionId, providerRef, reference, typed, occurredAt, precision, payer } = payment;
+  return {
+    kind: "fee",
+    line,
+    transactionId,
+    providerRef,
+    reference,
+    typed,
+    money,
+    occurredAt,
+    precision,
+    payer,
+    label,
+  };
 }
 
 function codeOf(currency: Cell): string {

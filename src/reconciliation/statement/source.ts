@@ -7,7 +7,7 @@ import { MIB, STATEMENT_LIMITS } from "./limits.ts";
 import type { StatementFile } from "./types.ts";
 
 /** A few milliseconds of work. */
-const CHUNK_BYTES = 64 * 1024;
+const CHUNK_BYTES = 32 * 1024;
 
 export interface Source {
   file: StatementFile;

@@ -6,7 +6,7 @@ import type { StatementLayout } from "../../providers/statement-layout.ts";
 export type StatementFile = Uint8Array | string;
 
 export interface StatementOptions {
-  /** The one whose columns the header fits best is used; of equals, the first. */
+  /** The first whose columns the header has is used. */
   layouts: readonly StatementLayout[];
   /** The account's zone, for times whose zone neither the cell nor the layout gives. */
   timezone: string;
@@ -30,7 +30,7 @@ export interface Statement {
 }
 
 export interface StatementSummary {
-  /** Those of the head, and of any statement pasted below it. */
+  /** Those of the head, of any statement pasted below it, and of the payments where each names its receiver. */
   merchantNumbers: string[];
   /** `[from, to)` in milliseconds, as the file declares it. */
   period: { from: number; to: number } | null;
