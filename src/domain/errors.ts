@@ -21,6 +21,7 @@ const ERROR_KINDS = {
   case_not_found: "missing",
   job_not_found: "missing",
   subscriber_not_found: "missing",
+  wrong_method: "wrong_method",
   order_differs: "conflict",
   order_closed: "conflict",
   order_has_money: "conflict",

@@ -23,7 +23,7 @@ export function secrets(
 
 /** The secret part of a callback's URL. */
 export function urlSecret(): ReturnType<typeof secrets> {
-  return secrets(secretText.regex(/^[\w-]{16,}$/, "must be at least 16 letters or digits; try `openssl rand -hex 16`"));
+  return secrets(secretText.regex(/^[\w-]+$/, "must be letters and digits; try `openssl rand -hex 16`"));
 }
 
 /** In the library, a function that gives the shop's own OAuth token. */

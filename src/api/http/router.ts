@@ -1,0 +1,94 @@
+import { Hono, type Context } from "hono";
+import type { App } from "../../app.ts";
+import { ensure } from "../../domain/books.ts";
+import { PaidOnceError } from "../../domain/errors.ts";
+import { SECOND } from "../../domain/time.ts";
+import { within } from "../../runtime/repeat.ts";
+import { databaseUnavailable } from "../../store/store.ts";
+import { readFetchBody } from "../bodies.ts";
+import { operationsFor, type Operations } from "../operations/index.ts";
+import { wasCreated } from "../operations/input.ts";
+import { problemMaker, responseOf } from "../problem.ts";
+import { authorize } from "./access.ts";
+import type { Endpoint } from "./endpoint.ts";
+import { ENDPOINTS } from "./endpoints.ts";
+import { openApiDocument } from "./openapi.ts";
+
+const MAX_BODY_BYTES = 64 * 1024;
+const READY_LIMIT_MS = 3 * SECOND;
+const JSON_HEADERS = {
+  "content-type": "application/json",
+  "cache-control": "no-store",
+  "x-content-type-options": "nosniff",
+};
+
+const RESOURCES = [...new Set(ENDPOINTS.map(({ route }) => route.split("/")[2]))];
+// Where our part of the path begins, whatever prefix the host has mounted us on.
+const OUR_PATH = new RegExp(`/(?:v1/(?:${RESOURCES.join("|")})|healthz|readyz|openapi\\.json)(?:/.*)?$`);
+
+export function routerFor(app: App): Hono {
+  const { store, logger } = app.engine;
+  const problem = problemMaker(logger);
+  const operations = new Map<string, Operations>();
+  const router = new Hono({ getPath: ({ url }) => OUR_PATH.exec(new URL(url).pathname)?.[0] ?? "/" });
+  const json = (value: object, status = 200): Response =>
+    new Response(JSON.stringify(value), { status, headers: JSON_HEADERS });
+  let document: object | undefined;
+
+  router.get("/healthz", () => json({ status: "ok" }));
+  router.get("/readyz", async () => {
+    if (await within(READY_LIMIT_MS, store.read.selectFrom("meta").select("name").execute()))
+      return json({ status: "ready" });
+    throw databaseUnavailable("it does not answer");
+  });
+  router.get("/openapi.json", () => json((document ??= openApiDocument(ENDPOINTS))));
+
+  for (const endpoint of ENDPOINTS) {
+    const [method = "", path = ""] = endpoint.route.split(" ");
+    router.on(method, path.replace(/\{(\w+)\}/g, ":$1"), async (context) => {
+      const request = context.req.raw;
+      const { name } = authorize(app, request, endpoint.roles);
+      const input = (method === "GET" ? queryOf(context) : await bodyOf(request, endpoint)) as never;
+      const parameter = (key: string): string => context.req.param(key) ?? "";
+      const result = await endpoint.call(
+        ensure(operations, name, () => operationsFor({ app, name })),
+        { parameter, input, request },
+      );
+      return json(result, wasCreated(result) ? 201 : 200);
+    });
+  }
+
+  router.notFound(() =>
+    responseOf(
+      problem(new PaidOnceError("not_found", { detail: "There is no such call.", remedy: "See /openapi.json." })),
+    ),
+  );
+  router.onError((error) => responseOf(problem(error)));
+  return router;
+}
+
+/** An empty value, as a form or a first cursor gives, says nothing. */
+function queryOf({ req }: Context): object {
+  return Object.fromEntries(Object.entries(req.query()).filter(([, value]) => value !== ""));
+}
+
+async function bodyOf(request: Request, { keyed }: Endpoint): Promise<unknown> {
+  const text = new TextDecoder().decode(await readFetchBody(request, MAX_BODY_BYTES));
+  let body: unknown;
+  try {
+    body = text.trim() === "" ? {} : JSON.parse(text);
+  } catch {
+    throw new PaidOnceError("invalid_request", { detail: "The body is not JSON." });
+  }
+  if (typeof body !== "object" || body === null || Array.isArray(body)) {
+    throw new PaidOnceError("invalid_request", { detail: "The body is not a JSON object." });
+  }
+  if (!keyed) return body;
+  const idempotencyKey = request.headers.get("idempotency-key");
+  if (idempotencyKey) return { ...body, idempotencyKey };
+  throw new PaidOnceError("invalid_request", {
+    detail: "Idempotency-Key: this header is missing.",
+    remedy: "Send a value of your own, and the same one if you repeat the request.",
+    field: "Idempotency-Key",
+  });
+}

@@ -1,0 +1,44 @@
+import { z } from "zod";
+import { PaidOnceError } from "../../domain/errors.ts";
+import { CASE_KINDS } from "../../domain/records.ts";
+import { caseView, type CaseView } from "../../domain/views.ts";
+import { listCases } from "../../store/cases.ts";
+import { actorOf, identifier, noteOnly, pageOf, paging, parse, type Caller, type Noted, type Page } from "./input.ts";
+
+export const casesInput = z.strictObject({
+  ...paging,
+  state: z.enum(["open", "resolved"]).optional(),
+  kind: z.enum(CASE_KINDS).optional(),
+  account: identifier.optional(),
+});
+
+export interface Cases {
+  list(filter?: z.input<typeof casesInput>): Promise<Page<CaseView>>;
+  get(id: string): Promise<CaseView>;
+  /** Says that a person has dealt with it. It moves no money. */
+  resolve(id: string, why?: Noted): Promise<CaseView>;
+}
+
+export function cases(caller: Caller): Cases {
+  const { store, settler } = caller.app.engine;
+  return {
+    async list(given = {}) {
+      const { after, limit, ...filter } = parse(casesInput, given);
+      return pageOf(
+        { after, limit },
+        (rows) => listCases(store, filter, rows),
+        ({ id }) => id,
+        caseView,
+      );
+    },
+    async get(id) {
+      const [found] = await listCases(store, { id: parse(identifier, id, "id") }, { limit: 1 });
+      if (found) return caseView(found);
+      throw new PaidOnceError("case_not_found", { detail: "No case has this id." });
+    },
+    async resolve(id, given = {}) {
+      const actor = actorOf(caller, parse(noteOnly, given).note);
+      return caseView(await settler.settle({ type: "resolveCase", id: parse(identifier, id, "id"), actor }));
+    },
+  };
+}

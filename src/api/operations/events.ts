@@ -1,0 +1,26 @@
+import { z } from "zod";
+import { eventJson, type PaidOnceEvent } from "../../domain/views.ts";
+import { listEvents } from "../../store/events.ts";
+import { numberedPaging, pageOf, parse, type Caller, type Page } from "./input.ts";
+
+export const eventsInput = z.strictObject(numberedPaging);
+
+export interface Events {
+  /** Oldest first. `next` is always given, and never skips an event that commits late. */
+  list(from?: z.input<typeof eventsInput>): Promise<Page<PaidOnceEvent> & { next: string }>;
+}
+
+export function events({ app }: Caller): Events {
+  return {
+    async list(given = {}) {
+      const slice = parse(eventsInput, given);
+      const page = await pageOf(
+        slice,
+        (rows) => listEvents(app.engine.store, rows),
+        ({ sequence }) => sequence,
+        (event) => JSON.parse(eventJson(event)) as PaidOnceEvent,
+      );
+      return { ...page, next: page.next ?? String(slice.after ?? 0) };
+    },
+  };
+}

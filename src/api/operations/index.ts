@@ -1,0 +1,38 @@
+import { attempts, type Attempts } from "./attempts.ts";
+import { cases, type Cases } from "./cases.ts";
+import { events, type Events } from "./events.ts";
+import type { Caller } from "./input.ts";
+import { jobs, type Jobs } from "./jobs.ts";
+import { ledger, type Ledger } from "./ledger.ts";
+import { notices, type Notices } from "./notices.ts";
+import { orders, type Orders } from "./orders.ts";
+import { payments, refunds, type Payments, type Refunds } from "./payments.ts";
+import { subscribers, type Subscribers } from "./subscribers.ts";
+
+export interface Operations {
+  orders: Orders;
+  attempts: Attempts;
+  payments: Payments;
+  refunds: Refunds;
+  ledger: Ledger;
+  events: Events;
+  cases: Cases;
+  jobs: Jobs;
+  subscribers: Subscribers;
+  notices: Notices;
+}
+
+export function operationsFor(caller: Caller): Operations {
+  return {
+    orders: orders(caller),
+    attempts: attempts(caller),
+    payments: payments(caller),
+    refunds: refunds(caller),
+    ledger: ledger(caller),
+    events: events(caller),
+    cases: cases(caller),
+    jobs: jobs(caller),
+    subscribers: subscribers(caller),
+    notices: notices(caller),
+  };
+}

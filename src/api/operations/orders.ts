@@ -1,0 +1,217 @@
+import { z } from "zod";
+import type { App } from "../../app.ts";
+import { lookUp } from "../../collection/lookups.ts";
+import { duration, instant, wholeNumber } from "../../config/values.ts";
+import { decimalsOf, parsePositiveMoney } from "../../domain/money.ts";
+import { ORDER_STATUSES, type JsonObject, type Order } from "../../domain/records.ts";
+import { orderNotFound } from "../../domain/rules/order-money.ts";
+import { MINUTE } from "../../domain/time.ts";
+import {
+  attemptView,
+  orderSummary,
+  paymentView,
+  type AttemptView,
+  type OrderSummary,
+  type PaymentView,
+} from "../../domain/views.ts";
+import { attemptsOf, listOrders, orderByReference } from "../../store/orders.ts";
+import { listPayments } from "../../store/payments.ts";
+import {
+  actorOf,
+  amount,
+  currency,
+  identifier,
+  markCreated,
+  note,
+  noteOnly,
+  pageOf,
+  paging,
+  parse,
+  type Caller,
+  type Noted,
+  type Page,
+} from "./input.ts";
+
+const MAX_METADATA_BYTES = 8192;
+const MAX_METADATA_DEPTH = 10;
+/** A wallet's lists have no bound, so an order shows only the latest. */
+const MAX_LISTED = 1000;
+const MAX_LISTED_IN_PAGE = 20;
+const MAX_CHECKED = 5;
+
+function isShallow(value: unknown, depth: number): boolean {
+  if (typeof value !== "object" || value === null) return typeof value !== "bigint";
+  return depth > 0 && Object.values(value).every((inner) => isShallow(inner, depth - 1));
+}
+
+const metadata = z
+  .custom<JsonObject>((value) => typeof value === "object" && !Array.isArray(value), "must be a JSON object")
+  .refine((value) => isShallow(value, MAX_METADATA_DEPTH), {
+    error: `must be JSON, nested at most ${MAX_METADATA_DEPTH} deep`,
+    abort: true,
+  })
+  .refine(
+    (value) => Buffer.byteLength(JSON.stringify(value)) <= MAX_METADATA_BYTES,
+    `must be at most ${MAX_METADATA_BYTES} bytes`,
+  )
+  .meta({ type: "object" });
+
+export const orderInputs = {
+  create: z.strictObject({
+    // A URL cannot name "." or "..".
+    reference: identifier.regex(/^(?!\.\.?$)(?=.*\S)\P{Cc}+$/u, "must be visible text, with no control characters"),
+    amount: amount.nullable().meta({ description: "Null makes an open order, such as a wallet." }),
+    currency,
+    expiresAt: instant.nullish(),
+    metadata: metadata.nullish(),
+  }),
+  get: z.strictObject({
+    afterVersion: wholeNumber(0, Number.MAX_SAFE_INTEGER).optional(),
+    wait: duration.refine((waitMs) => waitMs <= MINUTE, "must be at most 60s").optional(),
+  }),
+  list: z.strictObject({ ...paging, status: z.enum(ORDER_STATUSES).optional() }),
+  amend: z
+    .strictObject({ amount: amount.optional(), expiresAt: instant.nullish(), note })
+    .refine((given) => given.amount !== undefined || given.expiresAt !== undefined, "needs an amount or an expiresAt"),
+};
+type Inputs = { [Name in keyof typeof orderInputs]: z.input<(typeof orderInputs)[Name]> };
+
+export interface OrderView extends OrderSummary {
+  payments: PaymentView[];
+  attempts: AttemptView[];
+}
+
+export interface Orders {
+  /** Safe to repeat. The same reference with other terms is `order_differs`. */
+  create(order: Inputs["create"]): Promise<OrderView>;
+  /** With `wait`, holds the answer until the order's version passes `afterVersion`, on whichever node. */
+  get(reference: string, waiting?: Inputs["get"], signal?: AbortSignal): Promise<OrderView>;
+  list(filter?: Inputs["list"]): Promise<Page<OrderView>>;
+  amend(reference: string, amendment: Inputs["amend"]): Promise<OrderView>;
+  cancel(reference: string, why?: Noted): Promise<OrderView>;
+  /** Asks the providers about the order's unpaid attempts now. */
+  check(reference: string): Promise<OrderView>;
+}
+
+export function orders(caller: Caller): Orders {
+  const { app } = caller;
+  const { store, settler } = app.engine;
+  const whole = (order: Order): Promise<OrderView> => withLists(app, order, MAX_LISTED);
+  return {
+    async create(given) {
+      const {
+        reference,
+        amount: asked,
+        currency: code,
+        expiresAt = null,
+        metadata: extra = null,
+      } = parse(orderInputs.create, given);
+      const currencyCode = code.toUpperCase();
+      decimalsOf(currencyCode);
+      const amountMinor = asked === null ? null : parsePositiveMoney(asked, currencyCode).minor;
+      const terms = {
+        reference,
+        amountMinor,
+        currency: currencyCode,
+        expiresAt,
+        metadata: extra && (JSON.parse(JSON.stringify(extra)) as JsonObject),
+      };
+      const { order, created } = await settler.settle({ type: "createOrder", terms });
+      const bare = created && order.paidMinor === 0n;
+      return markCreated(bare ? { ...orderSummary(order), payments: [], attempts: [] } : await whole(order), created);
+    },
+    async get(reference, waiting = {}, signal) {
+      const { afterVersion, wait } = parse(orderInputs.get, waiting);
+      const order = await requireOrder(app, reference);
+      if (!wait || order.version > (afterVersion ?? order.version)) return whole(order);
+      await app.orderWatch.change(order.id, afterVersion ?? order.version, wait, signal);
+      return whole(await requireOrder(app, reference));
+    },
+    async list(filter = {}) {
+      const { status, ...slice } = parse(orderInputs.list, filter);
+      const page = await pageOf(
+        slice,
+        (rows) => listOrders(store, status, rows),
+        ({ id }) => id,
+        (order) => order,
+      );
+      return { ...page, data: await allWithLists(app, page.data) };
+    },
+    async amend(reference, given) {
+      const { note: why, ...amendment } = parse(orderInputs.amend, given);
+      return whole(
+        await settler.settle({
+          type: "amendOrder",
+          reference: referenceIn(reference),
+          amendment,
+          actor: actorOf(caller, why),
+        }),
+      );
+    },
+    async cancel(reference, given = {}) {
+      const actor = actorOf(caller, parse(noteOnly, given).note);
+      return whole(await settler.settle({ type: "cancelOrder", reference: referenceIn(reference), actor }));
+    },
+    async check(reference) {
+      const order = await requireOrder(app, reference);
+      const unpaid = (await attemptsOf(store, [order.id], MAX_LISTED)).filter(({ paymentId }) => paymentId === null);
+      await Promise.all(
+        unpaid.slice(0, MAX_CHECKED).map(async (attempt) => {
+          const line = app.lines.get(attempt.account);
+          if (line) await lookUp(app.engine, line, attempt, null);
+        }),
+      );
+      return whole(await requireOrder(app, reference));
+    },
+  };
+}
+
+export function referenceIn(given: string): string {
+  return parse(identifier, given, "reference");
+}
+
+export async function requireOrder({ engine }: App, reference: string): Promise<Order> {
+  const order = await orderByReference(engine.store, referenceIn(reference));
+  if (order) return order;
+  throw orderNotFound(reference);
+}
+
+async function withLists(app: App, order: Order, limit: number): Promise<OrderView> {
+  return (await listsFor(app, [order], limit))(order);
+}
+
+/** Orders with an amount have few payments, and share two queries. Each wallet has its own, with a limit. */
+async function allWithLists(app: App, page: Order[]): Promise<OrderView[]> {
+  const shared = await listsFor(
+    app,
+    page.filter(({ amountMinor }) => amountMinor !== null),
+    MAX_LISTED * MAX_LISTED_IN_PAGE,
+  );
+  const views: OrderView[] = [];
+  for (const order of page)
+    views.push(order.amountMinor === null ? await withLists(app, order, MAX_LISTED_IN_PAGE) : shared(order));
+  return views;
+}
+
+async function listsFor(
+  { engine: { store } }: App,
+  some: Order[],
+  limit: number,
+): Promise<(order: Order) => OrderView> {
+  const orderIds = some.map(({ id }) => id);
+  const [payments, attempts] = await Promise.all([
+    listPayments(store, { orderIds }, { limit }),
+    attemptsOf(store, orderIds, limit),
+  ]);
+  return (order) => ({
+    ...orderSummary(order),
+    payments: payments
+      .filter(({ orderId }) => orderId === order.id)
+      .reverse()
+      .map(paymentView),
+    attempts: attempts
+      .filter(({ orderId }) => orderId === order.id)
+      .reverse()
+      .map(attemptView),
+  });
+}

@@ -1,0 +1,205 @@
+// The one place that wires it all together.
+import { connect } from "./collection/connect.ts";
+import { expireOrders } from "./collection/expiry.ts";
+import { Line } from "./collection/line.ts";
+import { lookupsOf } from "./collection/lookups.ts";
+import { listingOf, sweepsOf, sweepTask } from "./collection/sweeps.ts";
+import type { Config } from "./config/config.ts";
+import { registerAccounts } from "./config/stored-accounts.ts";
+import { OrderWatch } from "./delivery/order-watch.ts";
+import { deliveryQueue } from "./delivery/queues.ts";
+import { reviewSubscribers } from "./delivery/review.ts";
+import type { AccountRules } from "./domain/draft.ts";
+import { PaidOnceError } from "./domain/errors.ts";
+import { EXPIRY_TASK, lookupQueue, UPKEEP_QUEUE } from "./domain/queues.ts";
+import type { Task } from "./domain/records.ts";
+import { DAY, HOUR, MINUTE, SECOND } from "./domain/time.ts";
+import { Intake } from "./intake/intake.ts";
+import { judgeHeldNotices } from "./intake/judging.ts";
+import type { Queue } from "./jobs/queue.ts";
+import { recurringQueue, type RecurringTasks } from "./jobs/recurring.ts";
+import { Runner } from "./jobs/runner.ts";
+import { systemClock, type Clock } from "./runtime/clock.ts";
+import { idMaker, systemChance, type Chance } from "./runtime/ids.ts";
+import { createLogger, type Logger } from "./runtime/logger.ts";
+import { networkTransport, type Transport } from "./runtime/transport.ts";
+import type { Engine } from "./settlement/engine.ts";
+import { Settler } from "./settlement/settler.ts";
+import type { StoredAccount } from "./store/accounts.ts";
+import { missingTasks, scheduleTasks, storeSubscribers } from "./store/jobs.ts";
+import { migrate, requireMigrated } from "./store/migrate.ts";
+import { purge } from "./store/purge.ts";
+import { openStore, type Store } from "./store/store.ts";
+
+const LOOK_FOR_JOBS_MS = 250;
+const KEPT_FOR_MS = 7 * DAY;
+const STOP_GRACE_MS = 5 * SECOND;
+const AFTER_CALLBACK_BUDGET_MS = 25 * SECOND;
+
+/** What tests and simulations may put in place of the real thing. */
+export interface Runtime {
+  /** A virtual clock is told, through `onIdle`, how to wait for the work that its timers start. */
+  clock?: Clock & { onIdle?(wait: () => Promise<void>): () => void };
+  chance?: Chance;
+  transport?: Transport;
+  logger?: Logger;
+  store?: Store;
+  /** This is the only node, so there is no need to look for others' jobs. */
+  alone?: boolean;
+}
+
+export async function openApp(config: Config, runtime: Runtime = {}): Promise<App> {
+  const { mode } = config;
+  const { clock = systemClock, chance = systemChance, transport = networkTransport() } = runtime;
+  const logger = runtime.logger ?? (await createLogger(config.logLevel));
+  const store = runtime.store ?? (await openStore(config.database, config.schema));
+  try {
+    await (config.migrate ? migrate(store, mode) : requireMigrated(store, mode));
+    const stored = await registerAccounts(store, config.accounts, clock.now());
+    await storeSubscribers(store, config.subscribers);
+    const accounts = new Map(stored.map((account) => [account.name, rulesFor(account, config)]));
+    const newId = idMaker(clock, chance);
+    const settler = new Settler(store, () => ({ now: clock.now(), mode, accounts, newId }));
+    const app = new App(config, { mode, store, settler, clock, chance, transport, logger }, stored, runtime);
+    for (const { account } of app.lines.values()) await judgeHeldNotices(app.engine, account, config.proxies);
+    return app;
+  } catch (error) {
+    await store.close();
+    throw error;
+  }
+}
+
+/** An account that has been retired has no settings, but its payments can still be assigned and refunded. */
+function rulesFor({ name, origin }: StoredAccount, { accounts }: Config): AccountRules {
+  const { provider, claims = "all", baseUrl = null } = accounts.find((account) => account.name === name) ?? {};
+  const canAsk = baseUrl !== null && (provider?.lookup ?? provider?.listing) !== undefined;
+  return { name, origin, claims, canAsk, ...provider?.traits };
+}
+
+export class App {
+  readonly config: Config;
+  readonly engine: Engine;
+  readonly lines = new Map<string, Line>();
+  readonly intake: Intake;
+  readonly orderWatch: OrderWatch;
+  readonly runner: Runner;
+  private readonly runtime: Runtime;
+  /** The recurring tasks, with when each first runs. */
+  private readonly recurring: Task[] = [];
+  private readonly leaveClock: (() => void) | undefined;
+  private closing: Promise<void> | undefined;
+
+  constructor(config: Config, engine: Engine, stored: StoredAccount[], runtime: Runtime) {
+    this.config = config;
+    this.engine = engine;
+    this.runtime = runtime;
+    for (const settings of config.accounts) {
+      const createdAt = stored.find(({ name }) => name === settings.name)?.createdAt ?? engine.clock.now();
+      this.lines.set(settings.name, new Line(engine, connect(engine, settings, config.publicUrl, createdAt)));
+    }
+    const accounts = new Map(Array.from(this.lines, ([name, { account }]) => [name, account]));
+    this.intake = new Intake(engine, { accounts, proxies: config.proxies, publicUrl: config.publicUrl });
+    this.orderWatch = new OrderWatch(engine);
+    const deliveries = config.subscribers.map((subscriber) => deliveryQueue(engine, subscriber));
+    this.runner = new Runner(
+      [this.upkeep(), ...deliveries, ...[...this.lines.values()].flatMap((line) => this.queuesOf(line))],
+      engine,
+    );
+    engine.settler.onCommit(({ queues }) => this.runner.wake(queues));
+    this.leaveClock = runtime.clock?.onIdle?.(() => this.idle());
+  }
+
+  line(account: string): Line {
+    const line = this.lines.get(account);
+    if (line) return line;
+    throw new PaidOnceError("account_not_found", {
+      detail: `No account is named ${JSON.stringify(account)}.`,
+      field: "account",
+    });
+  }
+
+  /** Starts the workers, unless this node leaves jobs to others. */
+  async start(): Promise<void> {
+    if (!this.config.workers) return;
+    await this.seedRecurring();
+    await this.reviewSubscribers(0);
+    this.runner.start(this.runtime.alone ? null : LOOK_FOR_JOBS_MS);
+  }
+
+  async tick(budgetMs: number): Promise<{ finished: boolean }> {
+    await this.seedRecurring();
+    return this.runner.tick(budgetMs);
+  }
+
+  /** Runs the lookups and handlers that a callback to this account may have caused. */
+  async followUp(account: string): Promise<void> {
+    await this.runner.tick(AFTER_CALLBACK_BUDGET_MS, [
+      lookupQueue(account),
+      ...this.config.subscribers.map(({ name }) => name),
+    ]);
+  }
+
+  async schedule(...tasks: Task[]): Promise<void> {
+    await scheduleTasks(this.engine.store, tasks, this.engine.clock.now());
+    this.runner.wake(tasks.map(({ queue }) => queue));
+  }
+
+  /** Resolves once all that is due has been done. */
+  async idle(): Promise<void> {
+    do {
+      await this.engine.settler.busy;
+      await this.runner.idle();
+    } while (this.engine.settler.busy);
+  }
+
+  close(): Promise<void> {
+    return (this.closing ??= (async () => {
+      const { settler, transport, store } = this.engine;
+      this.leaveClock?.();
+      this.orderWatch.close();
+      await this.runner.stop(STOP_GRACE_MS);
+      await settler.busy;
+      await this.intake.rejections.flush();
+      if (!this.runtime.transport) await transport.close();
+      await store.close();
+    })());
+  }
+
+  private upkeep(): Queue {
+    const { store, clock } = this.engine;
+    const tasks: RecurringTasks = {
+      [EXPIRY_TASK]: () => expireOrders(this.engine),
+      purge: async () => {
+        for (const table of ["notices", "jobs"] as const) await purge(store, table, clock.now() - KEPT_FOR_MS);
+        return clock.now() + HOUR;
+      },
+      subscribers: async () => {
+        await this.reviewSubscribers(MINUTE);
+        return clock.now() + 5 * MINUTE;
+      },
+    };
+    for (const key of Object.keys(tasks))
+      this.recurring.push({ queue: UPKEEP_QUEUE, key, payload: null, runAt: clock.now() });
+    return recurringQueue(UPKEEP_QUEUE, tasks);
+  }
+
+  private queuesOf(line: Line): Queue[] {
+    const { engine, config } = this;
+    const { account } = line;
+    const lookups = lookupsOf(engine, line, () => this.schedule(sweepTask(account.name, engine.clock.now())));
+    if (!listingOf(account)) return [lookups];
+    this.recurring.push(
+      sweepTask(account.name, engine.clock.now() + (account.since === null ? config.polling.after : 0)),
+    );
+    return [lookups, sweepsOf(engine, line, config.polling.sweepEvery)];
+  }
+
+  private async seedRecurring(): Promise<void> {
+    await this.schedule(...(await missingTasks(this.engine.store, this.recurring)));
+    this.recurring.length = 0;
+  }
+
+  private reviewSubscribers(patienceMs: number): Promise<void> {
+    return reviewSubscribers(this.engine, new Set(this.config.subscribers.map(({ name }) => name)), patienceMs);
+  }
+}

@@ -1,0 +1,29 @@
+import { providerNamed } from "../../config/accounts.ts";
+import { PaidOnceError } from "../../domain/errors.ts";
+import { routesOf } from "../../providers/account.ts";
+import { Body } from "../../providers/shared/body.ts";
+import { inspectCallback } from "../../providers/shared/inspect.ts";
+import type { Action } from "../command.ts";
+import { readInput } from "../files.ts";
+import { table } from "../output.ts";
+
+export const inspect: Action<{ provider: string; route?: string; contentType?: string }> = async (options, file) => {
+  const provider = providerNamed(options.provider, "--provider");
+  const routes = routesOf(provider);
+  const route = options.route ?? (routes.length === 1 ? routes[0] : undefined);
+  if (route === undefined || !routes.includes(route)) {
+    throw new PaidOnceError("invalid_request", {
+      detail: `--route: ${provider.name} needs one of ${routes.join(", ")}.`,
+    });
+  }
+  const json = inspectCallback(provider, new Body(await readInput(file), options.contentType, route));
+  const rows = json.reports.map(({ kind, transactionId, originalTransactionId, reference, amount, currency }) => ({
+    kind,
+    transaction: transactionId,
+    undoes: originalTransactionId,
+    reference,
+    amount,
+    currency,
+  }));
+  return { json, lines: table(rows, "This callback is not about a collection.") };
+};

@@ -1,0 +1,14 @@
+import { migrate } from "../../store/migrate.ts";
+import { openStore } from "../../store/store.ts";
+import type { Action } from "../command.ts";
+import { loadConfig } from "../open.ts";
+
+export const migrateDatabase: Action = async (options) => {
+  const { database, schema, mode } = await loadConfig(options);
+  const store = await openStore(database, schema);
+  const { from, to } = await migrate(store, mode).finally(() => store.close());
+  return {
+    json: { from, to },
+    lines: [from === to ? `The database is up to date, at format ${to}.` : `Migrated from format ${from} to ${to}.`],
+  };
+};

@@ -1,0 +1,36 @@
+import { z } from "zod";
+import { parse } from "../../api/operations/input.ts";
+import { recover } from "../../collection/recover.ts";
+import { duration, instant } from "../../config/values.ts";
+import type { Action } from "../command.ts";
+import { withApp } from "../open.ts";
+import { printable, table } from "../output.ts";
+
+const sinceSchema = z.union([instant, duration.transform((spanMs) => Date.now() - spanMs), z.iso.date()], {
+  error: "must be a time with its zone, a date, or a span such as 6h",
+});
+
+export const recoverSince: Action<{ since: string; account?: string }> = async (options) => {
+  const since = parse(sinceSchema, options.since, "--since");
+  const { DateTime } = await import("luxon");
+  const accounts = await withApp(options, (app) => {
+    const lines = options.account ? [app.line(options.account)] : [...app.lines.values()];
+    const startFor = (zone: string): number =>
+      typeof since === "number" ? since : DateTime.fromISO(since, { zone }).toMillis();
+    return Promise.all(lines.map((line) => recover(app.engine, line, startFor(line.account.timezone))));
+  });
+  const problems = accounts.flatMap(({ account, problems: found }) =>
+    found.map((problem) => printable(`${account}: ${problem}`)),
+  );
+  const rows = accounts.map(({ account, listed, lookedUp, booked }) => ({
+    account,
+    listed,
+    "looked up": lookedUp,
+    booked,
+  }));
+  return {
+    json: { accounts },
+    lines: [...table(rows, "No account is configured."), ...problems],
+    findings: problems.length > 0,
+  };
+};

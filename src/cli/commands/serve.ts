@@ -1,0 +1,37 @@
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { listen } from "../../api/server.ts";
+import { openApp } from "../../app.ts";
+import type { Action } from "../command.ts";
+import { loadConfig } from "../open.ts";
+import { starterLines, writeStarter } from "../starter.ts";
+
+export const serve: Action<{ starter?: boolean }> = async (options) => {
+  const stopped = stopSignal();
+  if (options.starter && !existsSync(options.config)) writeStarter(options.config);
+  const config = await loadConfig(options);
+  const app = await openApp(config);
+  const { logger, store } = app.engine;
+  try {
+    await app.start();
+    const server = await listen(app);
+    logger.info({ url: server.url, mode: config.mode, database: store.dialect, workers: config.workers }, "listening");
+    const lines = [`paidonce is listening on ${server.url}, in ${config.mode} mode.`];
+    if (options.starter) lines.push(...starterLines(config, resolve(options.config), server.url));
+    process.stdout.write(`${options.json ? JSON.stringify({ url: server.url }) : lines.join("\n")}\n`);
+
+    await stopped;
+    logger.info({}, "stopping");
+    await server.close();
+  } finally {
+    await app.close();
+  }
+};
+
+/** Under npm, one Ctrl-C arrives twice, so further signals are ignored. The stop has its own time limits. */
+export function stopSignal(): Promise<unknown> {
+  const signals = ["SIGINT", "SIGTERM"];
+  for (const signal of signals) process.on(signal, () => undefined);
+  return Promise.race(signals.map((signal) => once(process, signal)));
+}

@@ -1,0 +1,14 @@
+import { verifyBooks } from "../../store/verify.ts";
+import type { Action } from "../command.ts";
+import { withStore } from "../open.ts";
+import { printable } from "../output.ts";
+
+export const verify: Action = async (options) => {
+  const violations = await withStore(options, verifyBooks);
+  const ok = violations.length === 0;
+  const lines = violations.flatMap(({ check, detail, examples }) => [
+    `${check}: ${detail}`,
+    `  ${printable(examples.join(", "))}`,
+  ]);
+  return { json: { ok, violations }, lines: ok ? ["The books keep every promise."] : lines, findings: !ok };
+};

@@ -1,0 +1,44 @@
+import { existsSync } from "node:fs";
+import type { App } from "../app.ts";
+import { configFrom, type Config } from "../config/config.ts";
+import { invalidConfiguration } from "../config/faults.ts";
+import { readConfigFile } from "../config/file.ts";
+import { requireMigrated } from "../store/migrate.ts";
+import { isPostgres, openStore, type Store } from "../store/store.ts";
+import type { GlobalOptions } from "./command.ts";
+
+export async function loadConfig({ config }: GlobalOptions): Promise<Config> {
+  return configFrom(readConfigFile(config));
+}
+
+/** For commands that only read the books, or that mend what keeps the app from starting. */
+export async function withStore<T>(
+  options: GlobalOptions,
+  work: (store: Store, config: Config) => Promise<T>,
+): Promise<T> {
+  const config = await loadConfig(options);
+  if (!isPostgres(config.database) && !existsSync(config.database)) {
+    throw invalidConfiguration(
+      "database",
+      `there is no file at ${config.database}`,
+      "Check the path, or run `paidonce migrate`.",
+    );
+  }
+  const store = await openStore(config.database, config.schema);
+  try {
+    await requireMigrated(store, config.mode);
+    return await work(store, config);
+  } finally {
+    await store.close();
+  }
+}
+
+/** The app, without workers: the jobs that a command writes are left to the server. */
+export async function withApp<T>(options: GlobalOptions, work: (app: App) => Promise<T>): Promise<T> {
+  const app = await (await import("../app.ts")).openApp(await loadConfig(options));
+  try {
+    return await work(app);
+  } finally {
+    await app.close();
+  }
+}

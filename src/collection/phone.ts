@@ -1,0 +1,19 @@
+import { isSupportedCountry, parsePhoneNumberFromString } from "libphonenumber-js/min";
+import { PaidOnceError } from "../domain/errors.ts";
+
+/** A number as people type it, national or international, as international digits with no plus. */
+export function readPhone(typed: string, country: string | null): string {
+  const text = typed.trim();
+  const defaultCountry = country !== null && isSupportedCountry(country) ? country : undefined;
+  const national = defaultCountry && parsePhoneNumberFromString(text, { defaultCountry, extract: false });
+  const international = parsePhoneNumberFromString(text.replace(/^(\+|00)?/, "+"), { extract: false });
+  // Operators open new ranges faster than any library learns them, so the right length is enough.
+  const number =
+    [national, international].find((reading) => reading?.isValid()) ??
+    [national, international].find((reading) => reading?.isPossible());
+  if (number) return number.number.slice(1);
+  throw new PaidOnceError("invalid_phone", {
+    detail: `phone: this is not a phone number${defaultCountry ? ` in ${defaultCountry}, nor one` : ""} with its country code.`,
+    field: "phone",
+  });
+}

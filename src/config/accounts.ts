@@ -1,0 +1,162 @@
+import { z } from "zod";
+import { newAttemptCode } from "../domain/attempt-code.ts";
+import { digest } from "../domain/digest.ts";
+import { PaidOnceError } from "../domain/errors.ts";
+import type { Mode } from "../domain/report.ts";
+import { callbackPath, routesOf, type AccountSettings } from "../providers/account.ts";
+import { BUILT_IN_PROVIDERS } from "../providers/index.ts";
+import type { Provider } from "../providers/provider.ts";
+import { isSecretSchema } from "../providers/shared/secrets.ts";
+import { statementLayoutSchema } from "../providers/statement-layout.ts";
+import { AddressList, LOOPBACK } from "../runtime/addresses.ts";
+import { invalidConfiguration, settingsFrom } from "./faults.ts";
+import { addresses, instant, webUrl, wholeNumber } from "./values.ts";
+
+const DEFAULT_CALLS_PER_MINUTE = 120;
+export const SHORTEST_LIVE_SECRET = 16;
+
+const CLAIMS = 'must be all, attempts, or { prefix: "shop-" }';
+export const commonSchema = z.object({
+  baseUrl: webUrl.optional(),
+  allowIps: addresses.optional(),
+  timezone: z.string().refine(isTimezone, "must be a time zone such as Africa/Nairobi").optional(),
+  since: z.union([instant, z.iso.date()], { error: "must be a date, or an ISO 8601 time with its zone" }).optional(),
+  claims: z
+    .union([z.enum(["all", "attempts"]), z.strictObject({ prefix: z.string().min(1) })], { error: CLAIMS })
+    .default("all"),
+  callsPerMinute: wholeNumber(1, 1_000_000).optional(),
+  statements: z.array(statementLayoutSchema).default([]),
+});
+
+export function providerNamed(id: unknown, path = "provider"): Provider {
+  const provider = BUILT_IN_PROVIDERS.find((builtIn) => builtIn.id === id);
+  if (provider) return provider as Provider;
+  throw new PaidOnceError("unknown_provider", {
+    detail: `${path}: ${id === undefined ? "is missing" : "is not a provider that we know"}.`,
+    remedy: `Use one of: ${BUILT_IN_PROVIDERS.map((builtIn) => builtIn.id).join(", ")}.`,
+    field: path,
+  });
+}
+
+export interface Surroundings {
+  mode: Mode;
+  publicUrl: string | null;
+  trustProxy: string[] | undefined;
+}
+
+export async function accountFrom(
+  name: string,
+  given: Record<string, unknown>,
+  surroundings: Surroundings,
+): Promise<AccountSettings> {
+  const { mode, trustProxy } = surroundings;
+  const path = ["accounts", name];
+  const isDefined = typeof given.provider === "object" && given.provider !== null && "authenticate" in given.provider;
+  const provider = isDefined
+    ? (given.provider as Provider)
+    : providerNamed(given.provider, `accounts.${name}.provider`);
+  const shape: Record<string, z.ZodType> = provider.settings instanceof z.ZodObject ? provider.settings.shape : {};
+  const known = [...Object.keys(shape), ...Object.keys(commonSchema.shape)];
+  const common = settingsFrom(commonSchema, given, path, known);
+  const own = Object.fromEntries(
+    Object.entries(given).filter(([key]) => key !== "provider" && !Object.hasOwn(commonSchema.shape, key)),
+  );
+  const settings = settingsFrom(provider.settings, own, path, known) as Record<string, string[] | undefined>;
+
+  const { api } = provider;
+  const timezone = common.timezone ?? provider.timezone?.(settings) ?? "UTC";
+  const published = provider.allowIps?.length ? [...provider.allowIps, ...(mode === "test" ? LOOPBACK : [])] : [];
+  const allowIps = common.allowIps ?? published;
+  const account: AccountSettings = {
+    name,
+    provider,
+    settings,
+    timezone,
+    claims: common.claims,
+    baseUrl: api?.configured(settings) ? (common.baseUrl ?? api.baseUrl(settings, mode)) : null,
+    // A sandbox's stricter limit is that host's, and no reason to slow down a simulator.
+    callsPerMinute:
+      common.callsPerMinute ?? api?.callsPerMinute?.(common.baseUrl ? "live" : mode) ?? DEFAULT_CALLS_PER_MINUTE,
+    allowIps: allowIps.length > 0 ? new AddressList(allowIps) : null,
+    urlSecrets: settings.urlSecret ?? null,
+    secrets: Object.entries(shape).flatMap(([key, schema]) => (isSecretSchema(schema) ? (settings[key] ?? []) : [])),
+    since: typeof common.since === "string" ? await startOfDay(common.since, timezone) : (common.since ?? null),
+    statements: [...common.statements, ...(provider.statements ?? [])],
+    fingerprint: digest(JSON.stringify([provider.id, own, common, trustProxy, "accessToken" in own])),
+  };
+  refuseUnsafe(account, surroundings);
+  return account;
+}
+
+function refuseUnsafe(account: AccountSettings, { mode, publicUrl, trustProxy }: Surroundings): void {
+  const { name, provider, settings, urlSecrets, baseUrl } = account;
+  const path = `accounts.${name}`;
+  if (provider.routes && !urlSecrets)
+    throw invalidConfiguration(
+      `${path}.urlSecret`,
+      "is missing",
+      `${provider.name} signs nothing, so its URL must be secret.`,
+    );
+  if (baseUrl === null && provider.api?.configured(settings)) {
+    throw invalidConfiguration(
+      `${path}.baseUrl`,
+      "is missing",
+      `${provider.name} has no single host: set the one in your contract.`,
+    );
+  }
+  if (mode === "live" && urlSecrets?.some((secret) => secret.length < SHORTEST_LIVE_SECRET))
+    throw tooShort(`${path}.urlSecret`);
+  if (mode === "live" && baseUrl !== null && !isSecure(baseUrl))
+    throw invalidConfiguration(`${path}.baseUrl`, "must be https in live mode");
+  if (mode === "live" && account.allowIps && !trustProxy) {
+    throw invalidConfiguration(
+      "trustProxy",
+      `must be stated in live mode, since "${name}" has an address list`,
+      "List your proxies' addresses, or write [] if there are none.",
+    );
+  }
+  if (publicUrl === null) return;
+  for (const route of routesOf(provider)) {
+    const refusal = provider.refuseUrl?.(
+      publicUrl +
+        callbackPath(
+          account,
+          route,
+          newAttemptCode(() => 0),
+        ),
+      mode,
+    );
+    if (refusal)
+      throw invalidConfiguration(
+        path,
+        `${provider.name} would refuse its callback URL: ${refusal.replace(/\.$/, "")}`,
+        "Change publicUrl, the account's name or its urlSecret.",
+      );
+  }
+}
+
+export function tooShort(path: string): PaidOnceError {
+  return invalidConfiguration(
+    path,
+    `must have at least ${SHORTEST_LIVE_SECRET} characters in live mode`,
+    "Make one with `openssl rand -hex 16`.",
+  );
+}
+
+/** Https, or plain http that never leaves the machine. */
+export function isSecure(url: string): boolean {
+  const { protocol, hostname } = new URL(url);
+  return protocol === "https:" || /^(localhost|127\.[\d.]+|\[::1\])$/.test(hostname);
+}
+
+function isTimezone(timeZone: string): boolean {
+  try {
+    return Boolean(new Intl.DateTimeFormat("en", { timeZone }));
+  } catch {
+    return false;
+  }
+}
+
+async function startOfDay(date: string, zone: string): Promise<number> {
+  return (await import("luxon")).DateTime.fromISO(date, { zone }).toMillis();
+}

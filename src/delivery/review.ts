@@ -1,0 +1,37 @@
+// Tells a person when a subscriber is not getting its events.
+import type { Engine } from "../settlement/engine.ts";
+import { keepCase } from "../settlement/standing-case.ts";
+import { dueQueues } from "../store/job-turn.ts";
+import { hasDeadLetters, storedSubscribers } from "../store/jobs.ts";
+
+export async function reviewDeadLetters(engine: Engine, subscriber: string): Promise<void> {
+  await keepCase(engine, await hasDeadLetters(engine.store, subscriber), {
+    subject: `dead_letters/${subscriber}`,
+    kind: "dead_letters",
+    detail: `Some events could not be delivered to "${subscriber}". Later events of their orders wait until they are retried or discarded.`,
+    facts: { subscriber },
+  });
+}
+
+export async function reviewAbsence(engine: Engine, subscriber: string, stranded: boolean): Promise<void> {
+  await keepCase(engine, stranded, {
+    subject: `subscriber_missing/${subscriber}`,
+    kind: "subscriber_missing",
+    detail: `Events are waiting for "${subscriber}", which is no longer configured. Configure it again, or remove it.`,
+    facts: { subscriber },
+  });
+}
+
+/** Another node may have the handler that this one lacks, so a subscriber is missing only if its jobs are left waiting. */
+export async function reviewSubscribers(
+  engine: Engine,
+  configured: ReadonlySet<string>,
+  patienceMs: number,
+): Promise<void> {
+  const stored = (await storedSubscribers(engine.store)).map(({ name }) => name);
+  const waiting = stored.length > 0 ? await dueQueues(engine.store, stored, engine.clock.now() - patienceMs) : [];
+  for (const name of stored) {
+    await reviewDeadLetters(engine, name);
+    await reviewAbsence(engine, name, !configured.has(name) && waiting.includes(name));
+  }
+}

@@ -1,0 +1,74 @@
+import { TABLE_OF, tokensOf, type Index, type Need, type RowOf, type Rows, type Table } from "./needs.ts";
+
+type AnyRow = Rows[Table];
+
+/** What a decision may read: undefined for a need that has not been loaded. */
+export interface Locked {
+  find<I extends Index>(need: Need<I>): readonly RowOf<I>[] | undefined;
+}
+
+/** The rows that one transaction has locked and loaded, with the changes that it has made so far. */
+export class Books implements Locked {
+  private readonly rows = new Map<string, AnyRow>();
+  /** For each index in use: token, then the ids of rows that have had it. */
+  private readonly indexes = new Map<Index, Map<string, Set<string>>>();
+  private readonly tables = new Map<Table, string[]>();
+  /** For each index: token, then the lowest bound that was loaded. */
+  private readonly loaded = new Map<Index, Map<string, number>>();
+
+  has({ index, token, bound = 0 }: Need): boolean {
+    return (this.loaded.get(index)?.get(token) ?? Infinity) <= bound;
+  }
+
+  /** Takes the answers to needs of one index. A row that is already here is newer than the database's, and stays. */
+  load(index: Index, needs: readonly Need[], rows: readonly AnyRow[]): void {
+    const table = TABLE_OF[index];
+    const loaded = ensure(this.loaded, index, () => new Map<string, number>());
+    for (const { token, bound = 0 } of needs) loaded.set(token, Math.min(bound, loaded.get(token) ?? Infinity));
+    for (const row of rows) if (!this.rows.has(row.id)) this.put(table, row);
+  }
+
+  find<I extends Index>(need: Need<I>): RowOf<I>[] | undefined {
+    if (!this.has(need)) return undefined;
+    const found: RowOf<I>[] = [];
+    for (const id of this.indexFor(need.index).get(need.token) ?? []) {
+      const row = this.rows.get(id) as RowOf<I> | undefined;
+      if (row && tokensOf(need.index, row).includes(need.token)) found.push(row);
+    }
+    return found;
+  }
+
+  /** Gives the row that it replaces. */
+  put<T extends Table>(table: T, row: Rows[T]): Rows[T] | undefined {
+    const before = this.rows.get(row.id) as Rows[T] | undefined;
+    this.rows.set(row.id, row);
+    if (!before) ensure(this.tables, table, () => []).push(row.id);
+    for (const [index, entries] of this.indexes) if (TABLE_OF[index] === table) enter(entries, index, row);
+    return before;
+  }
+
+  remove(id: string): void {
+    this.rows.delete(id);
+  }
+
+  private indexFor(index: Index): Map<string, Set<string>> {
+    let entries = this.indexes.get(index);
+    if (entries) return entries;
+    this.indexes.set(index, (entries = new Map()));
+    for (const id of this.tables.get(TABLE_OF[index]) ?? []) {
+      const row = this.rows.get(id);
+      if (row) enter(entries, index, row);
+    }
+    return entries;
+  }
+}
+
+function enter(entries: Map<string, Set<string>>, index: Index, row: AnyRow): void {
+  for (const token of tokensOf(index, row)) ensure(entries, token, () => new Set()).add(row.id);
+}
+
+export function ensure<K, V>(map: Map<K, V>, key: K, create: () => V): V {
+  let value = map.get(key);
+  if (value === undefined) map.set(key, (value = create()));
+  return value;
+}

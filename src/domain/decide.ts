@@ -1,0 +1,100 @@
+// The one door for money: (locked books, input, context) to writes. It knows no provider, SQL or HTTP.
+import type { Locked } from "./books.ts";
+import { Draft, Missing, type Context, type Write } from "./draft.ts";
+import { token, type Need } from "./needs.ts";
+import type { Actor, Attempt, Case, Key, Notice, Order, Outcome, Payment, Refund } from "./records.ts";
+import type { Reading, Report } from "./report.ts";
+import { createAttempt, endStart, stopAsking, type NewAttempt, type StartResult } from "./rules/attempts.ts";
+import { closeCase, hold, openCase, resolveCase, type CaseTerms } from "./rules/cases.ts";
+import { confirmHint, holdHint } from "./rules/hints.ts";
+import { findAttempt } from "./rules/matching.ts";
+import { decideNotice, decideNoticeAgain, type Arrival, type Contents } from "./rules/notices.ts";
+import * as operator from "./rules/operator.ts";
+import * as orders from "./rules/orders.ts";
+import { decideReading } from "./rules/readings.ts";
+import type { EventData } from "./views.ts";
+
+/** Each kind of input, and what deciding it gives. */
+interface Inputs {
+  notice: [{ arrival: Arrival; contents: Contents }, Outcome];
+  noticeAgain: [{ notice: Notice; contents: Contents }, Outcome];
+  /** One row of a listing or a statement. */
+  row: [{ account: string; source: "listing" | "statement"; reading: Reading }, Outcome];
+  /** Has the provider confirmed this hint? If not, and `giveUp` says why, it is held for a person. */
+  hintChecked: [
+    { account: string; hint: Report; giveUp?: string },
+    { confirmed: boolean; attempt: Attempt | undefined },
+  ];
+  createOrder: [{ terms: orders.OrderTerms }, { order: Order; created: boolean }];
+  amendOrder: [{ reference: string; amendment: orders.Amendment; actor: Actor }, Order];
+  cancelOrder: [{ reference: string; actor: Actor }, Order];
+  expireOrder: [{ reference: string }, Order];
+  createAttempt: [{ terms: NewAttempt }, { attempt: Attempt; created: boolean }];
+  endStart: [{ id: string; result: StartResult }, Attempt];
+  stopAsking: [{ id: string }, Attempt];
+  book: [{ booking: operator.HandBooking; actor: Actor }, { payment: Payment; created: boolean }];
+  assign: [{ id: string; reference: string; actor: Actor }, Payment];
+  unassign: [{ id: string; actor: Actor }, Payment];
+  recordRefund: [{ id: string; terms: operator.HandRefund; actor: Actor }, { refund: Refund; created: boolean }];
+  undoRefund: [{ id: string; refundId: string; actor: Actor }, Refund];
+  resolveCase: [{ id: string; actor: Actor }, Case];
+  /** With `until`, the case closes by itself when one of those keys is booked. */
+  openCase: [{ terms: CaseTerms; until?: { account: string; keys: Key[] } }, Case];
+  closeCase: [{ subject: string; note: string }, void];
+  recordAct: [{ actor: Actor; action: string; target: string }, void];
+  reconciled: [{ facts: string[]; data: EventData["reconciliation.completed"] }, void];
+}
+
+export type InputType = keyof Inputs;
+export type Input<T extends InputType = InputType> = { [K in T]: { type: K } & Inputs[K][0] }[T];
+export type Result<T extends InputType> = Inputs[T][1];
+
+const RULES: { [T in InputType]: (draft: Draft, input: Input<T>) => Result<T> } = {
+  notice: (draft, { arrival, contents }) => decideNotice(draft, arrival, contents),
+  noticeAgain: (draft, { notice, contents }) => decideNoticeAgain(draft, notice, contents),
+  row: (draft, { account, source, reading }) => {
+    const paidAt = reading.kind === "alert" ? null : reading.occurredAt;
+    return decideReading(draft, { account, source, seenAt: Math.min(paidAt ?? draft.now, draft.now) }, reading).outcome;
+  },
+  hintChecked: (draft, { account, hint, giveUp }) => {
+    const confirmed = confirmHint(draft, account, hint);
+    if (!confirmed && giveUp !== undefined) holdHint(draft, account, hint, giveUp);
+    return { confirmed, attempt: findAttempt(draft, account, hint) };
+  },
+  createOrder: (draft, { terms }) => orders.createOrder(draft, terms),
+  amendOrder: (draft, { reference, amendment, actor }) => orders.amendOrder(draft, reference, amendment, actor),
+  cancelOrder: (draft, { reference, actor }) => orders.cancelOrder(draft, reference, actor),
+  expireOrder: (draft, { reference }) => orders.expireOrder(draft, reference),
+  createAttempt: (draft, { terms }) => createAttempt(draft, terms),
+  endStart: (draft, { id, result }) => endStart(draft, id, result),
+  stopAsking: (draft, { id }) => stopAsking(draft, id),
+  book: (draft, { booking, actor }) => operator.bookByHand(draft, booking, actor),
+  assign: (draft, { id, reference, actor }) => operator.assign(draft, id, reference, actor),
+  unassign: (draft, { id, actor }) => operator.unassign(draft, id, actor),
+  recordRefund: (draft, { id, terms, actor }) => operator.recordRefund(draft, id, terms, actor),
+  undoRefund: (draft, { id, refundId, actor }) => operator.postBackRefund(draft, id, refundId, actor),
+  resolveCase: (draft, { id, actor }) => resolveCase(draft, id, actor),
+  openCase: (draft, { terms, until }) => {
+    if (until) {
+      const tokens = until.keys.map((key) => token.key(until.account, key));
+      hold(draft, { subject: terms.subject, account: until.account, tokens, content: { type: "case" } });
+    }
+    return openCase(draft, terms);
+  },
+  closeCase: (draft, { subject, note }) => closeCase(draft, subject, note),
+  recordAct: (draft, { actor, action, target }) => draft.record(actor, action, target),
+  reconciled: (draft, { facts, data }) => draft.raise("reconciliation.completed", facts, data, null),
+};
+
+export type Decision<T extends InputType> = { writes: Write[]; result: Result<T> } | { missing: Need };
+
+/** Gives the writes, or the next thing that must be locked and loaded first. Throws if it refuses the input. */
+export function decide<T extends InputType>(locked: Locked, input: Input<T>, context: Context): Decision<T> {
+  const draft = new Draft(locked, context);
+  try {
+    return { result: RULES[input.type](draft, input), writes: draft.writes };
+  } catch (error) {
+    if (error instanceof Missing) return { missing: error.need };
+    throw error;
+  }
+}

@@ -1,0 +1,122 @@
+import type { Locked } from "./books.ts";
+import { digest } from "./digest.ts";
+import { PaidOnceError } from "./errors.ts";
+import { TABLE_OF, tokensOf, type Index, type Need, type RowOf, type Rows, type Table } from "./needs.ts";
+import type { Act, Actor, EventType, Notice, Outcome, Posting, StoredEvent, Task } from "./records.ts";
+import type { Mode, Traits } from "./report.ts";
+import type { EventData } from "./views.ts";
+
+export type Claims = "all" | "attempts" | { prefix: string };
+
+export interface AccountRules extends Traits {
+  name: string;
+  /** The name that it was first stored under. Postings and event ids use this, so that a rename changes neither. */
+  origin: string;
+  claims: Claims;
+  /** There is a lookup or a listing by which a hint can be checked. */
+  canAsk: boolean;
+}
+
+/** Everything but the books that a decision depends on. */
+export interface Context {
+  now: number;
+  mode: Mode;
+  accounts: ReadonlyMap<string, AccountRules>;
+  newId(prefix: string): string;
+}
+
+export type Put = { [T in Table]: { type: "put"; table: T; row: Rows[T] } }[Table];
+
+export type Write =
+  | Put
+  | { type: "posting"; row: Posting }
+  | { type: "event"; row: StoredEvent }
+  | { type: "notice"; row: Notice }
+  | { type: "act"; row: Act }
+  | { type: "task"; row: Task }
+  | { type: "drop_hold"; id: string }
+  | { type: "release_notices"; subject: string; outcome: Outcome | null };
+
+/** Unwinds a decision that asked for something not yet loaded. It is routine, so it is no Error: a stack is dear. */
+export class Missing {
+  readonly need: Need;
+
+  constructor(need: Need) {
+    this.need = need;
+  }
+}
+
+/** One decision's writes, laid over the locked books so that its later steps see its earlier ones. */
+export class Draft {
+  readonly writes: Write[] = [];
+  readonly context: Context;
+  readonly now: number;
+  private readonly locked: Locked;
+  private readonly changed = new Map<string, Put | null>();
+
+  constructor(locked: Locked, context: Context) {
+    this.locked = locked;
+    this.context = context;
+    this.now = context.now;
+  }
+
+  account(name: string): AccountRules {
+    const account = this.context.accounts.get(name);
+    if (account) return account;
+    throw new PaidOnceError("account_not_found", { detail: `No account is named "${name}".`, field: "account" });
+  }
+
+  all<I extends Index>(need: Need<I>): readonly RowOf<I>[] {
+    const stored = this.locked.find(need);
+    // eslint-disable-next-line @typescript-eslint/only-throw-error
+    if (!stored) throw new Missing(need);
+    if (this.changed.size === 0) return stored;
+    const rows = stored.filter((row) => !this.changed.has(row.id));
+    for (const put of this.changed.values()) {
+      if (put?.table !== TABLE_OF[need.index]) continue;
+      const row = put.row as RowOf<I>;
+      if (tokensOf(need.index, row).includes(need.token)) rows.push(row);
+    }
+    return rows;
+  }
+
+  one<I extends Index>(need: Need<I>): RowOf<I> | undefined {
+    return this.all(need)[0];
+  }
+
+  put<T extends Table>(table: T, row: Rows[T]): Rows[T] {
+    const put = { type: "put", table, row } as Put;
+    this.changed.set(row.id, put);
+    this.writes.push(put);
+    return row;
+  }
+
+  dropHold(id: string): void {
+    this.changed.set(id, null);
+    this.writes.push({ type: "drop_hold", id });
+  }
+
+  /** A negative amount posts the opposite entry, and zero posts nothing. */
+  post(posting: Omit<Posting, "postedAt">): void {
+    const { kind, debit, credit, amountMinor, currency, paymentId, orderId } = posting;
+    if (amountMinor === 0n || debit === credit) return;
+    if (amountMinor < 0n) return this.post({ ...posting, debit: credit, credit: debit, amountMinor: -amountMinor });
+    const row = { kind, debit, credit, amountMinor, currency, paymentId, orderId, postedAt: this.now };
+    this.writes.push({ type: "posting", row });
+  }
+
+  /** The id comes from `facts` alone, so that the same money gives the same event after a restore. */
+  raise<T extends EventType>(type: T, facts: (string | number)[], data: EventData[T], orderId: string | null): void {
+    const id = `evt_${digest(this.context.mode, type, ...facts)}`;
+    this.writes.push({ type: "event", row: { id, type, orderId, data: JSON.stringify(data), createdAt: this.now } });
+  }
+
+  schedule(task: Task): void {
+    this.writes.push({ type: "task", row: task });
+  }
+
+  record(actor: Actor, action: string, target: string, orderId: string | null = null): void {
+    const row = { actor: actor.name, action, target, orderId, note: actor.note, actedAt: this.now };
+    this.writes.push({ type: "act", row });
+  }
+}

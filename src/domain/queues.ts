@@ -1,0 +1,15 @@
+// A subscriber's queue is its name, which holds no colon. Ours all do.
+export const UPKEEP_QUEUE = "paidonce:upkeep";
+export const EXPIRY_TASK = "expiry";
+
+export function lookupQueue(account: string): string {
+  return `lookup:${account}`;
+}
+
+export function sweepQueue(account: string): string {
+  return `sweep:${account}`;
+}
+
+export function pollTask(attemptId: string): string {
+  return `poll/${attemptId}`;
+}

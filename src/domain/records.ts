@@ -1,0 +1,300 @@
+// The rows that the books are made of. Times are milliseconds since the epoch, and a row is never changed in place.
+import type { Report, Source } from "./report.ts";
+
+export const ORDER_STATUSES = [
+  "open",
+  "pending",
+  "partially_paid",
+  "paid",
+  "refunded",
+  "expired",
+  "cancelled",
+] as const;
+export type OrderStatus = (typeof ORDER_STATUSES)[number];
+
+export type Json = string | number | boolean | null | Json[] | { [key: string]: Json };
+export type JsonObject = Record<string, Json>;
+
+export interface Order {
+  id: string;
+  reference: string;
+  normalised: string;
+  /** Null for an open order. */
+  amountMinor: bigint | null;
+  currency: string;
+  status: OrderStatus;
+  version: number;
+  /** Its payments, excess included, before refunds. */
+  paidMinor: bigint;
+  refundedMinor: bigint;
+  /** What was refunded out of a paid order, which therefore is not due again. */
+  forgivenMinor: bigint;
+  late: boolean;
+  expiresAt: number | null;
+  /** `expiresAt`, for as long as its passing would change something. */
+  dueAt: number | null;
+  expiredAt: number | null;
+  metadata: JsonObject | null;
+  /** How often it has entered each status. Event ids are derived from this. */
+  entered: Partial<Record<OrderStatus, number>> | null;
+  /** A digest of its first terms, once it is amended, so that its creation can still be repeated. */
+  firstTerms: string | null;
+  createdAt: number;
+}
+
+export type AttemptStatus = "pending" | "succeeded" | "failed" | "unknown";
+
+export interface Attempt {
+  /** The attempt's code. */
+  id: string;
+  orderId: string;
+  orderReference: string;
+  account: string;
+  amountMinor: bigint;
+  currency: string;
+  status: AttemptStatus;
+  idempotencyKey: string;
+  requestDigest: string;
+  followed: boolean;
+  codeTravels: boolean;
+  phone: string | null;
+  providerRef: string | null;
+  redirectUrl: string | null;
+  prompt: string | null;
+  qrCode: string | null;
+  details: Record<string, string> | null;
+  /** The call that starts it has not ended, or we crashed during it. */
+  starting: boolean;
+  /** Lookups go on. */
+  asking: boolean;
+  /** A signed amount from a hint, which caps what a lookup books. */
+  ceilingMinor: bigint | null;
+  failure: { code: "provider_refused" | "provider_unavailable" | "payment_failed"; reason: string } | null;
+  /** Its first payment. */
+  paymentId: string | null;
+  createdAt: number;
+}
+
+/** `kind:value`, such as `transaction:TAB1CD2EF3`. With the account, it is unique for ever. */
+export type Key = `${"transaction" | "request" | "refund"}:${string}`;
+
+export interface Payment {
+  id: string;
+  account: string;
+  /** The key that it was first booked under. Event ids are derived from this. */
+  identity: Key;
+  transactionId: string | null;
+  providerRef: string | null;
+  /** Its keys beyond those two. */
+  moreKeys: Key[] | null;
+  amountMinor: bigint;
+  currency: string;
+  refundedMinor: bigint;
+  feeMinor: bigint | null;
+  feeCurrency: string | null;
+  reference: string | null;
+  typed: boolean;
+  payerPhone: string | null;
+  payerName: string | null;
+  payerEmail: string | null;
+  state: "applied" | "unmatched" | "other";
+  orderId: string | null;
+  orderReference: string | null;
+  attemptId: string | null;
+  /** The normalised reference of the order that would take it, were that to arrive. */
+  waitingFor: string | null;
+  /** A person placed it, so matching leaves it alone. */
+  pinned: boolean;
+  late: boolean;
+  /** How often it has been taken off an order. */
+  unassignments: number;
+  source: Source;
+  paidAt: number;
+  /** No source has given the time, so `paidAt` is our estimate. */
+  timeAssumed: boolean;
+  /** When its matching windows began: our receipt of a callback, or the provider's time of a listed row. */
+  seenAt: number;
+  createdAt: number;
+}
+
+export interface Refund {
+  id: string;
+  account: string;
+  paymentId: string;
+  /** Null while only an operator has told of it. */
+  key: Key | null;
+  transactionId: string | null;
+  idempotencyKey: string | null;
+  amountMinor: bigint;
+  currency: string;
+  source: Source;
+  refundedAt: number;
+  undoneAt: number | null;
+  createdAt: number;
+}
+
+export type LedgerAccount = `provider:${string}` | "sales" | "unmatched" | "other" | "owed" | "fees";
+
+export interface Posting {
+  kind: "payment" | "fee" | "refund" | "refund_undone" | "assignment" | "unassignment" | "amendment";
+  debit: LedgerAccount;
+  credit: LedgerAccount;
+  amountMinor: bigint;
+  currency: string;
+  paymentId: string | null;
+  orderId: string | null;
+  postedAt: number;
+}
+
+export const CASE_KINDS = [
+  "unmatched",
+  "excess",
+  "short",
+  "conflict",
+  "ambiguous",
+  "unreadable",
+  "wrong_mode",
+  "held_notice",
+  "amount_unknown",
+  "refund_without_payment",
+  "refund_exceeds_payment",
+  "refund_undone",
+  "dispute",
+  "unexplained",
+  "credentials_refused",
+  "dead_letters",
+  "subscriber_missing",
+  "missing_in_ledger",
+  "missing_on_statement",
+  "amount_differs",
+  "repeated_on_statement",
+  "unreadable_row",
+  "refund_not_booked",
+  "statement_overdue",
+] as const;
+export type CaseKind = (typeof CASE_KINDS)[number];
+
+export interface Case {
+  id: string;
+  /** What it is about, in a form derived from the facts. There is one case for each subject. */
+  subject: string;
+  kind: CaseKind;
+  state: "open" | "resolved";
+  /** How often it has been opened. */
+  occurrence: number;
+  account: string | null;
+  transactionId: string | null;
+  paymentId: string | null;
+  orderReference: string | null;
+  amountMinor: bigint | null;
+  currency: string | null;
+  detail: string;
+  facts: JsonObject | null;
+  openedAt: number;
+  resolvedAt: number | null;
+  /** Null if later evidence closed it. */
+  resolvedBy: string | null;
+  note: string | null;
+}
+
+/** A report in a form that JSON can hold. */
+export type StoredReport = Omit<Report, "money" | "fee"> & Record<"money" | "fee", [string, string] | null>;
+
+/** Something that is looked at again when the fact that `token` names arrives. */
+export interface Hold {
+  id: string;
+  token: string;
+  /** Of its case. */
+  subject: string;
+  account: string;
+  /** Every token that it waits under. */
+  tokens: string[];
+  content:
+    | { type: "report"; report: StoredReport; source: Source; seenAt: number }
+    | { type: "hint"; report: StoredReport }
+    | { type: "case" };
+}
+
+export const EVENT_TYPES = [
+  ...ORDER_STATUSES.map((status) => `order.${status}` as const),
+  "payment.applied",
+  "payment.unapplied",
+  "payment.refunded",
+  "attempt.failed",
+  "case.opened",
+  "reconciliation.completed",
+] as const;
+export type EventType = (typeof EVENT_TYPES)[number];
+
+export interface StoredEvent {
+  id: string;
+  type: EventType;
+  /** Events of one order are delivered in order. */
+  orderId: string | null;
+  /** JSON. */
+  data: string;
+  createdAt: number;
+}
+
+export const OUTCOMES = [
+  "booked",
+  "duplicate",
+  "failed",
+  "pending",
+  "ignored",
+  "asked",
+  "confirmed",
+  "held",
+  "conflict",
+  "alert",
+  "wrong_mode",
+  "unreadable",
+  "no_answer",
+] as const;
+export type Outcome = (typeof OUTCOMES)[number];
+
+/** One callback as it was received, with credentials cut out, or one lookup's answer. */
+export interface Notice {
+  account: string;
+  source: "callback" | "lookup";
+  route: string | null;
+  attemptId: string | null;
+  contentType: string | null;
+  body: string;
+  /** The connection's address, after any that forwarding headers gave, comma-separated. */
+  addresses: string | null;
+  /** Why it was only a hint. `sender` means that nothing but the address list stood in its way. */
+  doubt: "sender" | "credentials" | null;
+  outcome: Outcome;
+  detail: string | null;
+  paymentId: string | null;
+  orderId: string | null;
+  /** The case or hint that it waits on. */
+  subject: string | null;
+  receivedAt: number;
+  dealtAt: number | null;
+}
+
+export interface Actor {
+  name: string;
+  note: string | null;
+}
+
+/** What a person did, when and why. */
+export interface Act {
+  actor: string;
+  action: string;
+  /** What it was done to: an id, reference or name. */
+  target: string;
+  orderId: string | null;
+  note: string | null;
+  actedAt: number;
+}
+
+/** Work to be done at `runAt` or earlier. If the task under `key` is running now, it runs again afterwards. */
+export interface Task {
+  queue: string;
+  key: string;
+  payload: object | null;
+  runAt: number;
+}

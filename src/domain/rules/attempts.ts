@@ -1,0 +1,140 @@
+import type { Draft } from "../draft.ts";
+import { PaidOnceError } from "../errors.ts";
+import { describeMoney } from "../money.ts";
+import { need, token } from "../needs.ts";
+import { lookupQueue, pollTask } from "../queues.ts";
+import type { Attempt, Order } from "../records.ts";
+import { failAttempt } from "./attempt-failure.ts";
+import { netOf, requireOrder } from "./order-money.ts";
+import { wake } from "./readings.ts";
+import { attach, paymentsByKeys } from "./received.ts";
+
+export type NewAttempt = Pick<
+  Attempt,
+  | "id"
+  | "orderReference"
+  | "account"
+  | "amountMinor"
+  | "idempotencyKey"
+  | "requestDigest"
+  | "followed"
+  | "codeTravels"
+  | "phone"
+  | "providerRef"
+  | "details"
+> & {
+  /** How long to wait for a callback before asking. Null if the provider cannot be asked. */
+  pollAfterMs: number | null;
+};
+
+export type StartResult =
+  | ({ type: "started" } & Pick<Attempt, "providerRef" | "redirectUrl" | "prompt" | "qrCode" | "details">)
+  | { type: "failed"; failure: NonNullable<Attempt["failure"]> }
+  | { type: "unknown" };
+
+/** What is still to pay. Null for an open order. */
+export function dueOn(order: Order): bigint | null {
+  return order.amountMinor === null ? null : order.amountMinor - netOf(order);
+}
+
+export function repeatOf(attempt: Attempt, requestDigest: string): Attempt {
+  if (attempt.requestDigest === requestDigest) return attempt;
+  throw new PaidOnceError("idempotency_key_reused", {
+    detail: "This Idempotency-Key was used for a different attempt on this order.",
+    remedy: "Use a new key for each new attempt.",
+  });
+}
+
+export function refuseClosed(order: Order): void {
+  if (order.status !== "paid" && order.status !== "cancelled") return;
+  throw new PaidOnceError("order_closed", { detail: `The order is ${order.status}, so it starts no new attempt.` });
+}
+
+export function createAttempt(
+  draft: Draft,
+  { pollAfterMs, ...terms }: NewAttempt,
+): { attempt: Attempt; created: boolean } {
+  const order = requireOrder(draft, terms.orderReference);
+  const repeated = draft.one(need.attemptByRequest(order.id, terms.idempotencyKey));
+  if (repeated) return { attempt: repeatOf(repeated, terms.requestDigest), created: false };
+
+  const taken = terms.providerRef ? draft.one(need.attemptByProviderRef(terms.account, terms.providerRef)) : undefined;
+  if (taken?.orderId === order.id && taken.amountMinor === terms.amountMinor) return { attempt: taken, created: false };
+  if (taken) {
+    const detail = `That payment is already followed, as attempt ${taken.id} of order ${taken.orderReference}.`;
+    throw new PaidOnceError("provider_ref_taken", { detail, field: "providerRef" });
+  }
+  if (!terms.followed) refuseMoreThanDue(order, terms.amountMinor);
+  if (draft.one(need.attemptById(terms.id))) {
+    throw new PaidOnceError("overloaded", { detail: "The attempt's random code was taken.", remedy: "Try again." });
+  }
+
+  const attempt = draft.put("attempts", {
+    ...terms,
+    orderId: order.id,
+    currency: order.currency,
+    status: "pending",
+    redirectUrl: null,
+    prompt: null,
+    qrCode: null,
+    starting: !terms.followed,
+    asking: pollAfterMs !== null,
+    ceilingMinor: null,
+    failure: null,
+    paymentId: null,
+    createdAt: draft.now,
+  });
+  if (pollAfterMs !== null) {
+    draft.schedule({
+      queue: lookupQueue(attempt.account),
+      key: pollTask(attempt.id),
+      payload: null,
+      runAt: draft.now + pollAfterMs,
+    });
+  }
+  return { attempt: attempt.followed ? catchUp(draft, attempt) : attempt, created: true };
+}
+
+function refuseMoreThanDue(order: Order, amountMinor: bigint): void {
+  refuseClosed(order);
+  const due = dueOn(order);
+  if (due === null || amountMinor <= due) return;
+  const detail = `The attempt asks for more than the ${describeMoney({ minor: due, currency: order.currency })} that is due.`;
+  throw new PaidOnceError("invalid_amount", { detail, field: "amount" });
+}
+
+export function endStart(draft: Draft, id: string, result: StartResult): Attempt {
+  const attempt = draft.put("attempts", { ...requireAttempt(draft, id), starting: false });
+  if (result.type === "unknown") return attempt;
+  if (result.type === "failed") return failAttempt(draft, attempt, result.failure);
+
+  const { type, providerRef: given, ...started } = result;
+  const free = given !== null && !draft.one(need.attemptByProviderRef(attempt.account, given));
+  return catchUp(
+    draft,
+    draft.put("attempts", { ...attempt, ...started, providerRef: free ? given : attempt.providerRef }),
+  );
+}
+
+/** The provider's word may have come before the attempt had the id to be found by. */
+function catchUp(draft: Draft, attempt: Attempt): Attempt {
+  const { id, account, providerRef } = attempt;
+  const keys = providerRef === null ? [] : ([`request:${providerRef}`, `transaction:${providerRef}`] as const);
+  const [payment] = paymentsByKeys(draft, account, [...keys]);
+  if (payment) attach(draft, payment, attempt);
+  wake(draft, [token.id(id), ...keys.map((key) => token.key(account, key))], { attemptArrived: true });
+  return requireAttempt(draft, id);
+}
+
+/** The provider's deadline has passed. Money that comes later still counts. */
+export function stopAsking(draft: Draft, id: string): Attempt {
+  const attempt = requireAttempt(draft, id);
+  const status = attempt.status === "pending" ? "unknown" : attempt.status;
+  return draft.put("attempts", { ...attempt, status, asking: false, starting: false });
+}
+
+function requireAttempt(draft: Draft, id: string): Attempt {
+  const attempt = draft.one(need.attemptById(id));
+  if (attempt) return attempt;
+  throw new PaidOnceError("attempt_not_found", { detail: "No attempt has this id." });
+}

@@ -1,0 +1,89 @@
+import { digest } from "../digest.ts";
+import type { Draft } from "../draft.ts";
+import { PaidOnceError } from "../errors.ts";
+import type { Money } from "../money.ts";
+import { need } from "../needs.ts";
+import type { Actor, Case, CaseKind, Hold, JsonObject, Outcome } from "../records.ts";
+import { clip, MAX_ID_LENGTH } from "../text.ts";
+import { caseView } from "../views.ts";
+
+const MAX_DETAIL_LENGTH = 2000;
+
+export interface CaseTerms {
+  subject: string;
+  kind: CaseKind;
+  detail: string;
+  account?: string | null;
+  transactionId?: string | null;
+  paymentId?: string | null;
+  orderReference?: string | null;
+  money?: Money | null;
+  facts?: JsonObject;
+  /** The trouble is new, so open the case again if it was resolved. Otherwise a repeat leaves it resolved. */
+  reopen?: boolean;
+}
+
+export function openCase(draft: Draft, terms: CaseTerms): Case {
+  const before = draft.one(need.caseBySubject(terms.subject));
+  if (before && !terms.reopen) return before;
+
+  const alreadyOpen = before?.state === "open";
+  const opened: Case = {
+    id: before?.id ?? draft.context.newId("case"),
+    subject: terms.subject,
+    kind: terms.kind,
+    state: "open",
+    occurrence: (before?.occurrence ?? 0) + (alreadyOpen ? 0 : 1),
+    account: terms.account ?? null,
+    transactionId: terms.transactionId ? clip(terms.transactionId, MAX_ID_LENGTH) : null,
+    paymentId: terms.paymentId ?? null,
+    orderReference: terms.orderReference ?? null,
+    amountMinor: terms.money?.minor ?? null,
+    currency: terms.money?.currency ?? null,
+    detail: clip(terms.detail, MAX_DETAIL_LENGTH),
+    facts: terms.facts ?? null,
+    openedAt: alreadyOpen ? before.openedAt : draft.now,
+    resolvedAt: null,
+    resolvedBy: null,
+    note: null,
+  };
+  if (alreadyOpen && before.detail === opened.detail) return before;
+  if (!alreadyOpen) draft.raise("case.opened", [opened.subject, opened.occurrence], { case: caseView(opened) }, null);
+  return draft.put("cases", opened);
+}
+
+/** Closes the case, if it is open, because later evidence explains it. */
+export function closeCase(draft: Draft, subject: string, note: string, outcome: Outcome | null = null): void {
+  const found = draft.one(need.caseBySubject(subject));
+  if (found?.state === "open") end(draft, found, null, note, outcome);
+}
+
+export function resolveCase(draft: Draft, id: string, actor: Actor): Case {
+  const found = draft.one(need.caseById(id));
+  if (!found) throw new PaidOnceError("case_not_found", { detail: "No case has this id." });
+  if (found.state === "resolved") return found;
+  draft.record(actor, "case.resolve", id);
+  return end(draft, found, actor.name, actor.note, null);
+}
+
+function end(draft: Draft, found: Case, by: string | null, note: string | null, outcome: Outcome | null): Case {
+  draft.writes.push({ type: "release_notices", subject: found.subject, outcome });
+  return draft.put("cases", { ...found, state: "resolved", resolvedAt: draft.now, resolvedBy: by, note });
+}
+
+/** Keeps something until one of the facts that `tokens` name arrives. It outlives its case: the money is still real. */
+export function hold(draft: Draft, held: Omit<Hold, "id" | "token">): void {
+  for (const token of held.tokens) {
+    const id = holdId(token, held.subject);
+    if (!draft.all(need.holdsByToken(token)).some((other) => other.id === id))
+      draft.put("holds", { ...held, id, token });
+  }
+}
+
+export function release(draft: Draft, held: Hold): void {
+  for (const token of held.tokens) draft.dropHold(holdId(token, held.subject));
+}
+
+function holdId(token: string, subject: string): string {
+  return `hold_${digest(token, subject)}`;
+}

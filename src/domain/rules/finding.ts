@@ -1,0 +1,85 @@
+// What becomes of a report, and the two ends that book nothing: a conflict, and a hold.
+import type { Draft } from "../draft.ts";
+import { describeMoney } from "../money.ts";
+import type { Case, CaseKind, JsonObject, Outcome, Payment } from "../records.ts";
+import type { Report, Source } from "../report.ts";
+import { storeReport, subjectOf } from "../stored-report.ts";
+import { hold, openCase, type CaseTerms } from "./cases.ts";
+
+/** A report, with who made it and when. */
+export interface Evidence {
+  account: string;
+  report: Report;
+  source: Source;
+  /** When its matching windows began, if that is not now. */
+  seenAt?: number | undefined;
+}
+
+export interface Finding {
+  outcome: Outcome;
+  payment?: Payment | undefined;
+  orderId?: string | null;
+  /** The open case or the hint that its notice now waits on. */
+  subject?: string | undefined;
+  detail?: string;
+  /** The tokens of the facts that it added to the books, for which holds may be waiting. */
+  arrived?: string[];
+}
+
+export function conflict(draft: Draft, evidence: Evidence, detail: string, payment?: Payment): Finding {
+  const terms = caseTermsFor("conflict", evidence, detail);
+  return awaiting(
+    "conflict",
+    openCase(draft, { ...terms, paymentId: payment?.id, orderReference: payment?.orderReference }),
+    payment,
+  );
+}
+
+export function otherMoney(draft: Draft, evidence: Evidence, booked: string, payment?: Payment): Finding {
+  const { money } = evidence.report;
+  const said = money ? describeMoney(money) : "another amount";
+  return conflict(
+    draft,
+    evidence,
+    `The ${evidence.source} says ${said}, but ${booked} is booked under this id.`,
+    payment,
+  );
+}
+
+/** Keeps a proven report that cannot be booked yet, until one of `tokens` arrives. */
+export function holdReport(
+  draft: Draft,
+  evidence: Evidence,
+  kind: CaseKind,
+  detail: string,
+  tokens: string[],
+): Finding {
+  const { account, report, source, seenAt = draft.now } = evidence;
+  const subject = subjectOf("held", account, report);
+  hold(draft, { subject, account, tokens, content: { type: "report", report: storeReport(report), source, seenAt } });
+  return awaiting("held", openCase(draft, { ...caseTermsFor(kind, evidence, detail), subject }));
+}
+
+export function caseTermsFor(kind: CaseKind, { account, report, source }: Evidence, detail: string): CaseTerms {
+  const facts: JsonObject = {
+    source,
+    reported: report.kind,
+    reference: report.reference ?? null,
+    providerRef: report.providerRef ?? null,
+    originalTransactionId: report.originalTransactionId ?? null,
+  };
+  const transactionId = report.transactionId ?? report.originalTransactionId;
+  return {
+    subject: subjectOf(kind, account, report),
+    kind,
+    detail,
+    account,
+    transactionId,
+    money: report.money,
+    facts,
+  };
+}
+
+export function awaiting(outcome: Outcome, found: Case, payment?: Payment): Finding {
+  return { outcome, payment, subject: found.state === "open" ? found.subject : undefined, detail: found.detail };
+}

@@ -1,0 +1,92 @@
+// A hint claims no key and supplies no fact. All that it can do is make us ask.
+import type { Draft } from "../draft.ts";
+import { paymentKeysIn } from "../keys.ts";
+import { describeMoney } from "../money.ts";
+import { need, token } from "../needs.ts";
+import { lookupQueue, pollTask } from "../queues.ts";
+import type { Attempt, Payment, StoredReport } from "../records.ts";
+import type { Report } from "../report.ts";
+import { storeReport, subjectOf } from "../stored-report.ts";
+import { closeCase, hold, openCase } from "./cases.ts";
+import { awaiting, caseTermsFor, otherMoney, type Finding } from "./finding.ts";
+import { findAttempt } from "./matching.ts";
+import { moneyOf } from "./placing.ts";
+import { paymentsByKeys } from "./received.ts";
+import { refundKey } from "./refunds.ts";
+
+export interface HintTask {
+  hint: StoredReport;
+  why: string;
+  since: number;
+}
+
+export function decideHint(draft: Draft, account: string, hint: Report, why: string): Finding {
+  const attempt = findAttempt(draft, account, hint);
+  const orderId = attempt?.orderId;
+  if (hint.kind === "failed" || hint.kind === "pending") {
+    if (!attempt?.asking) return { outcome: "ignored", orderId };
+    draft.schedule({ queue: lookupQueue(account), key: pollTask(attempt.id), payload: null, runAt: draft.now });
+    return { outcome: "asked", orderId };
+  }
+
+  const payment = paymentFor(draft, account, hint, attempt);
+  if (hint.kind === "received" && hint.amountSigned && hint.money) {
+    if (payment && hint.money.minor < payment.amountMinor) {
+      return otherMoney(draft, { account, report: hint, source: "callback" }, describeMoney(moneyOf(payment)), payment);
+    }
+    if (!payment && attempt && hint.money.minor < (attempt.ceilingMinor ?? attempt.amountMinor)) {
+      draft.put("attempts", { ...attempt, ceilingMinor: hint.money.minor });
+    }
+  }
+  // Two part refunds can look alike, so one with no id is always asked about.
+  const canTell = hint.kind === "received" || refundKey(hint, payment) !== null;
+  if (canTell && isBooked(draft, account, hint, payment)) return { outcome: "duplicate", payment };
+  if (!draft.account(account).canAsk) return { ...holdHint(draft, account, hint, why), orderId };
+
+  const subject = subjectOf("hint", account, hint);
+  // Reading the case takes the lock under which this hint's notices are released.
+  draft.one(need.caseBySubject(subject));
+  const payload: HintTask = { hint: storeReport(hint), why, since: draft.now };
+  draft.schedule({ queue: lookupQueue(account), key: subject, payload, runAt: draft.now });
+  return { outcome: "asked", subject, orderId, detail: why };
+}
+
+/** Ends the hint's wait if the provider's own word has booked what it told of. */
+export function confirmHint(
+  draft: Draft,
+  account: string,
+  hint: Report,
+  subject = subjectOf("hint", account, hint),
+): boolean {
+  const payment = paymentFor(draft, account, hint, findAttempt(draft, account, hint));
+  if (!isBooked(draft, account, hint, payment)) return false;
+  closeCase(draft, subject, "The provider confirmed it.", "confirmed");
+  draft.writes.push({ type: "release_notices", subject, outcome: "confirmed" });
+  return true;
+}
+
+export function holdHint(draft: Draft, account: string, hint: Report, why: string): Finding {
+  const subject = subjectOf("hint", account, hint);
+  const tokens = paymentKeysIn(hint).map((key) => token.key(account, key));
+  const attempt = findAttempt(draft, account, hint);
+  if (attempt) tokens.push(token.id(attempt.id));
+  hold(draft, { subject, account, tokens, content: { type: "hint", report: storeReport(hint) } });
+  const what = hint.kind === "refunded" ? "a refund" : "a payment";
+  const detail = `A callback told of ${what}, but proves nothing, and the provider has not confirmed it. ${why}`;
+  const terms = caseTermsFor("held_notice", { account, report: hint, source: "callback" }, detail);
+  return awaiting("held", openCase(draft, { ...terms, subject, orderReference: attempt?.orderReference }));
+}
+
+function paymentFor(draft: Draft, account: string, hint: Report, attempt: Attempt | undefined): Payment | undefined {
+  const keys = paymentKeysIn(hint);
+  if (keys.length > 0) return paymentsByKeys(draft, account, keys)[0];
+  return attempt?.paymentId ? draft.one(need.paymentById(attempt.paymentId)) : undefined;
+}
+
+function isBooked(draft: Draft, account: string, hint: Report, payment: Payment | undefined): boolean {
+  if (hint.kind !== "refunded") return payment !== undefined;
+  const key = refundKey(hint, payment);
+  if (key) return draft.one(need.refundByKey(account, key)) !== undefined;
+  const refunds = payment ? draft.all(need.refundsOfPayment(payment.id)) : [];
+  return refunds.some((refund) => refund.key !== null && refund.amountMinor === hint.money?.minor);
+}

@@ -1,0 +1,78 @@
+// Which order a payment is for: by its attempt first, then by its reference.
+import { attemptCodeIn } from "../attempt-code.ts";
+import type { Claims, Draft } from "../draft.ts";
+import { need } from "../needs.ts";
+import type { Attempt, Order, Payment } from "../records.ts";
+import type { Report } from "../report.ts";
+import { normalise } from "../text.ts";
+import { DAY, MINUTE } from "../time.ts";
+import { requireOrder } from "./order-money.ts";
+import { applyToOrder, leftOf, originOf, setAside, type Origin, type WhyUnmatched } from "./placing.ts";
+
+const EARLY_WINDOW_MS = DAY;
+const EARLY_TYPED_WINDOW_MS = 10 * MINUTE;
+
+export function findAttempt(draft: Draft, account: string, report: Report): Attempt | undefined {
+  for (const code of [report.attemptId, attemptCodeIn(report.reference)]) {
+    const attempt = code ? draft.one(need.attemptById(code)) : undefined;
+    if (attempt?.account === account) return attempt;
+  }
+  // Some providers know a request only by the reference that it was started with.
+  const providerRef = report.providerRef ?? (report.typed ? null : report.reference);
+  return providerRef ? draft.one(need.attemptByProviderRef(account, providerRef)) : undefined;
+}
+
+export function orderNamed(draft: Draft, reference: string | null | undefined, typed = false): Order | WhyUnmatched {
+  if (!reference) return "no_reference";
+  const normalised = normalise(reference);
+  const similar = draft.all(need.ordersByReference(normalised));
+  const [order, another] = typed && normalised ? similar : similar.filter((other) => other.reference === reference);
+  return another ? "several_orders" : (order ?? "unknown_order");
+}
+
+/**
+ * Puts a payment that no order has where it belongs. `timing` says whether it came before its order: a callback that
+ * finds its order did not, one that the order finds did, and for any other the two times tell.
+ */
+export function match(draft: Draft, payment: Payment, origin: Origin, timing: "after" | "before" | "by_time"): Payment {
+  const attempt = payment.attemptId === null ? undefined : draft.one(need.attemptById(payment.attemptId));
+  if (!attempt && !isClaimed(draft.account(payment.account).claims, payment)) {
+    return origin.account === "unmatched" ? payment : setAside(draft, payment, "other", origin);
+  }
+  const order = attempt
+    ? requireOrder(draft, attempt.orderReference)
+    : orderNamed(draft, payment.reference, payment.typed);
+  if (typeof order === "string") {
+    const waitingFor = order === "unknown_order" && payment.reference ? normalise(payment.reference) : null;
+    return setAside(draft, { ...payment, waitingFor }, order, origin);
+  }
+  const early = timing === "before" || (timing === "by_time" && payment.seenAt < order.createdAt);
+  const why = whyNotFor(order, payment) ?? (early && !attempt && !couldBeatOrder(payment, order) ? "too_early" : null);
+  return why
+    ? setAside(draft, { ...payment, waitingFor: null }, why, origin)
+    : applyToOrder(draft, payment, order, origin);
+}
+
+/** Matches again a payment that is already booked, now that more is known. */
+export function matchAgain(draft: Draft, payment: Payment, timing: "before" | "by_time"): Payment {
+  if (payment.state === "applied" || payment.pinned || leftOf(payment) === 0n) return payment;
+  return match(draft, payment, originOf(payment), timing);
+}
+
+export function whyNotFor(order: Order, payment: Payment): "cancelled_order" | "other_currency" | null {
+  if (order.status === "cancelled") return "cancelled_order";
+  return order.currency === payment.currency ? null : "other_currency";
+}
+
+// Last month's typo must not pay tomorrow's order.
+function couldBeatOrder(payment: Payment, order: Order): boolean {
+  const lead = order.createdAt - payment.seenAt;
+  if (!payment.typed) return lead <= EARLY_WINDOW_MS;
+  return lead <= EARLY_TYPED_WINDOW_MS && payment.amountMinor === order.amountMinor;
+}
+
+export function isClaimed(claims: Claims, { reference, typed }: Pick<Report, "reference" | "typed">): boolean {
+  if (typeof claims === "string") return claims === "all";
+  if (!reference) return false;
+  return typed ? normalise(reference).startsWith(normalise(claims.prefix)) : reference.startsWith(claims.prefix);
+}

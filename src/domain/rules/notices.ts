@@ -1,0 +1,82 @@
+// A callback or a lookup's answer: its readings are decided, and it is stored with what became of it.
+import { digest } from "../digest.ts";
+import type { Draft } from "../draft.ts";
+import { need } from "../needs.ts";
+import type { Notice, Outcome } from "../records.ts";
+import type { Reading } from "../report.ts";
+import { closeCase, openCase } from "./cases.ts";
+import { awaiting, type Finding } from "./finding.ts";
+import { decideReading } from "./readings.ts";
+
+export type Arrival = Pick<
+  Notice,
+  | "account"
+  | "source"
+  | "route"
+  | "attemptId"
+  | "contentType"
+  | "body"
+  | "addresses"
+  | "doubt"
+  | "detail"
+  | "receivedAt"
+>;
+
+/** What a body says, or why that cannot be told. */
+export type Contents = Reading[] | { unreadable: string } | { noAnswer: string };
+
+export function decideNotice(draft: Draft, arrival: Arrival, contents: Contents): Outcome {
+  const { account, source, route, attemptId, contentType, body, addresses, doubt, receivedAt } = arrival;
+  const finding = judge(draft, arrival, contents, undefined);
+  const { outcome, payment, subject = null } = finding;
+  const attempt = attemptId !== null && !payment?.orderId ? draft.one(need.attemptById(attemptId)) : undefined;
+  const row: Notice = {
+    account,
+    source,
+    route,
+    attemptId,
+    contentType,
+    body,
+    addresses,
+    doubt,
+    outcome,
+    detail: finding.detail ?? arrival.detail,
+    paymentId: payment?.id ?? null,
+    orderId: payment?.orderId ?? finding.orderId ?? attempt?.orderId ?? null,
+    subject,
+    receivedAt,
+    dealtAt: subject === null ? draft.now : null,
+  };
+  draft.writes.push({ type: "notice", row });
+  return outcome;
+}
+
+/** Judges a stored notice again, under the account's new settings. */
+export function decideNoticeAgain(draft: Draft, notice: Notice, contents: Contents): Outcome {
+  const { outcome, subject } = judge(draft, notice, contents, notice.receivedAt);
+  if (notice.subject !== null && subject !== notice.subject) {
+    closeCase(draft, notice.subject, "It was judged again under the account's new settings.", outcome);
+    draft.writes.push({ type: "release_notices", subject: notice.subject, outcome });
+  }
+  return outcome;
+}
+
+function judge(draft: Draft, arrival: Arrival, contents: Contents, seenAt: number | undefined): Finding {
+  const { account, source, body } = arrival;
+  if ("noAnswer" in contents) return { outcome: "no_answer", detail: contents.noAnswer };
+  if ("unreadable" in contents) {
+    const detail = `An authentic callback could not be read, and may tell of money. ${contents.unreadable}`;
+    const facts = { body: body.slice(0, 2000).toWellFormed() };
+    return awaiting(
+      "unreadable",
+      openCase(draft, { subject: `unreadable/${digest(account, body)}`, kind: "unreadable", detail, account, facts }),
+    );
+  }
+  const saying = { account, source, seenAt, doubt: arrival.doubt === null ? undefined : (arrival.detail ?? "") };
+  const findings = contents.map((reading) => decideReading(draft, saying, reading));
+  return (
+    findings.find(({ subject }) => subject !== undefined) ??
+    findings.find(({ outcome }) => outcome === "booked") ??
+    findings[0] ?? { outcome: "ignored" }
+  );
+}

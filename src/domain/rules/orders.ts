@@ -1,0 +1,114 @@
+import { digest } from "../digest.ts";
+import type { Draft } from "../draft.ts";
+import { PaidOnceError } from "../errors.ts";
+import { parsePositiveMoney } from "../money.ts";
+import { need } from "../needs.ts";
+import { EXPIRY_TASK, UPKEEP_QUEUE } from "../queues.ts";
+import type { Actor, Json, Order } from "../records.ts";
+import { normalise } from "../text.ts";
+import { MINUTE } from "../time.ts";
+import { matchAgain } from "./matching.ts";
+import { changeOrder, findOrder, requireOrder } from "./order-money.ts";
+
+/** The expiry task looks ahead at least this often, so only an order due sooner has to call it forward. */
+export const EXPIRY_LOOKAHEAD_MS = MINUTE;
+
+export type OrderTerms = Pick<Order, "reference" | "amountMinor" | "currency" | "expiresAt" | "metadata">;
+
+export interface Amendment {
+  amount?: string | undefined;
+  expiresAt?: number | null | undefined;
+}
+
+export function createOrder(draft: Draft, terms: OrderTerms): { order: Order; created: boolean } {
+  const known = findOrder(draft, terms.reference);
+  if (known) {
+    if ([digestOf(known), known.firstTerms].includes(digestOf(terms))) return { order: known, created: false };
+    throw new PaidOnceError("order_differs", {
+      detail: `Order ${JSON.stringify(terms.reference)} exists with another amount, currency, expiry or metadata.`,
+      remedy: "Amend it, or use a new reference.",
+    });
+  }
+
+  const order = draft.put("orders", {
+    id: draft.context.newId("ord"),
+    reference: terms.reference,
+    normalised: normalise(terms.reference),
+    amountMinor: terms.amountMinor,
+    currency: terms.currency,
+    status: terms.amountMinor === null ? "open" : "pending",
+    version: 1,
+    paidMinor: 0n,
+    refundedMinor: 0n,
+    forgivenMinor: 0n,
+    late: false,
+    expiresAt: terms.expiresAt,
+    dueAt: terms.expiresAt,
+    expiredAt: null,
+    metadata: terms.metadata,
+    entered: null,
+    firstTerms: null,
+    createdAt: draft.now,
+  });
+  watchExpiry(draft, order);
+  const waiting = draft.all(need.paymentsWaiting(order.normalised));
+  for (const payment of waiting.toSorted((left, right) => left.seenAt - right.seenAt))
+    matchAgain(draft, payment, "before");
+  return { order: waiting.length > 0 ? requireOrder(draft, order.reference) : order, created: true };
+}
+
+export function amendOrder(draft: Draft, reference: string, amendment: Amendment, actor: Actor): Order {
+  const order = requireOrder(draft, reference);
+  const { amount, expiresAt = order.expiresAt } = amendment;
+  const amountMinor = amount === undefined ? order.amountMinor : parsePositiveMoney(amount, order.currency).minor;
+  if (amountMinor === order.amountMinor && expiresAt === order.expiresAt) return order;
+  if (order.status === "paid" || order.status === "refunded" || order.status === "cancelled") {
+    throw new PaidOnceError("order_closed", { detail: `The order is ${order.status}, so it cannot be amended.` });
+  }
+  if (order.amountMinor === null && amountMinor !== null) {
+    throw new PaidOnceError("invalid_request", { detail: "An open order has no amount to amend.", field: "amount" });
+  }
+
+  draft.record(actor, "order.amend", reference, order.id);
+  const expiredAt = expiresAt === null || expiresAt > draft.now ? null : order.expiredAt;
+  const amended = changeOrder(draft, order, {
+    amountMinor,
+    expiresAt,
+    expiredAt,
+    firstTerms: order.firstTerms ?? digestOf(order),
+  });
+  watchExpiry(draft, amended);
+  return amended;
+}
+
+export function cancelOrder(draft: Draft, reference: string, actor: Actor): Order {
+  const order = requireOrder(draft, reference);
+  if (order.status === "cancelled") return order;
+  if (order.amountMinor !== null && order.paidMinor > 0n) {
+    throw new PaidOnceError("order_has_money", {
+      detail: `The order is ${order.status}, so it cannot be cancelled.`,
+      remedy: "Record a refund of its payments, or unassign them first.",
+    });
+  }
+  draft.record(actor, "order.cancel", reference, order.id);
+  return changeOrder(draft, order, { status: "cancelled" });
+}
+
+export function expireOrder(draft: Draft, reference: string): Order {
+  const order = requireOrder(draft, reference);
+  return order.dueAt !== null && order.dueAt <= draft.now ? changeOrder(draft, order, { expiredAt: draft.now }) : order;
+}
+
+export function watchExpiry(draft: Draft, { dueAt }: Order): void {
+  if (dueAt === null || dueAt > draft.now + 2 * EXPIRY_LOOKAHEAD_MS) return;
+  draft.schedule({ queue: UPKEEP_QUEUE, key: EXPIRY_TASK, payload: null, runAt: dueAt });
+}
+
+function digestOf({ amountMinor, currency, expiresAt, metadata }: OrderTerms): string {
+  return digest(amountMinor?.toString(), currency, expiresAt, JSON.stringify(metadata, sortKeys));
+}
+
+function sortKeys(_key: string, value: Json): Json {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
+  return Object.fromEntries(Object.entries(value).sort(([left], [right]) => (left < right ? -1 : 1)));
+}

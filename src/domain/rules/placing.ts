@@ -1,0 +1,131 @@
+// Moves a payment's money between an order, `unmatched` and `other`.
+import { digest } from "../digest.ts";
+import type { Draft } from "../draft.ts";
+import { describeMoney, smaller, type Money } from "../money.ts";
+import type { LedgerAccount, Order, Payment, Posting } from "../records.ts";
+import { closeCase, openCase } from "./cases.ts";
+import { changeOrder } from "./order-money.ts";
+
+const WHY_UNMATCHED = {
+  no_reference: "it came with no reference",
+  unknown_order: "no order has its reference",
+  several_orders: "several orders fit its reference",
+  too_early: "it was paid too long before the order with its reference was made, or for another amount",
+  cancelled_order: "its order is cancelled",
+  other_currency: "its order is in another currency",
+  unassigned: "it was taken off its order",
+};
+export type WhyUnmatched = keyof typeof WHY_UNMATCHED;
+
+export function moneyOf({ amountMinor, currency }: { amountMinor: bigint; currency: string }): Money {
+  return { minor: amountMinor, currency };
+}
+
+export function leftOf(payment: Payment): bigint {
+  return payment.amountMinor - payment.refundedMinor;
+}
+
+export function heldAt(draft: Draft, account: string): LedgerAccount {
+  return `provider:${draft.account(account).origin}`;
+}
+
+/** Where the money is before the move: at the provider if it is being booked now, else where it was set aside. */
+export interface Origin {
+  kind: Posting["kind"];
+  account: LedgerAccount;
+}
+
+export function originOf(payment: Payment): Origin {
+  return { kind: "assignment", account: payment.state === "other" ? "other" : "unmatched" };
+}
+
+export function applyToOrder(draft: Draft, payment: Payment, order: Order, origin: Origin): Payment {
+  const late = order.expiredAt !== null || (order.expiresAt !== null && order.expiresAt <= draft.now);
+  const applied = draft.put("payments", {
+    ...payment,
+    state: "applied",
+    orderId: order.id,
+    orderReference: order.reference,
+    waitingFor: null,
+    late,
+  });
+  const changes = {
+    paidMinor: order.paidMinor + payment.amountMinor,
+    refundedMinor: order.refundedMinor + payment.refundedMinor,
+    late: order.late || late,
+  };
+  changeOrder(draft, order, changes, {
+    event: "payment.applied",
+    facts: [payment.unassignments],
+    kind: origin.kind,
+    counterpart: origin.account,
+    payment: applied,
+  });
+  if (origin.account === "unmatched")
+    closeCase(draft, unmatchedSubject(draft, payment), `Matched to order ${order.reference}.`);
+  return applied;
+}
+
+export function takeOffOrder(draft: Draft, payment: Payment, order: Order): Payment {
+  const taken = draft.put("payments", {
+    ...payment,
+    state: "unmatched",
+    orderId: null,
+    orderReference: null,
+    late: false,
+    pinned: true,
+    unassignments: payment.unassignments + 1,
+  });
+  const refundedMinor = order.refundedMinor - payment.refundedMinor;
+  const changes = {
+    paidMinor: order.paidMinor - payment.amountMinor,
+    refundedMinor,
+    forgivenMinor: smaller(order.forgivenMinor, refundedMinor),
+  };
+  changeOrder(draft, order, changes, {
+    event: "payment.unapplied",
+    facts: [payment.unassignments],
+    kind: "unassignment",
+    counterpart: "unmatched",
+    payment: taken,
+  });
+  openUnmatchedCase(draft, taken, "unassigned");
+  return taken;
+}
+
+export function setAside(draft: Draft, payment: Payment, why: WhyUnmatched | "other", origin: Origin): Payment {
+  const state = why === "other" ? "other" : "unmatched";
+  const { id: paymentId, currency } = payment;
+  const amountMinor = leftOf(payment);
+  draft.post({
+    kind: origin.kind,
+    debit: origin.account,
+    credit: state,
+    amountMinor,
+    currency,
+    paymentId,
+    orderId: null,
+  });
+  const placed = draft.put("payments", { ...payment, state });
+  if (why !== "other" && origin.account !== "unmatched") openUnmatchedCase(draft, placed, why);
+  return placed;
+}
+
+export function openUnmatchedCase(draft: Draft, payment: Payment, why: WhyUnmatched): void {
+  const money = { minor: leftOf(payment), currency: payment.currency };
+  openCase(draft, {
+    subject: unmatchedSubject(draft, payment),
+    kind: "unmatched",
+    detail: `A payment of ${describeMoney(money)} belongs to no order: ${WHY_UNMATCHED[why]}.`,
+    account: payment.account,
+    transactionId: payment.transactionId,
+    paymentId: payment.id,
+    money,
+    facts: { reason: why, reference: payment.reference },
+    reopen: true,
+  });
+}
+
+export function unmatchedSubject(draft: Draft, payment: Payment): string {
+  return `unmatched/${digest(draft.account(payment.account).origin, payment.identity)}`;
+}

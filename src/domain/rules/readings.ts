@@ -1,0 +1,141 @@
+// Sends each thing that a source says to its rule, and looks again at whatever was waiting for it.
+import { digest } from "../digest.ts";
+import type { Draft } from "../draft.ts";
+import { paymentKeysIn } from "../keys.ts";
+import { need, token } from "../needs.ts";
+import type { Hold, Order } from "../records.ts";
+import type { Alert, Reading, Report, Source } from "../report.ts";
+import { restoreReport } from "../stored-report.ts";
+import { clip, MAX_ID_LENGTH } from "../text.ts";
+import { failAttempt } from "./attempt-failure.ts";
+import { closeCase, hold, openCase, release } from "./cases.ts";
+import { awaiting, caseTermsFor, type Evidence, type Finding } from "./finding.ts";
+import { confirmHint, decideHint } from "./hints.ts";
+import { findAttempt } from "./matching.ts";
+import { decideReceived } from "./received.ts";
+import { decideRefund } from "./refunds.ts";
+
+export interface Saying {
+  account: string;
+  source: Source;
+  seenAt?: number | undefined;
+  /** Why it is only a hint. Unset if it is proven. */
+  doubt?: string | undefined;
+}
+
+export function decideReading(draft: Draft, { account, source, seenAt, doubt }: Saying, reading: Reading): Finding {
+  const otherMode = reading.mode ? reading.mode !== draft.context.mode : false;
+  if (reading.kind === "alert") return otherMode ? { outcome: "ignored" } : decideAlert(draft, account, reading);
+
+  const report = withinLimits(reading);
+  const evidence = { account, report, source, seenAt };
+  const movesMoney = report.kind === "received" || report.kind === "refunded";
+  if (otherMode) {
+    if (!movesMoney) return { outcome: "ignored" };
+    const detail = `A ${source} told of ${report.mode} money, but these books are ${draft.context.mode}. Nothing was booked.`;
+    return awaiting("wrong_mode", openCase(draft, caseTermsFor("wrong_mode", evidence, detail)));
+  }
+  const fault = faultIn(report, doubt === undefined);
+  if (fault)
+    return awaiting("unreadable", openCase(draft, caseTermsFor("unreadable", evidence, `A ${source} ${fault}.`)));
+  if (doubt !== undefined) return decideHint(draft, account, report, doubt);
+  if (report.kind === "refunded" && !report.inFull && !report.transactionId) {
+    return decideHint(draft, account, report, "The refund came with no id of its own.");
+  }
+  return decideProven(draft, evidence);
+}
+
+export function decideProven(draft: Draft, evidence: Evidence, chosen?: Order): Finding {
+  const { account, report } = evidence;
+  if (report.kind === "failed" || report.kind === "pending") {
+    const attempt = findAttempt(draft, account, report);
+    if (!attempt) return { outcome: "ignored" };
+    const failure = { code: "payment_failed", reason: report.reason ?? "The payment failed." } as const;
+    if (report.kind === "failed") failAttempt(draft, attempt, failure, report.retryable);
+    return { outcome: report.kind, orderId: attempt.orderId };
+  }
+  const finding = report.kind === "received" ? decideReceived(draft, evidence, chosen) : decideRefund(draft, evidence);
+  wake(draft, finding.arrived ?? []);
+  return finding;
+}
+
+/** Judges again whatever was held for these facts. */
+export function wake(draft: Draft, tokens: string[], { attemptArrived = false } = {}): void {
+  for (const token of tokens) {
+    for (const held of draft.all(need.holdsByToken(token))) {
+      // Judging one hold can wake, and end, the next.
+      const stillHeld = draft.all(need.holdsByToken(token)).some((other) => other.id === held.id);
+      if (stillHeld && isOver(draft, held, attemptArrived)) release(draft, held);
+    }
+  }
+}
+
+function isOver(draft: Draft, { account, subject, content }: Hold, attemptArrived: boolean): boolean {
+  if (content.type === "case") {
+    if (!attemptArrived) closeCase(draft, subject, "It has been booked since.");
+    return !attemptArrived;
+  }
+  const report = restoreReport(content.report);
+  if (content.type === "hint") {
+    if (attemptArrived) decideHint(draft, account, report, "It came before its attempt.");
+    return confirmHint(draft, account, report, subject);
+  }
+  const { outcome } = decideProven(draft, { account, report, source: content.source, seenAt: content.seenAt });
+  if (outcome !== "held") closeCase(draft, subject, "What it waited for has arrived.", outcome);
+  return outcome !== "held";
+}
+
+function decideAlert(draft: Draft, account: string, alert: Alert): Finding {
+  const transactionId = alert.transactionId ? clip(alert.transactionId, MAX_ID_LENGTH) : null;
+  const payment = transactionId ? draft.one(need.paymentByKey(account, `transaction:${transactionId}`)) : undefined;
+  const subject = `${alert.about}/${digest(account, alert.id)}`;
+  // An alert about the payment itself is explained by its being booked.
+  if (alert.about === "unexplained" && alert.id === transactionId) {
+    if (payment) return { outcome: "duplicate", payment };
+    hold(draft, { subject, account, tokens: [token.key(account, `transaction:${transactionId}`)], content: { type: "case" } });
+  }
+  const opened = openCase(draft, {
+    subject,
+    kind: alert.about,
+    detail: alert.detail,
+    account,
+    transactionId,
+    paymentId: payment?.id,
+    orderReference: payment?.orderReference,
+    money: alert.money,
+    facts: { id: clip(alert.id, MAX_ID_LENGTH) },
+  });
+  return awaiting("alert", opened, payment);
+}
+
+/** Providers can come from anyone, so what the rules rely on is checked here. */
+function faultIn(report: Report, proven: boolean): string | null {
+  const ids = [report.transactionId, report.originalTransactionId, report.providerRef];
+  if (ids.some((id) => id && id.length > MAX_ID_LENGTH)) return `gave an id of over ${MAX_ID_LENGTH} characters`;
+  if (report.kind === "failed" || report.kind === "pending") return null;
+  if (report.money && report.money.minor <= 0n) return "told of money, but its amount is not above zero";
+  if (!proven) return null;
+  if (report.kind === "received") return paymentKeysIn(report).length > 0 ? null : "told of a payment, but gave no id";
+  return report.money || report.inFull ? null : "told of a refund, but gave no amount";
+}
+
+// One character over the limit, so that a reference which was cut can equal no order's.
+const MAX_TEXT_LENGTH = MAX_ID_LENGTH + 1;
+const LATEST_TIME = Date.UTC(9999, 0);
+
+/** Long text or a wild time must not cost a payment. */
+function withinLimits(report: Report): Report {
+  const { reference, reason, payer, occurredAt } = report;
+  const fits = (text: string | null | undefined): boolean => !text || text.length <= MAX_TEXT_LENGTH;
+  const timely = !occurredAt || (Number.isInteger(occurredAt) && occurredAt > 0 && occurredAt < LATEST_TIME);
+  if (timely && fits(reference) && fits(reason) && fits(payer?.name) && fits(payer?.phone) && fits(payer?.email))
+    return report;
+  const cut = (text: string | null | undefined): string | null => (text ? clip(text, MAX_TEXT_LENGTH) : null);
+  return {
+    ...report,
+    reference: cut(reference),
+    reason: cut(reason),
+    payer: { name: cut(payer?.name), phone: cut(payer?.phone), email: cut(payer?.email) },
+    occurredAt: timely ? occurredAt : null,
+  };
+}

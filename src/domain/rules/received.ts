@@ -1,0 +1,208 @@
+// Money in: it is a payment that we know, the other half of one, or new.
+import type { Draft } from "../draft.ts";
+import { keysOf, paymentKeysIn } from "../keys.ts";
+import { describeMoney, sameMoney, smaller, type Money } from "../money.ts";
+import { need, token } from "../needs.ts";
+import type { Attempt, Key, Order, Payment } from "../records.ts";
+import type { Report } from "../report.ts";
+import { conflict, holdReport, otherMoney, type Evidence, type Finding } from "./finding.ts";
+import { otherHalfByAttempt, paymentsLacking, receiptsFor } from "./halves.ts";
+import { findAttempt, match, matchAgain, orderNamed } from "./matching.ts";
+import { applyToOrder, heldAt, moneyOf } from "./placing.ts";
+
+export function paymentsByKeys(draft: Draft, account: string, keys: Key[]): Payment[] {
+  const found: Payment[] = [];
+  for (const key of keys) {
+    const payment = draft.one(need.paymentByKey(account, key));
+    if (payment && payment.id !== found[0]?.id) found.push(payment);
+  }
+  return found;
+}
+
+/** `chosen` is the order that an operator named, which takes the place of matching. */
+export function decideReceived(draft: Draft, evidence: Evidence, chosen?: Order): Finding {
+  const { account, report } = evidence;
+  const keys = paymentKeysIn(report);
+  const attempt = findAttempt(draft, account, report);
+  const [known, another] = paymentsByKeys(draft, account, keys);
+  if (another) return conflict(draft, evidence, `The ids in one ${evidence.source} belong to two payments.`, known);
+  const money = moneyReported(evidence, attempt);
+  if (known) return addTo(draft, known, evidence, attempt, money);
+
+  const tokens = (): string[] => keys.map((key) => token.key(account, key));
+  if (!money) {
+    const detail = "The provider confirmed a payment without its amount, and no attempt of ours gives it.";
+    return holdReport(draft, evidence, "amount_unknown", detail, tokens());
+  }
+  const fresh = newPayment(draft, evidence, attempt, money, keys);
+  const [half, rival] = otherHalves(draft, fresh, report, attempt, chosen);
+  if (!half) return book(draft, fresh, evidence, attempt, chosen);
+  const placedElsewhere =
+    half.pinned && half.orderId !== null && attempt !== undefined && half.orderId !== attempt.orderId;
+  if (!rival && !placedElsewhere && (!chosen || half.orderId === chosen.id))
+    return addTo(draft, half, evidence, attempt, money);
+  const detail = `A payment of ${describeMoney(money)} may be booked already, but nothing says as which payment.`;
+  return holdReport(draft, evidence, "ambiguous", detail, [...tokens(), token.amount(account, money.minor)]);
+}
+
+function moneyReported({ report, source }: Evidence, attempt: Attempt | undefined): Money | undefined {
+  const money = report.money ?? (attempt && moneyOf(attempt));
+  if (!money || source !== "lookup" || !attempt?.ceilingMinor) return money;
+  return { minor: smaller(money.minor, attempt.ceilingMinor), currency: money.currency };
+}
+
+function otherHalves(draft: Draft, fresh: Payment, report: Report, attempt?: Attempt, chosen?: Order): Payment[] {
+  const own = attempt && otherHalfByAttempt(draft, attempt, report);
+  if (own) return [own];
+  if (!draft.account(fresh.account).provesWithoutReceipt) return [];
+  if (!report.transactionId) return attempt ? receiptsFor(draft, attempt, moneyOf(fresh)) : [];
+  if (attempt || report.providerRef) return [];
+  const order = chosen ?? orderNamed(draft, report.reference, report.typed);
+  const receipt = { ...fresh, orderId: typeof order === "string" ? null : order.id, pinned: chosen !== undefined };
+  return paymentsLacking(draft, fresh.account, receipt, moneyOf(fresh));
+}
+
+function newPayment(
+  draft: Draft,
+  evidence: Evidence,
+  attempt: Attempt | undefined,
+  money: Money,
+  keys: Key[],
+): Payment {
+  const { account, report, source, seenAt = draft.now } = evidence;
+  const identity = draft.account(account).spellsIdsDifferently ? keys.at(-1) : keys[0];
+  if (!identity) throw new Error("A received report has no key.");
+  return {
+    id: draft.context.newId("pay"),
+    account,
+    identity,
+    transactionId: report.transactionId ?? null,
+    providerRef: report.providerRef ?? null,
+    moreKeys: null,
+    amountMinor: money.minor,
+    currency: money.currency,
+    refundedMinor: 0n,
+    feeMinor: null,
+    feeCurrency: null,
+    reference: report.reference ?? null,
+    typed: report.typed ?? false,
+    payerPhone: report.payer?.phone ?? null,
+    payerName: report.payer?.name ?? null,
+    payerEmail: report.payer?.email ?? null,
+    state: "unmatched",
+    orderId: null,
+    orderReference: null,
+    attemptId: attempt?.id ?? null,
+    waitingFor: null,
+    pinned: false,
+    late: false,
+    unassignments: 0,
+    source,
+    // A lookup can come hours after the money, which moved soon after the attempt began.
+    paidAt: report.occurredAt ?? (source === "lookup" && attempt ? attempt.createdAt : seenAt),
+    timeAssumed: !report.occurredAt,
+    seenAt,
+    createdAt: draft.now,
+  };
+}
+
+function book(draft: Draft, fresh: Payment, evidence: Evidence, attempt?: Attempt, chosen?: Order): Finding {
+  const charged = postFee(draft, fresh, evidence.report.fee);
+  const origin = { kind: "payment", account: heldAt(draft, fresh.account) } as const;
+  const payment = chosen
+    ? applyToOrder(draft, { ...charged, pinned: true }, chosen, origin)
+    : match(draft, charged, origin, evidence.seenAt === undefined ? "after" : "by_time");
+  if (attempt) succeed(draft, attempt, payment);
+  return { outcome: "booked", payment, arrived: tokensOfPayment(draft, payment) };
+}
+
+function addTo(draft: Draft, known: Payment, evidence: Evidence, attempt?: Attempt, money?: Money): Finding {
+  const { account, report } = evidence;
+  const had = keysOf(known);
+  const added = paymentKeysIn(report).filter((key) => !had.includes(key));
+  if (money && !sameMoney(money, moneyOf(known))) {
+    return otherMoney(draft, { ...evidence, report: { ...report, money } }, describeMoney(moneyOf(known)), known);
+  }
+  const respelt = known.transactionId !== null && added.some((key) => key.startsWith("transaction:"));
+  if (respelt && !draft.account(account).spellsIdsDifferently) {
+    const detail = `The ${evidence.source} gives this id to a payment that is booked as ${known.transactionId}.`;
+    return conflict(draft, evidence, detail, known);
+  }
+
+  let payment = postFee(draft, withMissingFields(known, evidence, added), report.fee);
+  if (payment !== known) draft.put("payments", payment);
+  if (attempt) payment = attach(draft, payment, attempt);
+  if (payment.reference !== known.reference) payment = matchAgain(draft, payment, "by_time");
+  return { outcome: "duplicate", payment, arrived: added.length > 0 ? tokensOfPayment(draft, payment) : [] };
+}
+
+/** The same object if the report adds nothing. */
+function withMissingFields(known: Payment, { report }: Evidence, added: Key[]): Payment {
+  const gains: Partial<Payment> = {};
+  if (known.transactionId === null && report.transactionId) gains.transactionId = report.transactionId;
+  if (known.providerRef === null && report.providerRef) gains.providerRef = report.providerRef;
+  if (known.reference === null && report.reference) {
+    gains.reference = report.reference;
+    gains.typed = report.typed ?? false;
+  }
+  if (known.payerPhone === null && report.payer?.phone) gains.payerPhone = report.payer.phone;
+  if (known.payerName === null && report.payer?.name) gains.payerName = report.payer.name;
+  if (known.payerEmail === null && report.payer?.email) gains.payerEmail = report.payer.email;
+  if (known.timeAssumed && report.occurredAt) {
+    gains.paidAt = report.occurredAt;
+    gains.timeAssumed = false;
+  }
+  if (added.length === 0 && Object.keys(gains).length === 0) return known;
+
+  const payment = { ...known, ...gains };
+  const more = added.filter((key) => !keysOf(payment).includes(key));
+  return more.length > 0 ? { ...payment, moreKeys: [...(known.moreKeys ?? []), ...more] } : payment;
+}
+
+function postFee(draft: Draft, payment: Payment, fee: Money | null | undefined): Payment {
+  if (payment.feeMinor !== null || !fee || fee.minor <= 0n) return payment;
+  const { minor: amountMinor, currency } = fee;
+  draft.post({
+    kind: "fee",
+    debit: "fees",
+    credit: heldAt(draft, payment.account),
+    amountMinor,
+    currency,
+    paymentId: payment.id,
+    orderId: null,
+  });
+  return { ...payment, feeMinor: amountMinor, feeCurrency: currency };
+}
+
+/** Ties a booked payment to the attempt that turns out to have asked for it. */
+export function attach(draft: Draft, known: Payment, attempt: Attempt): Payment {
+  if (known.attemptId !== null && known.attemptId !== attempt.id) return known;
+  succeed(draft, attempt, known);
+  if (known.attemptId !== null) return known;
+
+  const payment = matchAgain(draft, draft.put("payments", { ...known, attemptId: attempt.id }), "by_time");
+  if (payment.orderId !== null && payment.orderId !== attempt.orderId) {
+    const report: Report = {
+      kind: "received",
+      transactionId: payment.transactionId,
+      attemptId: attempt.id,
+      money: moneyOf(payment),
+    };
+    const detail = `The payment is on order ${payment.orderReference}, but its attempt was for order ${attempt.orderReference}.`;
+    conflict(draft, { account: payment.account, report, source: payment.source }, detail, payment);
+  }
+  return payment;
+}
+
+function succeed(draft: Draft, attempt: Attempt, payment: Payment): void {
+  if (attempt.paymentId !== null) return;
+  draft.put("attempts", { ...attempt, status: "succeeded", asking: false, failure: null, paymentId: payment.id });
+}
+
+export function tokensOfPayment(draft: Draft, payment: Payment): string[] {
+  const { account, attemptId } = payment;
+  const tokens = keysOf(payment).map((key) => token.key(account, key));
+  if (attemptId !== null) tokens.push(token.id(attemptId));
+  if (draft.account(account).provesWithoutReceipt) tokens.push(token.amount(account, payment.amountMinor));
+  return tokens;
+}

@@ -1,0 +1,18 @@
+export { createPaidOnce, type PaidOnce } from "./api/library.ts";
+export type { AccountOptions, PaidOnceOptions, SubscriberOptions } from "./api/options.ts";
+export type { FetchContext } from "./api/hooks.ts";
+export type { Page } from "./api/operations/input.ts";
+export type { JobView as Job } from "./api/operations/jobs.ts";
+export type { OrderView as Order } from "./api/operations/orders.ts";
+export type { Handler, HandlerContext } from "./delivery/subscriber.ts";
+export { PaidOnceError, type ErrorCode } from "./domain/errors.ts";
+export type { EventType } from "./domain/records.ts";
+export type {
+  AttemptView as Attempt,
+  CaseView as Case,
+  OrderSummary,
+  PaidOnceEvent,
+  PaymentView as Payment,
+  RefundView as Refund,
+} from "./domain/views.ts";
+export { defineProvider, type Provider } from "./providers/provider.ts";

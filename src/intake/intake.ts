@@ -1,0 +1,129 @@
+// Authenticates a callback, stores it with whatever it proves, and only then answers.
+import { attemptCodeIn } from "../domain/attempt-code.ts";
+import { messageOf, PaidOnceError } from "../domain/errors.ts";
+import type { Arrival } from "../domain/rules/notices.ts";
+import { clip, storable } from "../domain/text.ts";
+import { routesOf, type Account } from "../providers/account.ts";
+import type { Verdict } from "../providers/provider.ts";
+import { Body } from "../providers/shared/body.ts";
+import { isOneOf } from "../providers/shared/secrets.ts";
+import { hopsOf, senderAmong, type AddressList } from "../runtime/addresses.ts";
+import type { Engine } from "../settlement/engine.ts";
+import { contentsOf, doubtSender } from "./judging.ts";
+import { Rejections } from "./rejections.ts";
+
+export const MAX_CALLBACK_BYTES = 1024 * 1024;
+
+export interface Hook {
+  account: Account;
+  /** The URL's parts after the account's name. */
+  rest: string[];
+}
+
+export interface Delivery {
+  method: string;
+  header: (name: string) => string | undefined;
+  bytes: Buffer;
+  /** The connection's address, if the host tells. */
+  peer: string | undefined;
+}
+
+export interface Acknowledgement {
+  contentType: string;
+  body: string;
+}
+
+const RECEIVED = { contentType: "application/json", body: '{"received":true}' };
+
+export interface IntakeSettings {
+  accounts: ReadonlyMap<string, Account>;
+  proxies: AddressList;
+  publicUrl: string | null;
+}
+
+export class Intake {
+  readonly rejections: Rejections;
+  private readonly engine: Engine;
+  private readonly settings: IntakeSettings;
+
+  constructor(engine: Engine, settings: IntakeSettings) {
+    this.engine = engine;
+    this.settings = settings;
+    this.rejections = new Rejections(engine);
+  }
+
+  /** Finds the account in a path, whether or not the host has cut off the prefix that we are mounted on. */
+  hookAt(path: string): Hook {
+    const { accounts } = this.settings;
+    const parts = (path.split("?", 1)[0] ?? "").split("/").filter(Boolean);
+    let position = parts.findIndex((part, index) => parts[index - 1] === "hooks" && accounts.has(part));
+    if (position < 0) position = parts.findIndex((part) => accounts.has(part));
+    const account = accounts.get(parts[position] ?? "");
+    if (account) return { account, rest: parts.slice(position + 1) };
+    throw new PaidOnceError("account_not_found", { detail: "No account takes callbacks at this URL." });
+  }
+
+  /** Resolves only once the callback is durably stored. */
+  async receive({ account, rest }: Hook, { method, header, bytes, peer }: Delivery): Promise<Acknowledgement> {
+    const { provider, urlSecrets } = account;
+    const { proxies, publicUrl } = this.settings;
+    const hops = hopsOf(peer ?? (this.engine.mode === "test" ? "127.0.0.1" : "unknown"), header("x-forwarded-for"));
+    const sender = senderAmong(hops, proxies);
+    const [secret, route = routesOf(provider)[0] ?? null, attempt] = urlSecrets ? rest : [undefined, null];
+    const body = new Body(bytes, header("content-type"), route);
+
+    let verdict: Verdict | Promise<Verdict> = {
+      trust: "rejected",
+      reason: "The secret in the URL is wrong or missing.",
+    };
+    if (!urlSecrets || isOneOf(secret, urlSecrets)) {
+      const url = publicUrl && `${publicUrl}/hooks/${[account.name, ...rest].join("/")}`;
+      verdict = provider.authenticate({ method, publicUrl: url, header, body }, account);
+    }
+    if (verdict instanceof Promise) verdict = await verdict.catch(cannotTell);
+    if (verdict.trust === "rejected") {
+      this.rejections.add({
+        account: account.name,
+        reason: account.redact(verdict.reason),
+        address: sender,
+        bytes: bytes.length,
+      });
+      throw new PaidOnceError("unauthorized", { detail: "The callback could not be authenticated." });
+    }
+
+    const senderDoubt = verdict.trust === "proven" ? doubtSender(account, sender) : null;
+    const arrival: Arrival = {
+      account: account.name,
+      source: "callback",
+      route: route && clip(account.redact(route), 100),
+      attemptId: attemptCodeIn(attempt),
+      contentType: clip(body.contentType, 100) || null,
+      body: storable(account.redact(body.text)),
+      addresses: hops.join(","),
+      doubt: verdict.trust === "hint" ? "credentials" : senderDoubt === null ? null : "sender",
+      detail: verdict.trust === "hint" ? verdict.reason : senderDoubt,
+      receivedAt: this.engine.clock.now(),
+    };
+    await this.store(arrival, account, body);
+    return provider.acknowledge?.(route) ?? RECEIVED;
+  }
+
+  private async store(arrival: Arrival, account: Account, body: Body): Promise<void> {
+    const { settler, logger } = this.engine;
+    const contents = contentsOf(account, body, arrival.attemptId);
+    const outcome = await settler
+      .settle({ type: "notice", arrival, contents }, body.bytes.length)
+      .catch((error: unknown) => {
+        if (error instanceof PaidOnceError && error.kind === "unavailable") throw error;
+        // It would fail the same way each time it came, so keep it for a person.
+        logger.error({ account: account.name, error: messageOf(error) }, "callback could not be booked");
+        const unreadable = `It could not be booked: ${account.redact(messageOf(error))}`;
+        return settler.settle({ type: "notice", arrival, contents: { unreadable } }, body.bytes.length);
+      });
+    logger.debug({ account: account.name, outcome }, "callback stored");
+  }
+}
+
+function cannotTell(cause: unknown): never {
+  throw new PaidOnceError("provider_unavailable", { detail: "The callback cannot be authenticated just now.", cause });
+}

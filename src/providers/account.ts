@@ -1,0 +1,67 @@
+import type { Claims } from "../domain/draft.ts";
+import type { AddressList } from "../runtime/addresses.ts";
+import type { Connection, Provider } from "./provider.ts";
+import type { StatementLayout } from "./statement-layout.ts";
+
+/** An account as the configuration describes it. */
+export interface AccountSettings {
+  name: string;
+  provider: Provider;
+  /** The provider's own settings, as its schema gave them. */
+  settings: unknown;
+  timezone: string;
+  claims: Claims;
+  /** Null if the provider's API cannot be called with these settings. */
+  baseUrl: string | null;
+  callsPerMinute: number;
+  /** Null if there is no list. */
+  allowIps: AddressList | null;
+  urlSecrets: string[] | null;
+  /** Every secret among its settings. */
+  secrets: string[];
+  /** No sweep books what was paid before this. Null stands for the account's first start. */
+  since: number | null;
+  /** The user's own layouts first, then the provider's. */
+  statements: readonly StatementLayout[];
+  /** Changes whenever the way its callbacks are judged or read might. */
+  fingerprint: string;
+}
+
+/** A configured account, ready for use. */
+export interface Account extends AccountSettings, Connection {
+  /** When it was first stored. */
+  createdAt: number;
+  /** Cuts credentials out of text that is to be stored or shown. */
+  redact(text: string): string;
+}
+
+/** A provider that signs its callbacks needs no secret in the URL, and so has no routes. */
+export function callbackPath(
+  { name, urlSecrets, provider }: AccountSettings,
+  route?: string,
+  attemptId?: string,
+): string {
+  const parts = urlSecrets ? [name, urlSecrets[0], route ?? routesOf(provider)[0], attemptId] : [name];
+  return `/hooks/${parts.filter((part) => part !== undefined).join("/")}`;
+}
+
+export function routesOf(provider: Provider): readonly string[] {
+  return provider.routes ?? ["collection"];
+}
+
+const CUT = "[cut]";
+// Cutting anything shorter would mangle ordinary text.
+const SHORTEST_SECRET = 8;
+
+export function redactor({ secrets, provider }: AccountSettings): (text: string) => string {
+  const known = secrets.filter((secret) => secret.length >= SHORTEST_SECRET);
+  const names = provider.cutFields?.map((name) => name.replace(/\W/g, "\\$&")).join("|");
+  const inJson = String.raw`("(?:${names})"\s*:\s*")[^"\\]*(?:\\.[^"\\]*)*`;
+  const inForm = String.raw`((?:${names})(?:%5D|\])?=)[^&]*`;
+  const inEncodedJson = String.raw`(%22(?:${names})%22(?:%3A|:)(?:%20|\+)?%22)(?:(?!%22)[^&])*`;
+  const fields = names && new RegExp(`${inJson}|${inForm}|${inEncodedJson}`, "gi");
+  return (text) => {
+    const cut = fields ? text.replace(fields, `$1$2$3${CUT}`) : text;
+    return known.reduce((rest, secret) => rest.replaceAll(secret, CUT), cut);
+  };
+}

@@ -1,0 +1,111 @@
+import type { Input, InputType, Result } from "../domain/decide.ts";
+import type { Context } from "../domain/draft.ts";
+import { PaidOnceError } from "../domain/errors.ts";
+import type { Store } from "../store/store.ts";
+import { settleBatch, type Committed } from "./batch.ts";
+
+// A batch takes about five locks an input, and PostgreSQL's default lock table holds 6,400 for the whole server.
+const MAX_BATCH = 128;
+const MAX_WAITING = 5000;
+const MAX_WAITING_BYTES = 64 * 1024 * 1024;
+/** How much long work may share a commit with callbacks. */
+const SLICE = 64;
+
+interface Waiting {
+  input: Input;
+  bytes: number;
+  resolve(result: unknown): void;
+  reject(error: unknown): void;
+}
+
+/** The door. Whatever arrives while a commit is in flight shares the next one; there is no timer. */
+export class Settler {
+  private readonly store: Store;
+  private readonly context: () => Context;
+  private readonly listeners: ((committed: Committed) => void)[] = [];
+  private readonly waiting: Waiting[] = [];
+  private waitingBytes = 0;
+  private draining: Promise<void> | null = null;
+
+  constructor(store: Store, context: () => Context) {
+    this.store = store;
+    this.context = context;
+  }
+
+  /** Resolves only after a durable commit. `bytes` is what the input holds in memory, if that is much. */
+  settle<T extends InputType>(input: Input<T> & { type: T }, bytes = 0): Promise<Result<T>> {
+    if (this.waiting.length >= MAX_WAITING || this.waitingBytes + bytes > MAX_WAITING_BYTES) {
+      return Promise.reject(
+        new PaidOnceError("overloaded", { detail: "Too much is waiting to be stored.", remedy: "Try again." }),
+      );
+    }
+    return new Promise((resolve, reject) => {
+      this.waiting.push({ input: input as Input, bytes, resolve, reject });
+      this.waitingBytes += bytes;
+      this.draining ??= this.drain();
+    });
+  }
+
+  /** Settles long work a slice at a time, so that callbacks are not kept waiting. */
+  async settleAll<T extends InputType>(inputs: readonly (Input<T> & { type: T })[]): Promise<Result<T>[]> {
+    const results: Result<T>[] = [];
+    for (let start = 0; start < inputs.length; start += SLICE) {
+      results.push(...(await Promise.all(inputs.slice(start, start + SLICE).map((input) => this.settle<T>(input)))));
+    }
+    return results;
+  }
+
+  onCommit(listener: (committed: Committed) => void): void {
+    this.listeners.push(listener);
+  }
+
+  /** Null if nothing is waiting or in flight. */
+  get busy(): Promise<void> | null {
+    return this.draining;
+  }
+
+  private async drain(): Promise<void> {
+    do {
+      // Let the event loop read every request that has already arrived.
+      await new Promise(setImmediate);
+      const batch = this.waiting.splice(0, MAX_BATCH);
+      for (const { bytes } of batch) this.waitingBytes -= bytes;
+      await this.run(batch);
+    } while (this.waiting.length > 0);
+    this.draining = null;
+  }
+
+  private async run(batch: Waiting[], retried = false): Promise<void> {
+    let settled;
+    try {
+      settled = await settleBatch(
+        this.store,
+        batch.map(({ input }) => input),
+        this.context,
+      );
+    } catch (error) {
+      return this.recover(batch, error, retried);
+    }
+    for (const [position, answer] of settled.answers.entries()) {
+      if ("error" in answer) batch[position]?.reject(answer.error);
+      else batch[position]?.resolve(answer.result);
+    }
+    for (const listener of this.listeners) listener(settled);
+  }
+
+  private async recover(batch: Waiting[], error: unknown, retried: boolean): Promise<void> {
+    if (error instanceof PaidOnceError && error.code === "database_unavailable") {
+      // Often only this connection was lost, and some providers never resend. Every input is safe to decide twice.
+      if (!retried) return this.run(batch, true);
+      // Those behind would each wait as long again for the same answer.
+      for (const waiting of [...batch, ...this.waiting.splice(0)]) waiting.reject(error);
+      this.waitingBytes = 0;
+    } else if (batch.length > 1) {
+      // One bad input must not hold back the others.
+      await this.run(batch.slice(0, batch.length >> 1));
+      await this.run(batch.slice(batch.length >> 1));
+    } else {
+      batch[0]?.reject(error);
+    }
+  }
+}

@@ -1,0 +1,91 @@
+import { ensure, type Books } from "../domain/books.ts";
+import type { Put, Write } from "../domain/draft.ts";
+import { keysOf, splitKey } from "../domain/keys.ts";
+import type { Table } from "../domain/needs.ts";
+import type { Key, Outcome, Task } from "../domain/records.ts";
+import type { KeyRow, Logs } from "./tables.ts";
+
+/** The writes of a batch of decisions, gathered by table, with only the last form of each row. */
+export class Changes {
+  readonly inserted = new Map<Table, Map<string, object>>();
+  readonly updated = new Map<Table, Map<string, object>>();
+  readonly appended: { [Log in keyof Logs]: Logs[Log][] } & { keys: KeyRow[] } = {
+    keys: [],
+    postings: [],
+    events: [],
+    notices: [],
+    acts: [],
+  };
+  readonly tasks = new Map<string, Task>();
+  readonly droppedHolds = new Set<string>();
+  /** Subject, then the outcome that its notices end with, if that changes. */
+  readonly releases = new Map<string, Outcome | null>();
+  readonly now: number;
+  private readonly books: Books;
+
+  constructor(books: Books, now: number) {
+    this.books = books;
+    this.now = now;
+  }
+
+  /** Also lays the write over the books, for the batch's later decisions. */
+  add(write: Write): void {
+    switch (write.type) {
+      case "put":
+        return this.put(write);
+      case "posting":
+        return void this.appended.postings.push(write.row);
+      case "event":
+        return void this.appended.events.push(write.row);
+      case "notice":
+        return void this.appended.notices.push(write.row);
+      case "act":
+        return void this.appended.acts.push(write.row);
+      case "task": {
+        const name = `${write.row.queue}/${write.row.key}`;
+        if (write.row.runAt < (this.tasks.get(name)?.runAt ?? Infinity)) this.tasks.set(name, write.row);
+        return;
+      }
+      case "drop_hold":
+        this.books.remove(write.id);
+        if (!this.inserted.get("holds")?.delete(write.id)) this.droppedHolds.add(write.id);
+        return;
+      case "release_notices":
+        return this.release(write.subject, write.outcome);
+    }
+  }
+
+  /** Each table's new rows. Events come last, since jobs are made from them. */
+  *inserts(): Generator<[Table | keyof Changes["appended"], object[]]> {
+    for (const [table, rows] of this.inserted) if (rows.size > 0) yield [table, [...rows.values()]];
+    for (const table of ["keys", "postings", "notices", "acts", "events"] as const) {
+      if (this.appended[table].length > 0) yield [table, this.appended[table]];
+    }
+  }
+
+  private put({ table, row }: Put): void {
+    const before = this.books.put(table, row);
+    const isNew = before === undefined || this.inserted.get(table)?.has(row.id);
+    ensure(isNew ? this.inserted : this.updated, table, () => new Map()).set(row.id, row);
+
+    if (table !== "payments" && table !== "refunds") return;
+    const had = before ? keysIn({ table, row: before } as Put) : [];
+    for (const key of keysIn({ table, row } as Put)) {
+      if (had.includes(key)) continue;
+      const [kind, value] = splitKey(key);
+      this.appended.keys.push({ account: row.account, kind, value, ownerId: row.id });
+    }
+  }
+
+  private release(subject: string, outcome: Outcome | null): void {
+    this.releases.set(subject, outcome);
+    for (const notice of this.appended.notices) {
+      if (notice.subject === subject) Object.assign(notice, { dealtAt: this.now, outcome: outcome ?? notice.outcome });
+    }
+  }
+}
+
+function keysIn({ table, row }: Put): Key[] {
+  if (table === "payments") return keysOf(row);
+  return table === "refunds" && row.key ? [row.key] : [];
+}

@@ -1,0 +1,71 @@
+import { PostgresAdapter, PostgresIntrospector, PostgresQueryCompiler, sql } from "kysely";
+import { queriesOver } from "../queries.ts";
+import type { Queries, Store } from "../store.ts";
+import { Connections, type Session } from "./connections.ts";
+import { BEGIN, lockNumber, SAFE_SETTINGS, SEQUENCE_LOCK } from "./locks.ts";
+import { PostgresSettling } from "./settling.ts";
+
+const SETTLE_LIMIT_MS = 15_000;
+const QUERY_LIMIT_MS = 30_000;
+
+export function openPostgres(url: string, schema: string): Store {
+  const connections = new Connections(url);
+  const queriesOn = (query: Session["query"]): Queries =>
+    queriesOver(
+      async (text, values) => {
+        const { rows, rowCount } = await query(text, values);
+        return { rows, numAffectedRows: BigInt(rowCount ?? 0) };
+      },
+      schema,
+      {
+        createAdapter: () => new PostgresAdapter(),
+        createIntrospector: (database) => new PostgresIntrospector(database),
+        createQueryCompiler: () => new PostgresQueryCompiler(),
+      },
+    );
+  const lockOn = (name: string): string => `select pg_advisory_xact_lock(${lockNumber(schema, name)})`;
+  const transaction = <T>(
+    limitMs: number | null,
+    opening: string,
+    work: (queries: Queries) => Promise<T>,
+  ): Promise<T> =>
+    connections.use(limitMs, async (session) => {
+      await session.query(opening);
+      const result = await work(queriesOn(session.query));
+      await session.query("commit");
+      return result;
+    });
+
+  return {
+    dialect: "postgres",
+    schema,
+    concurrent: true,
+    read: queriesOn((text, values) => connections.use(QUERY_LIMIT_MS, (session) => session.query(text, values))),
+    write: (work, lock) =>
+      transaction(QUERY_LIMIT_MS, `${BEGIN}; select ${SAFE_SETTINGS}; ${lock ? lockOn(lock) : ""}`, work),
+    snapshot: (work) => transaction(null, "begin isolation level repeatable read read only", work),
+    settle: (work) =>
+      connections.use(SETTLE_LIMIT_MS, async (session) => {
+        const settling = new PostgresSettling(session, schema);
+        const result = await work(settling);
+        if (settling.open) await session.query("rollback");
+        return result;
+      }),
+    horizon: (table) =>
+      connections.use(QUERY_LIMIT_MS, async (session) => {
+        // Sent whole, so that writers never wait on this process for the lock's release.
+        const last = `select max(sequence) from "${schema}".${table}`;
+        const [, rows] = await session.together(() =>
+          Promise.all([
+            session.query(`${BEGIN}; ${lockOn(SEQUENCE_LOCK)}`),
+            session.query(last),
+            session.query("commit"),
+          ]),
+        );
+        return (rows.rows[0] as { max: number | null }).max ?? 0;
+      }),
+    among: (column, values) => sql`${sql.ref(column)} = any(${values})`,
+    table: (name) => sql.table(`${schema}.${name}`),
+    close: () => connections.close(),
+  };
+}

@@ -1,0 +1,44 @@
+// The SQL of settling that both databases share. `@` stands for our schema, and `$1`... for one need's values.
+import type { Index } from "../domain/needs.ts";
+
+const BY_KEY = "id = (select owner_id from @keys where account = $1 and kind = $2 and value = $3)";
+
+export const CONDITIONS: Record<Index, string> = {
+  ordersByReference: "normalised = $1",
+  attemptById: "id = $1",
+  attemptByProviderRef: "account = $1 and provider_ref = $2",
+  attemptByRequest: "order_id = $1 and idempotency_key = $2",
+  paymentById: "id = $1",
+  paymentByKey: BY_KEY,
+  paymentsWaiting: "waiting_for = $1",
+  paymentsWithoutReceipt: "account = $1 and amount_minor = cast($2 as bigint) and transaction_id is null",
+  // The `||` keeps the planner on the amount's index: the account's would scan its whole history.
+  paymentsWithoutRequest:
+    "account || '' = $1 and amount_minor = cast($2 as bigint) and seen_at >= cast($3 as bigint) and provider_ref is null",
+  refundByKey: BY_KEY,
+  refundsOfPayment: "payment_id = $1",
+  caseById: "id = $1",
+  caseBySubject: "subject = $1",
+  holdsByToken: "token = $1",
+};
+
+export const WANTS_EVENT = `subscriber.events is null or subscriber.events like '%"' || event.type || '"%'`;
+
+/** One job for each of `events` and each stored subscriber that wants it. */
+export function jobsFor(events: string): string {
+  return `insert into @jobs (queue, event_sequence, order_id, run_at, created_at)
+    select subscriber.name, event.sequence, event.order_id, event.created_at, event.created_at
+    from ${events} as event cross join @subscribers as subscriber
+    where ${WANTS_EVENT}
+    order by event.sequence`;
+}
+
+/** Stores tasks. One that waits is called forward; one that is running is marked to run again. */
+export function scheduling(rows: string): string {
+  const sooner = (column: string): string =>
+    `case when job.${column} <= excluded.run_at then job.${column} else excluded.run_at end`;
+  return `insert into @jobs as job (queue, task, payload, run_at, created_at) ${rows}
+    on conflict (queue, task) where task is not null do update set
+      run_at = case when job.state = 'running' then job.run_at else ${sooner("run_at")} end,
+      again_at = case when job.state = 'running' then ${sooner("again_at")} end`;
+}

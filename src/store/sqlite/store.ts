@@ -1,0 +1,93 @@
+import { closeSync, openSync } from "node:fs";
+import { sql, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from "kysely";
+import { messageOf } from "../../domain/errors.ts";
+import { queriesOver } from "../queries.ts";
+import { databaseUnavailable, type Queries, type Store } from "../store.ts";
+import { Connection } from "./connection.ts";
+import { sqliteSettling } from "./settling.ts";
+
+// A reader waits only while another process recovers the log after a crash.
+const READER_BUSY_MS = 2000;
+
+export async function openSqlite(path: string): Promise<Store> {
+  createPrivately(path);
+  const writer = new Connection(path, 0);
+  await writer.whenFree("pragma journal_mode = wal; pragma synchronous = full; pragma fullfsync = on");
+  // Reads have a connection of their own, or they would see a transaction that may yet be rolled back.
+  const reader = new Connection(path, READER_BUSY_MS);
+  const read = queriesOn(reader);
+  const transaction = queriesOn(writer);
+  const settling = sqliteSettling(writer);
+  let lastWrite: Promise<unknown> = Promise.resolve();
+
+  function exclusively<T>(work: () => Promise<T>): Promise<T> {
+    const result = lastWrite.then(async () => {
+      await writer.whenFree("begin immediate");
+      try {
+        return await work();
+      } catch (error) {
+        throw writer.explain(error);
+      } finally {
+        if (writer.database.inTransaction) writer.database.exec("rollback");
+      }
+    });
+    lastWrite = result.catch(() => undefined);
+    return result;
+  }
+
+  return {
+    dialect: "sqlite",
+    schema: "main",
+    concurrent: false,
+    read,
+    write: (work) =>
+      exclusively(async () => {
+        const result = await work(transaction);
+        writer.prepare("commit").run();
+        return result;
+      }),
+    async snapshot(work) {
+      const connection = new Connection(path, READER_BUSY_MS);
+      try {
+        connection.database.exec("begin");
+        return await work(queriesOn(connection));
+      } finally {
+        connection.database.close();
+      }
+    },
+    settle: (work) => exclusively(() => work(settling)),
+    async horizon(table) {
+      const last = await read
+        .selectFrom(table)
+        .select("sequence")
+        .orderBy("sequence", "desc")
+        .limit(1)
+        .executeTakeFirst();
+      return last?.sequence ?? 0;
+    },
+    among: (column, values) => sql`${sql.ref(column)} in (select value from json_each(${JSON.stringify(values)}))`,
+    table: (name) => sql.table(name),
+    async close() {
+      await lastWrite;
+      reader.database.close();
+      writer.database.close();
+    },
+  };
+}
+
+/** The books hold customers' names and numbers. SQLite gives its other files the same permissions. */
+function createPrivately(path: string): void {
+  try {
+    closeSync(openSync(path, "wx", 0o600));
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw databaseUnavailable(messageOf(error), error);
+  }
+}
+
+function queriesOn(connection: Connection): Queries {
+  return queriesOver(connection.execute, "main", {
+    createAdapter: () => new SqliteAdapter(),
+    createIntrospector: (database) => new SqliteIntrospector(database),
+    createQueryCompiler: () => new SqliteQueryCompiler(),
+  });
+}

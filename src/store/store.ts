@@ -1,0 +1,54 @@
+import type { Expression, Kysely, RawBuilder, SqlBool } from "kysely";
+import { PaidOnceError } from "../domain/errors.ts";
+import type { Index, Need, Rows, Table } from "../domain/needs.ts";
+import type { Changes } from "./changes.ts";
+import type { Logs, Tables } from "./tables.ts";
+
+export type Queries = Kysely<Tables>;
+
+/** One settling transaction. It is rolled back unless it is committed. */
+export interface Settling {
+  /**
+   * Takes the locks, then answers the needs, in the order given. The first call waits for its locks. A later one must
+   * not, or two transactions could wait for each other: it gives null if any is taken.
+   */
+  load(locks: string[], needs: Map<Index, Need[]>): Promise<Rows[Table][][] | null>;
+  /** Gives the subscribers that now have new jobs. */
+  commit(changes: Changes): Promise<string[]>;
+}
+
+/** All that differs between the databases. Each call throws `database_unavailable` if the database cannot be used. */
+export interface Store {
+  dialect: "sqlite" | "postgres";
+  schema: string;
+  /** Whether settling transactions can overlap. If not, they need no locks. */
+  concurrent: boolean;
+  /** Reads what is committed. */
+  read: Queries;
+  /** A transaction. No two that name one `lock` overlap, on any node. */
+  write<T>(work: (transaction: Queries) => Promise<T>, lock?: string): Promise<T>;
+  /** Reads that all see one instant, with no time limit. */
+  snapshot<T>(work: (transaction: Queries) => Promise<T>): Promise<T>;
+  settle<T>(work: (settling: Settling) => Promise<T>): Promise<T>;
+  /** A sequence number such that no row at or below it can still be committed. */
+  horizon(table: keyof Logs): Promise<number>;
+  /** `column in (values)`, as one parameter however many there are. */
+  among(column: string, values: readonly (string | number)[]): Expression<SqlBool>;
+  /** Our table, for raw SQL. */
+  table(name: keyof Tables): RawBuilder<unknown>;
+  close(): Promise<void>;
+}
+
+export function isPostgres(database: string): boolean {
+  return /^postgres(ql)?:\/\//.test(database);
+}
+
+/** Loads only the driver that is needed. */
+export async function openStore(database: string, schema: string): Promise<Store> {
+  if (isPostgres(database)) return (await import("./postgres/store.ts")).openPostgres(database, schema);
+  return (await import("./sqlite/store.ts")).openSqlite(database);
+}
+
+export function databaseUnavailable(reason: string, cause?: unknown): PaidOnceError {
+  return new PaidOnceError("database_unavailable", { detail: `The database is unavailable: ${reason}.`, cause });
+}
