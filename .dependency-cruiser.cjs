@@ -36,7 +36,7 @@ const rules = [
     to: { path: "^src/providers/[^/]+/", pathNot: ["^src/providers/($1|shared)/", "^src/providers/[^/]+/statement"] },
   },
   { name: "src-imports-no-tests-or-tools", from: { path: "^src/" }, to: { path: "^(bench|scripts|test)/" } },
-  { name: "no-cycles", from: {}, to: { circular: true } },
+  { name: "no-cycles", from: {}, to: { circular: true, viaOnly: { dependencyTypesNot: ["type-only"] } } },
 ];
 
 module.exports = {

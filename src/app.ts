@@ -29,7 +29,8 @@ import type { StoredAccount } from "./store/accounts.ts";
 import { missingTasks, scheduleTasks, storeSubscribers } from "./store/jobs.ts";
 import { migrate, requireMigrated } from "./store/migrate.ts";
 import { purge } from "./store/purge.ts";
-import { openStore, type Store } from "./store/store.ts";
+import { openStore } from "./store/open.ts";
+import type { Store } from "./store/store.ts";
 
 const LOOK_FOR_JOBS_MS = 250;
 const KEPT_FOR_MS = 7 * DAY;

@@ -4,7 +4,8 @@ import { configFrom, type Config } from "../config/config.ts";
 import { invalidConfiguration } from "../config/faults.ts";
 import { readConfigFile } from "../config/file.ts";
 import { requireMigrated } from "../store/migrate.ts";
-import { isPostgres, openStore, type Store } from "../store/store.ts";
+import { isPostgres, openStore } from "../store/open.ts";
+import type { Store } from "../store/store.ts";
 import type { GlobalOptions } from "./command.ts";
 
 export async function loadConfig({ config }: GlobalOptions): Promise<Config> {

@@ -30,7 +30,7 @@ export const commonSchema = z.object({
 
 export function providerNamed(id: unknown, path = "provider"): Provider {
   const provider = BUILT_IN_PROVIDERS.find((builtIn) => builtIn.id === id);
-  if (provider) return provider as Provider;
+  if (provider) return provider;
   throw new PaidOnceError("unknown_provider", {
     detail: `${path}: ${id === undefined ? "is missing" : "is not a provider that we know"}.`,
     remedy: `Use one of: ${BUILT_IN_PROVIDERS.map((builtIn) => builtIn.id).join(", ")}.`,

@@ -5,7 +5,7 @@ import type { AccountSettings } from "../providers/account.ts";
 import { secrets } from "../providers/shared/secrets.ts";
 import { AddressList } from "../runtime/addresses.ts";
 import { LOG_LEVELS } from "../runtime/logger.ts";
-import { isPostgres } from "../store/store.ts";
+import { isPostgres } from "../store/open.ts";
 import { accountFrom, isSecure, SHORTEST_LIVE_SECRET, tooShort } from "./accounts.ts";
 import { invalidConfiguration, settingsFrom } from "./faults.ts";
 import { subscriberFrom } from "./subscribers.ts";
@@ -17,7 +17,7 @@ export const name = z.string().regex(/^[A-Za-z0-9][\w-]{0,39}$/, "must be a name
 function section<Schema extends z.ZodType>(
   schema: Schema,
 ): z.ZodType<z.output<Schema>, z.input<Schema> | null | undefined> {
-  return z.preprocess((value: z.input<Schema> | null | undefined) => value ?? {}, schema) as never;
+  return z.preprocess((value: z.input<Schema> | null | undefined) => value ?? {}, schema);
 }
 
 const LISTEN = /^(?:(?:\[(.+)\]|([^:]*)):)?(\d{1,5})$/;

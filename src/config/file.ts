@@ -5,7 +5,7 @@ import { parse as parseDotenv } from "dotenv";
 import iconv from "iconv-lite";
 import { isScalar, LineCounter, parseDocument, visit } from "yaml";
 import { messageOf, PaidOnceError } from "../domain/errors.ts";
-import { isPostgres } from "../store/store.ts";
+import { isPostgres } from "../store/open.ts";
 import { DEFAULT_DATABASE } from "./config.ts";
 import { invalidConfiguration } from "./faults.ts";
 

@@ -54,7 +54,7 @@ export class Books implements Locked {
   private indexFor(index: Index): Map<string, Set<string>> {
     let entries = this.indexes.get(index);
     if (entries) return entries;
-    this.indexes.set(index, (entries = new Map()));
+    this.indexes.set(index, (entries = new Map<string, Set<string>>()));
     for (const id of this.tables.get(TABLE_OF[index]) ?? []) {
       const row = this.rows.get(id);
       if (row) enter(entries, index, row);

@@ -53,11 +53,18 @@ export class Draft {
   readonly now: number;
   private readonly locked: Locked;
   private readonly changed = new Map<string, Put | null>();
+  private readonly fresh: string[] = [];
 
   constructor(locked: Locked, context: Context) {
     this.locked = locked;
     this.context = context;
     this.now = context.now;
+  }
+
+  newId(prefix: string): string {
+    const id = this.context.newId(prefix);
+    this.fresh.push(id);
+    return id;
   }
 
   account(name: string): AccountRules {
@@ -67,7 +74,8 @@ export class Draft {
   }
 
   all<I extends Index>(need: Need<I>): readonly RowOf<I>[] {
-    const stored = this.locked.find(need);
+    // Nothing stored can name an id made just now. Asking would never end either, since each try makes new ids.
+    const stored = this.locked.find(need) ?? (this.fresh.includes(need.values[0] ?? "") ? [] : undefined);
     // eslint-disable-next-line @typescript-eslint/only-throw-error
     if (!stored) throw new Missing(need);
     if (this.changed.size === 0) return stored;

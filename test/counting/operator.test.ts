@@ -9,7 +9,8 @@ describe.for(databases)("an operator on $name", (database) => {
     await shop.order("B");
     await shop.send({ transactionId: "T1", reference: "typo", amount: "100" });
     const [{ id }] = await shop.payments();
-    const act = (action: string, body = {}) => shop.api(`POST /v1/payments/${id}/${action}`, { note: "She phoned.", ...body });
+    const act = (action: string, body = {}) =>
+      shop.api(`POST /v1/payments/${id}/${action}`, { note: "She phoned.", ...body });
 
     await act("assign", { order: "A" });
     expect(await act("assign", { order: "A" })).toMatchObject({ status: 200, body: { order: "A" } });
@@ -25,7 +26,14 @@ describe.for(databases)("an operator on $name", (database) => {
 
     await act("assign", { order: "A" });
     const types = (await shop.events()).map(({ type }) => type).filter((type) => type !== "case.opened");
-    expect(types).toEqual(["payment.applied", "order.paid", "payment.unapplied", "order.pending", "payment.applied", "order.paid"]);
+    expect(types).toEqual([
+      "payment.applied",
+      "order.paid",
+      "payment.unapplied",
+      "order.pending",
+      "payment.applied",
+      "order.paid",
+    ]);
     expect(await shop.balances()).toEqual({ "provider:partner": "100.00", sales: "-100.00" });
   });
 
@@ -47,11 +55,24 @@ describe.for(databases)("an operator on $name", (database) => {
   test("books by hand, and the provider's own report adds nothing", async () => {
     await using shop = await openShop(database);
     await shop.order("A");
-    const booking = { account: "partner", transactionId: " T1 ", amount: "100", currency: "KES", order: "A", note: "Seen in the portal." };
+    const booking = {
+      account: "partner",
+      transactionId: " T1 ",
+      amount: "100",
+      currency: "KES",
+      order: "A",
+      note: "Seen in the portal.",
+    };
 
-    expect(await shop.api("POST /v1/payments", booking)).toMatchObject({ status: 201, body: { source: "operator", order: "A" } });
+    expect(await shop.api("POST /v1/payments", booking)).toMatchObject({
+      status: 201,
+      body: { source: "operator", order: "A" },
+    });
     expect((await shop.api("POST /v1/payments", booking)).status).toBe(200);
-    expect(await shop.api("POST /v1/payments", { ...booking, amount: "90" })).toMatchObject({ status: 409, body: { code: "payment_differs" } });
+    expect(await shop.api("POST /v1/payments", { ...booking, amount: "90" })).toMatchObject({
+      status: 409,
+      body: { code: "payment_differs" },
+    });
     await shop.send({ transactionId: "T1", reference: "A", amount: "100" });
 
     expect(await shop.balances()).toEqual({ "provider:partner": "100.00", sales: "-100.00" });

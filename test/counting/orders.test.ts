@@ -7,12 +7,21 @@ describe.for(databases)("orders on $name", (database) => {
     await using shop = await openShop(database);
     const terms = { reference: "a/b é", amount: "1450", currency: "NGN", metadata: { cart: 7, items: ["tea"] } };
 
-    expect(await shop.api("POST /v1/orders", terms)).toMatchObject({ status: 201, body: { amount: "1450.00", status: "pending" } });
+    expect(await shop.api("POST /v1/orders", terms)).toMatchObject({
+      status: 201,
+      body: { amount: "1450.00", status: "pending" },
+    });
     expect((await shop.api("POST /v1/orders", { ...terms, metadata: { items: ["tea"], cart: 7 } })).status).toBe(200);
-    expect(await shop.api("POST /v1/orders", { ...terms, amount: "1" })).toMatchObject({ status: 409, body: { code: "order_differs" } });
+    expect(await shop.api("POST /v1/orders", { ...terms, amount: "1" })).toMatchObject({
+      status: 409,
+      body: { code: "order_differs" },
+    });
 
     await shop.api(`POST /v1/orders/${encodeURIComponent("a/b é")}/amend`, { amount: "1000" });
-    expect(await shop.api("POST /v1/orders", terms)).toMatchObject({ status: 200, body: { amount: "1000.00", version: 2 } });
+    expect(await shop.api("POST /v1/orders", terms)).toMatchObject({
+      status: 200,
+      body: { amount: "1000.00", version: 2 },
+    });
   });
 
   test("an order expires on time, and late money still pays it", async () => {
@@ -48,10 +57,19 @@ describe.for(databases)("orders on $name", (database) => {
     await shop.order("B");
     await shop.send({ transactionId: "T1", reference: "A", amount: "100" });
 
-    expect(await shop.api("POST /v1/orders/A/cancel")).toMatchObject({ status: 409, body: { code: "order_has_money" } });
-    expect(await shop.api("POST /v1/orders/A/amend", { amount: "5" })).toMatchObject({ status: 409, body: { code: "order_closed" } });
+    expect(await shop.api("POST /v1/orders/A/cancel")).toMatchObject({
+      status: 409,
+      body: { code: "order_has_money" },
+    });
+    expect(await shop.api("POST /v1/orders/A/amend", { amount: "5" })).toMatchObject({
+      status: 409,
+      body: { code: "order_closed" },
+    });
     for (let repeat = 0; repeat < 2; repeat++) {
-      expect(await shop.api("POST /v1/orders/B/cancel")).toMatchObject({ status: 200, body: { status: "cancelled", version: 2 } });
+      expect(await shop.api("POST /v1/orders/B/cancel")).toMatchObject({
+        status: 200,
+        body: { status: "cancelled", version: 2 },
+      });
     }
     expect(await shop.events("order.cancelled")).toHaveLength(1);
   });

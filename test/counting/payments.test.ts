@@ -11,7 +11,13 @@ describe.for(databases)("payments on $name", (database) => {
     const answers = await Promise.all(Array.from({ length: 20 }, () => shop.send(callback)));
 
     expect(new Set(answers.map(({ status }) => status))).toEqual(new Set([200]));
-    expect(await shop.pay.orders.get("1042")).toMatchObject({ status: "paid", version: 2, amountPaid: "1450.00", late: false, payments: [{ transactionId: "T1", order: "1042" }] });
+    expect(await shop.pay.orders.get("1042")).toMatchObject({
+      status: "paid",
+      version: 2,
+      amountPaid: "1450.00",
+      late: false,
+      payments: [{ transactionId: "T1", order: "1042" }],
+    });
     expect((await shop.events()).map(({ type }) => type)).toEqual(["payment.applied", "order.paid"]);
     expect(await shop.balances()).toEqual({ "provider:partner": "1450.00", sales: "-1450.00" });
     const outcomes = (await shop.pay.notices.list()).data.map(({ outcome }) => outcome).reverse();
@@ -37,7 +43,12 @@ describe.for(databases)("payments on $name", (database) => {
     expect(await shop.pay.orders.get("A")).toMatchObject({ status: "partially_paid" });
 
     await shop.send({ transactionId: "T2", reference: "A", amount: "0.01" });
-    expect((await shop.events()).map(({ type }) => type)).toEqual(["payment.applied", "order.partially_paid", "payment.applied", "order.paid"]);
+    expect((await shop.events()).map(({ type }) => type)).toEqual([
+      "payment.applied",
+      "order.partially_paid",
+      "payment.applied",
+      "order.paid",
+    ]);
     expect(await shop.cases()).toEqual([]);
   });
 
@@ -55,7 +66,9 @@ describe.for(databases)("payments on $name", (database) => {
     await shop.send({ transactionId: "T1", amount: "100", ...fields });
 
     expect(await shop.balances()).toEqual({ "provider:partner": "100.00", unmatched: "-100.00" });
-    expect(await shop.cases()).toMatchObject([{ kind: "unmatched", account: "partner", transactionId: "T1", facts: { reason } }]);
+    expect(await shop.cases()).toMatchObject([
+      { kind: "unmatched", account: "partner", transactionId: "T1", facts: { reason } },
+    ]);
     expect(await shop.pay.orders.get("A")).toMatchObject({ status: "pending", version: 1 });
   });
 
@@ -102,11 +115,17 @@ describe.for(databases)("payments on $name", (database) => {
   });
 
   test("the same id on two accounts is two payments", async () => {
-    const accounts = { partner: { provider: "hmac", secret: PARTNER_SECRET }, second: { provider: "hmac", secret: "another" } };
+    const accounts = {
+      partner: { provider: "hmac", secret: PARTNER_SECRET },
+      second: { provider: "hmac", secret: "another" },
+    };
     await using shop = await openShop(database, { accounts });
     await shop.order("wallet", null);
     await shop.send({ transactionId: "T1", reference: "wallet", amount: "10" });
-    await shop.send({ transactionId: "T1", reference: "wallet", amount: "10" }, { account: "second", secret: "another" });
+    await shop.send(
+      { transactionId: "T1", reference: "wallet", amount: "10" },
+      { account: "second", secret: "another" },
+    );
 
     expect(await shop.pay.orders.get("wallet")).toMatchObject({ status: "open", amount: null, amountPaid: "20.00" });
     expect(await shop.balances()).toEqual({ "provider:partner": "10.00", "provider:second": "10.00", sales: "-20.00" });
@@ -150,12 +169,20 @@ describe.for(databases)("payments on $name", (database) => {
   test("a fee is posted once, and an id past 2^53 stays exact", async () => {
     await using shop = await openShop(database, { simulated: { lagos: "paystack" } });
     await shop.order("A", "1000", { currency: "NGN" });
-    const payment = await shop.simulators.lagos.receive({ reference: "A", amount: "1000", transactionId: "9007199254740993" });
+    const payment = await shop.simulators.lagos.receive({
+      reference: "A",
+      amount: "1000",
+      transactionId: "9007199254740993",
+    });
     await payment.deliver();
     await shop.clock.advance("2m");
 
     const [{ fee }] = shop.simulators.lagos.payments();
     expect(await shop.payments()).toMatchObject([{ transactionId: "9007199254740993", fee }]);
-    expect(await shop.balances()).toEqual({ "provider:lagos": (1000 - Number(fee)).toFixed(2), fees: fee, sales: "-1000.00" });
+    expect(await shop.balances()).toEqual({
+      "provider:lagos": (1000 - Number(fee)).toFixed(2),
+      fees: fee,
+      sales: "-1000.00",
+    });
   });
 });

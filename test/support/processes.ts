@@ -14,7 +14,9 @@ const inProject = (path: string) => fileURLToPath(new URL(`../../${path}`, impor
 export const TYPESCRIPT = ["--import", pathToFileURL(inProject("node_modules/tsx/dist/loader.mjs")).href];
 
 /** scripts/test builds first, and then tests what it built. A lone test file runs the source. */
-const COMMAND = process.env.PAIDONCE_TEST_BUILT ? [inProject("dist/cli/main.js")] : [...TYPESCRIPT, inProject("src/cli/main.ts")];
+const COMMAND = process.env.PAIDONCE_TEST_BUILT
+  ? [inProject("dist/cli/main.js")]
+  : [...TYPESCRIPT, inProject("src/cli/main.ts")];
 
 export function startProcess(args: string[], options: SpawnOptions = {}) {
   const child = spawn(process.execPath, args, options);
@@ -56,8 +58,16 @@ export async function openSite(kind: DatabaseKind, changes: Record<string, unkno
   const folder = temporaryFolder("site");
   const started: ReturnType<typeof startProcess>[] = [];
   const accounts = { partner: { provider: "hmac", secret: PARTNER_SECRET } };
-  const settings = { mode: "test", ...database.settings, listen: "127.0.0.1:0", adminKey: ADMIN_KEY, accounts, ...changes };
-  const configure = (more: Record<string, unknown> = {}) => writeFileSync(join(folder.path, "paidonce.yaml"), stringify({ ...settings, ...more }));
+  const settings = {
+    mode: "test",
+    ...database.settings,
+    listen: "127.0.0.1:0",
+    adminKey: ADMIN_KEY,
+    accounts,
+    ...changes,
+  };
+  const configure = (more: Record<string, unknown> = {}) =>
+    writeFileSync(join(folder.path, "paidonce.yaml"), stringify({ ...settings, ...more }));
   configure();
   return {
     folder: folder.path,

@@ -37,14 +37,24 @@ export async function answerOf(response: Response): Promise<Answer> {
 export function callApi(url: string, route: string, body?: unknown, headers: Record<string, string> = {}) {
   const [method, path] = route.split(" ");
   const text = typeof body === "string" ? body : JSON.stringify(body);
-  return fetch(url + path, { method, body: text, headers: { authorization: `Bearer ${ADMIN_KEY}`, ...headers } }).then(answerOf);
+  return fetch(url + path, { method, body: text, headers: { authorization: `Bearer ${ADMIN_KEY}`, ...headers } }).then(
+    answerOf,
+  );
 }
 
 /** Sends a signed callback to an hmac account. */
-export function sendSigned(url: string, fields: Settings | string, { account = "partner", secret = PARTNER_SECRET, headers = {} } = {}) {
+export function sendSigned(
+  url: string,
+  fields: Settings | string,
+  { account = "partner", secret = PARTNER_SECRET, headers = {} } = {},
+) {
   const body = typeof fields === "string" ? fields : JSON.stringify({ currency: "KES", status: "success", ...fields });
   const signature = createHmac("sha256", secret).update(body).digest("hex");
-  return fetch(`${url}/hooks/${account}`, { method: "POST", body, headers: { "x-signature": signature, ...headers } }).then(answerOf);
+  return fetch(`${url}/hooks/${account}`, {
+    method: "POST",
+    body,
+    headers: { "x-signature": signature, ...headers },
+  }).then(answerOf);
 }
 
 /** The real engine behind a real HTTP server, on a virtual clock, with its workers running. */
@@ -76,7 +86,11 @@ export class Shop {
     this.database = database;
   }
 
-  async open({ simulated = {}, accounts = { partner: { provider: "hmac", secret: PARTNER_SECRET } }, ...rest }: ShopOptions) {
+  async open({
+    simulated = {},
+    accounts = { partner: { provider: "hmac", secret: PARTNER_SECRET } },
+    ...rest
+  }: ShopOptions) {
     await once(this.#server.listen(0, "127.0.0.1"), "listening");
     this.url = `http://127.0.0.1:${(this.#server.address() as AddressInfo).port}`;
     const all = { ...accounts };
@@ -87,7 +101,14 @@ export class Shop {
       this.simulators[name] = simulator;
       all[name] = simulator.account;
     }
-    await this.restart({ mode: "test", ...this.database.settings, publicUrl: this.url, adminKey: ADMIN_KEY, accounts: all, ...rest });
+    await this.restart({
+      mode: "test",
+      ...this.database.settings,
+      publicUrl: this.url,
+      adminKey: ADMIN_KEY,
+      accounts: all,
+      ...rest,
+    });
   }
 
   /** Stops the node, and starts it again with these settings changed. */
@@ -109,7 +130,10 @@ export class Shop {
 
   async #openApp(settings: Settings) {
     const log = (facts: object, message: string) => void this.logs.push(JSON.stringify({ ...facts, message }));
-    return openApp(await configFrom(settings), { clock: this.clock, logger: { debug: log, info: log, warn: log, error: log } });
+    return openApp(await configFrom(settings), {
+      clock: this.clock,
+      logger: { debug: log, info: log, warn: log, error: log },
+    });
   }
 
   api(route: string, body?: unknown, headers?: Record<string, string>) {
@@ -146,7 +170,12 @@ export class Shop {
     const { data } = await this.pay.ledger.balances();
     const several = new Set(data.map(({ currency }) => currency)).size > 1;
     const nonZero = data.filter(({ balance }) => Number(balance) !== 0);
-    return Object.fromEntries(nonZero.map(({ ledgerAccount, currency, balance }) => [several ? `${ledgerAccount} ${currency}` : ledgerAccount, balance]));
+    return Object.fromEntries(
+      nonZero.map(({ ledgerAccount, currency, balance }) => [
+        several ? `${ledgerAccount} ${currency}` : ledgerAccount,
+        balance,
+      ]),
+    );
   }
 
   async [Symbol.asyncDispose]() {

@@ -1,5 +1,5 @@
 import { migrate } from "../../store/migrate.ts";
-import { openStore } from "../../store/store.ts";
+import { openStore } from "../../store/open.ts";
 import type { Action } from "../command.ts";
 import { loadConfig } from "../open.ts";
 

@@ -29,7 +29,7 @@ export function openCase(draft: Draft, terms: CaseTerms): Case {
 
   const alreadyOpen = before?.state === "open";
   const opened: Case = {
-    id: before?.id ?? draft.context.newId("case"),
+    id: before?.id ?? draft.newId("case"),
     subject: terms.subject,
     kind: terms.kind,
     state: "open",

@@ -31,7 +31,7 @@ export function createOrder(draft: Draft, terms: OrderTerms): { order: Order; cr
   }
 
   const order = draft.put("orders", {
-    id: draft.context.newId("ord"),
+    id: draft.newId("ord"),
     reference: terms.reference,
     normalised: normalise(terms.reference),
     amountMinor: terms.amountMinor,

@@ -92,7 +92,12 @@ function decideAlert(draft: Draft, account: string, alert: Alert): Finding {
   // An alert about the payment itself is explained by its being booked.
   if (alert.about === "unexplained" && alert.id === transactionId) {
     if (payment) return { outcome: "duplicate", payment };
-    hold(draft, { subject, account, tokens: [token.key(account, `transaction:${transactionId}`)], content: { type: "case" } });
+    hold(draft, {
+      subject,
+      account,
+      tokens: [token.key(account, `transaction:${transactionId}`)],
+      content: { type: "case" },
+    });
   }
   const opened = openCase(draft, {
     subject,

@@ -73,7 +73,7 @@ function newPayment(
   const identity = draft.account(account).spellsIdsDifferently ? keys.at(-1) : keys[0];
   if (!identity) throw new Error("A received report has no key.");
   return {
-    id: draft.context.newId("pay"),
+    id: draft.newId("pay"),
     account,
     identity,
     transactionId: report.transactionId ?? null,

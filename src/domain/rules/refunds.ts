@@ -72,7 +72,7 @@ type RefundTerms = Pick<Refund, "key" | "transactionId" | "idempotencyKey" | "am
 
 export function addRefund(draft: Draft, payment: Payment, terms: RefundTerms): { payment: Payment; refund: Refund } {
   const { id: paymentId, account, currency } = payment;
-  const id = draft.context.newId("ref");
+  const id = draft.newId("ref");
   const refund = draft.put("refunds", {
     ...terms,
     id,
