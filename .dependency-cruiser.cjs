@@ -35,6 +35,11 @@ const rules = [
     from: { path: "^src/providers/([^/]+)/" },
     to: { path: "^src/providers/[^/]+/", pathNot: ["^src/providers/($1|shared)/", "^src/providers/[^/]+/statement"] },
   },
+  {
+    name: "aggregators-use-only-what-is-public",
+    from: { path: "^src/providers/(flutterwave|pawapay|paydunya)/" },
+    to: { path: "^src/", pathNot: ["^src/providers/$1/", "^src/providers/public[.]ts$"] },
+  },
   { name: "src-imports-no-tests-or-tools", from: { path: "^src/" }, to: { path: "^(bench|scripts|test)/" } },
   { name: "no-cycles", from: {}, to: { circular: true, viaOnly: { dependencyTypesNot: ["type-only"] } } },
 ];

@@ -21,7 +21,9 @@ export interface PaidOnce extends Operations {
 }
 
 /** Checks the settings, and opens and migrates the database. It runs no job before `start` or `tick`. */
-export async function createPaidOnce<const Subscribers>(options: PaidOnceOptions<Subscribers>): Promise<PaidOnce> {
+export async function createPaidOnce<const Subscribers, const Providers>(
+  options: PaidOnceOptions<Subscribers, Providers>,
+): Promise<PaidOnce> {
   const { logger, clock, ...settings } = options;
   return libraryOver(await openApp(await configFrom(settings), { logger, clock }));
 }

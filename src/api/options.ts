@@ -5,17 +5,26 @@ import type { Handler } from "../delivery/subscriber.ts";
 import type { EventType } from "../domain/records.ts";
 import type { Mode } from "../domain/report.ts";
 import type { BUILT_IN_PROVIDERS } from "../providers/index.ts";
-import type { Provider } from "../providers/provider.ts";
 import type { Clock } from "../runtime/clock.ts";
 import type { LOG_LEVELS, Logger } from "../runtime/logger.ts";
 
 type Common = z.input<typeof commonSchema>;
 type BuiltIn = (typeof BUILT_IN_PROVIDERS)[number];
 
+type BuiltInAccount = {
+  [Each in BuiltIn as Each["id"]]: { provider: Each["id"] } & Common & z.input<Each["settings"]>;
+}[BuiltIn["id"]];
+
+/** An id that is known only when the program runs, such as a simulator's, leaves the checking to the start. */
+type SettingsOf<Given> = Given extends { settings: infer Schema }
+  ? z.input<Schema>
+  : string extends Given
+    ? Record<string, unknown>
+    : never;
+
 /** An account's settings follow from its `provider`: the id of a built-in one, or what `defineProvider` gave. */
-export type AccountOptions =
-  | { [Each in BuiltIn as Each["id"]]: { provider: Each["id"] } & Common & z.input<Each["settings"]> }[BuiltIn["id"]]
-  | ({ provider: Pick<Provider, "id" | "name"> } & Common & Record<string, unknown>);
+export type AccountOptions<Given = never> =
+  BuiltInAccount | ({ provider: Given } & Common & NoInfer<SettingsOf<Given>>);
 
 export interface SubscriberOptions<Events = unknown> {
   /** Default: all. */
@@ -33,7 +42,7 @@ export interface SubscriberOptions<Events = unknown> {
   concurrency?: number;
 }
 
-export interface PaidOnceOptions<Subscribers = Record<string, unknown>> {
+export interface PaidOnceOptions<Subscribers = Record<string, unknown>, Providers = Record<string, never>> {
   mode: Mode;
   /** A SQLite file or a `postgres://` URL. Default `./paidonce.db`; an explicit undefined is refused. */
   database?: string | undefined;
@@ -51,7 +60,7 @@ export interface PaidOnceOptions<Subscribers = Record<string, unknown>> {
   logLevel?: (typeof LOG_LEVELS)[number];
   polling?: { after?: string; sweepEvery?: string };
   reconciliation?: { at?: string };
-  accounts?: Record<string, AccountOptions>;
+  accounts?: { [Name in keyof Providers]: AccountOptions<Providers[Name]> };
   subscribers?: { [Name in keyof Subscribers]: SubscriberOptions<Subscribers[Name]> };
   /** Your own, such as pino's. Default: JSON lines on standard error. */
   logger?: Logger;

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { newAttemptCode } from "../domain/attempt-code.ts";
 import { digest } from "../domain/digest.ts";
 import { messageOf, PaidOnceError } from "../domain/errors.ts";
@@ -6,13 +7,19 @@ import type { Attempt, Order } from "../domain/records.ts";
 import { dueOn, refuseClosed, repeatOf, type NewAttempt, type StartResult } from "../domain/rules/attempts.ts";
 import { orderNotFound } from "../domain/rules/order-money.ts";
 import { clip, MAX_ID_LENGTH } from "../domain/text.ts";
+import { SECOND } from "../domain/time.ts";
 import type { Account } from "../providers/account.ts";
 import type { Start, StartRequest } from "../providers/provider.ts";
 import { NoAnswer, Refusal } from "../providers/shared/failures.ts";
 import type { Engine } from "../settlement/engine.ts";
-import { attemptByRequest, orderByReference } from "../store/orders.ts";
+import { attemptById, attemptByRequest, orderByReference } from "../store/orders.ts";
 import { takesCallbacksOnly } from "./connect.ts";
 import type { Line } from "./line.ts";
+
+const REPEAT_WAIT_MS = 5 * SECOND;
+const LOOK_EVERY_MS = 50;
+/** A start older than this has most likely died with its node, and is not worth waiting for. */
+const LIKELY_START_MS = 25 * SECOND;
 
 export interface AttemptRequest {
   idempotencyKey: string;
@@ -45,7 +52,7 @@ export async function collect(
   const requestDigest = digestOf(account, request);
   // Before any check: by now the first request may have paid the order.
   const repeated = await attemptByRequest(engine.store, order.id, idempotencyKey);
-  if (repeated) return { attempt: unlessRefused(repeatOf(repeated, requestDigest)), created: false };
+  if (repeated) return { attempt: await onceStarted(engine, repeatOf(repeated, requestDigest)), created: false };
 
   const id = newAttemptCode((bound) => engine.chance.below(bound));
   const followed = providerRef !== undefined;
@@ -84,7 +91,7 @@ export async function collect(
   };
   const { attempt } = await engine.settler.settle({ type: "createAttempt", terms: toSave });
   // Only the request whose code was saved calls the provider, so two at once cannot prompt twice.
-  if (attempt.id !== id || !start) return { attempt: unlessRefused(attempt), created: attempt.id === id };
+  if (attempt.id !== id || !start) return { attempt: await onceStarted(engine, attempt), created: attempt.id === id };
   const result = await send(engine, line, start, terms);
   return { attempt: unlessRefused(await engine.settler.settle({ type: "endStart", id, result })), created: true };
 }
@@ -92,7 +99,7 @@ export async function collect(
 async function send({ logger }: Engine, line: Line, start: Start<unknown>, terms: StartRequest): Promise<StartResult> {
   const { account } = line;
   try {
-    const started = await line.call("start payments", () => start.send(terms, account));
+    const started = await line.use("start payments").run((connection) => start.send(terms, connection));
     const { providerRef = null, redirectUrl = null, prompt = null, qrCode = null, details = null } = started;
     if (providerRef !== null && providerRef.length > MAX_ID_LENGTH)
       throw new NoAnswer("The provider's id is too long.");
@@ -112,6 +119,17 @@ async function send({ logger }: Engine, line: Line, start: Start<unknown>, terms
     logger.warn({ account: account.name, attempt: terms.id, error: reason }, "a start's outcome is unknown");
     return { type: "unknown" };
   }
+}
+
+/** A double click must get the payment page too, so a repeat waits a little for the first request's call to end. */
+async function onceStarted({ store, clock }: Engine, found: Attempt): Promise<Attempt> {
+  let attempt = found;
+  const patienceMs = clock.now() - found.createdAt < LIKELY_START_MS ? REPEAT_WAIT_MS : 0;
+  for (let waitedMs = 0; attempt.starting && waitedMs < patienceMs; waitedMs += LOOK_EVERY_MS) {
+    await sleep(LOOK_EVERY_MS);
+    attempt = (await attemptById(store, found.id)) ?? attempt;
+  }
+  return unlessRefused(attempt);
 }
 
 function unlessRefused(attempt: Attempt): Attempt {

@@ -2,6 +2,8 @@ import { messageOf } from "../domain/errors.ts";
 import { HOUR, MINUTE } from "../domain/time.ts";
 import { backoffMs } from "../jobs/queue.ts";
 import type { Account } from "../providers/account.ts";
+import type { Connection } from "../providers/provider.ts";
+import type { Api } from "../providers/shared/client.ts";
 import { NoAnswer } from "../providers/shared/failures.ts";
 import type { Engine } from "../settlement/engine.ts";
 import { keepCase } from "../settlement/standing-case.ts";
@@ -14,6 +16,12 @@ const RECHECK_CREDENTIALS_MS = 10 * MINUTE;
 
 /** Rights are often granted one by one: a key that may start payments may still be refused the listing. */
 export type Purpose = "start payments" | "look payments up" | "list payments";
+
+interface Use {
+  connection: Connection;
+  /** Does the work, and learns from how it went. */
+  run<T>(work: (connection: Connection) => Promise<T>): Promise<T>;
+}
 
 /** Our line to one account's provider: how fast we may call, when to leave it alone, and whether it accepts us. */
 export class Line {
@@ -42,18 +50,36 @@ export class Line {
     return retryAt === null;
   }
 
-  /** Makes a call, and learns from how it went. */
-  async call<T>(purpose: Purpose, work: () => Promise<T>): Promise<T> {
-    try {
-      const result = await work();
-      this.failures = 0;
-      await this.noteCredentials(purpose, true);
-      return result;
-    } catch (error) {
-      if (error instanceof NoAnswer)
-        await this.noteTrouble(purpose, error).catch((failure: unknown) => this.log(failure));
-      throw error;
-    }
+  /** The account, for a provider's function that may make any number of calls. Each first waits for `turn`. */
+  use(purpose: Purpose, turn?: () => Promise<void>): Use {
+    let called = false;
+    const call: Api["call"] = async (request) => {
+      await turn?.();
+      called = true;
+      return this.account.api.call(request);
+    };
+    const connection = { ...this.account, api: { call } };
+    return {
+      connection,
+      run: async (work) => {
+        called = false;
+        try {
+          const result = await work(connection);
+          // Work that called nobody does not show that the provider is up, or that it accepts us.
+          if (called) await this.noteAnswer(purpose);
+          return result;
+        } catch (error) {
+          if (error instanceof NoAnswer)
+            await this.noteTrouble(purpose, error).catch((failure: unknown) => this.log(failure));
+          throw error;
+        }
+      },
+    };
+  }
+
+  private noteAnswer(purpose: Purpose): Promise<void> {
+    this.failures = 0;
+    return this.noteCredentials(purpose, true);
   }
 
   private async noteTrouble(purpose: Purpose, { trouble, retryAfterMs }: NoAnswer): Promise<void> {

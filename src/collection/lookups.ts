@@ -12,14 +12,13 @@ import { clip } from "../domain/text.ts";
 import { DAY, HOUR, MINUTE, SECOND } from "../domain/time.ts";
 import { backoffMs, type Job, type Next, type Queue } from "../jobs/queue.ts";
 import type { AttemptTerms } from "../providers/provider.ts";
+import { START_OVER_MS } from "../providers/shared/answers.ts";
 import type { Engine } from "../settlement/engine.ts";
 import { attemptById } from "../store/orders.ts";
 import type { Line } from "./line.ts";
 
 /** A provider that gives no answer at its deadline is asked for this much longer. */
 const PATIENCE_MS = 7 * DAY;
-/** Longer than any call that starts a payment can last. */
-const START_LIMIT_MS = 2 * MINUTE;
 const HINT_LIFE_MS = DAY;
 /** A hint that the provider has not confirmed by now is shown to a person, while we go on asking. */
 const HINT_PATIENCE_MS = 10 * MINUTE;
@@ -42,7 +41,7 @@ export async function lookUp(
   let contents: Contents;
   try {
     const question = { attempt: attempt ? termsOf(attempt) : null, hint };
-    const readings = await line.call("look payments up", () => lookup.ask(question, account));
+    const readings = await line.use("look payments up").run((connection) => lookup.ask(question, connection));
     if (readings === null) return "cannot_ask";
     contents = readings.map((reading) =>
       attempt && isAbout(reading, attempt) ? { ...reading, attemptId: attempt.id } : reading,
@@ -118,7 +117,7 @@ async function poll(engine: Engine, line: Line, job: Job): Promise<Next> {
   const failures = asked === "no_answer" ? ((job.payload as { failures: number } | null)?.failures ?? 0) + 1 : 0;
   const retryAt =
     failures > 0 && elapsedMs < (schedule.at(-1) ?? 0) + PATIENCE_MS ? now + backoffMs(failures, HOUR) : Infinity;
-  const at = asked === "cannot_ask" && elapsedMs >= START_LIMIT_MS ? Infinity : Math.min(scheduledAt, retryAt);
+  const at = asked === "cannot_ask" && elapsedMs >= START_OVER_MS ? Infinity : Math.min(scheduledAt, retryAt);
   if (at < Infinity) return { type: "again", at, payload: { failures } };
   await engine.settler.settle({ type: "stopAsking", id: attempt.id });
   return undefined;
@@ -139,7 +138,7 @@ async function checkHint(engine: Engine, line: Line, job: Job, sweepSoon: () => 
   const asked = hint.kind === "refunded" && listed ? "cannot_ask" : await lookUp(engine, line, attempt, hint);
   if (asked === "must_wait") return { type: "untried" };
   const ageMs = clock.now() - since;
-  const unaskable = asked === "cannot_ask" && !(attempt?.starting && ageMs < START_LIMIT_MS);
+  const unaskable = asked === "cannot_ask" && !(attempt?.starting && ageMs < START_OVER_MS);
   if (unaskable && listed) await sweepSoon();
   const patienceMs = !unaskable ? HINT_PATIENCE_MS : listed ? LISTED_HINT_PATIENCE_MS : 0;
   const giveUp = ageMs >= patienceMs ? why : undefined;

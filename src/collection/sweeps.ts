@@ -39,10 +39,13 @@ export async function* listedPages(
   window: Window,
   sleep: Sleep,
 ): AsyncGenerator<Reading[]> {
-  const pages = listingOf(line.account)?.pages(window, line.account)[Symbol.asyncIterator]();
-  while (pages) {
+  // Each call waits its turn, since one page can take many: Flutterwave's refunds need their charges.
+  const use = line.use("list payments", async () => {
     while (!(await line.mayCall())) await sleep(line.pausedUntil - clock.now());
-    const page = await line.call("list payments", () => pages.next());
+  });
+  const pages = listingOf(line.account)?.pages(window, use.connection)[Symbol.asyncIterator]();
+  while (pages) {
+    const page = await use.run(() => pages.next());
     if (page.done) return;
     yield page.value;
   }

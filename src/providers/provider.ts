@@ -3,6 +3,7 @@ import type { Money } from "../domain/money.ts";
 import type { Mode, Reading, Report, Traits } from "../domain/report.ts";
 import type { Body } from "./shared/body.ts";
 import type { Api, ApiCall, ApiReply } from "./shared/client.ts";
+import type { Objection } from "./shared/starts.ts";
 import type { StatementLayout } from "./statement-layout.ts";
 
 /**
@@ -53,7 +54,8 @@ export interface Provider<
   register?(account: Connection<Settings>, options: { phone?: string }): Promise<string[]>;
 }
 
-export function defineProvider<Schema extends z.ZodType, const Id extends string>(
+/** The settings are a plain object schema, since that is where the engine finds the secrets that it must hide. */
+export function defineProvider<Schema extends z.ZodObject, const Id extends string>(
   provider: Provider<Schema, Id>,
 ): Provider<Schema, Id> {
   return provider;
@@ -135,7 +137,7 @@ export interface Start<Settings> {
   /** The ISO 3166 country in which a national phone number is read, where the settings or the currency tell. */
   country?(settings: Settings, currency: string): string | null;
   /** Why the provider cannot take this request, if it cannot. Runs before anything is saved or sent. */
-  refuse?(request: StartRequest, settings: Settings, mode: Mode): { field: string; detail: string } | null;
+  refuse?(request: StartRequest, settings: Settings, mode: Mode): Objection | null;
   /** Where we choose the provider's id: it is saved with the attempt, before the call. */
   providerRef?(attemptId: string, uuid: string): string;
   /** False if the attempt's code will not come back as the payment's reference. Default true. */

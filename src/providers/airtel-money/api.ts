@@ -5,7 +5,7 @@ import type { ApiReply } from "../shared/client.ts";
 import { countryNamed } from "../shared/countries.ts";
 import { Refusal } from "../shared/failures.ts";
 import { clientCredentials, hasOauthClient } from "../shared/setting-types.ts";
-import { beforeCharging, majorUnits, refuseOtherCurrency, refuseFraction } from "../shared/requests.ts";
+import { beforeCharging, majorUnits, refuseFraction, refuseOtherCurrency } from "../shared/starts.ts";
 import { signatureHeaders } from "./encryption.ts";
 import { readTransaction } from "./read.ts";
 import type { Settings } from "./settings.ts";

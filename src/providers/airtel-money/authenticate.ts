@@ -1,8 +1,8 @@
 import { parse, stringify } from "lossless-json";
 import type { Callback, Connection, Verdict } from "../provider.ts";
 import type { Body } from "../shared/body.ts";
-import { hint, unlessUnreadable } from "../shared/hints.ts";
-import { isSigned, type Scheme } from "../shared/signatures.ts";
+import { unlessUnreadable } from "../shared/fields.ts";
+import { hint, isSigned, type Scheme } from "../shared/signatures.ts";
 import type { Settings } from "./settings.ts";
 
 const SCHEME: Scheme = { hash: "sha256", encoding: "base64" };

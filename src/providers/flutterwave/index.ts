@@ -1,8 +1,17 @@
-import { defineProvider, type Callback, type Connection, type Verdict } from "../provider.ts";
-import { hint, unlessUnreadable } from "../shared/hints.ts";
-import { fingerprint } from "../shared/readings.ts";
-import { isOneOf } from "../shared/secrets.ts";
-import { isSigned, PROVEN, rejected, type Scheme } from "../shared/signatures.ts";
+import {
+  defineProvider,
+  fingerprint,
+  hint,
+  isOneOf,
+  isSigned,
+  PROVEN,
+  rejected,
+  unlessUnreadable,
+  type Callback,
+  type Connection,
+  type Scheme,
+  type Verdict,
+} from "../public.ts";
 import { listing } from "./listing.ts";
 import { lookup } from "./lookup.ts";
 import { isV4Charge, readCallback } from "./read.ts";

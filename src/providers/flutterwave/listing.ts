@@ -1,11 +1,21 @@
-import type { Reading } from "../../domain/report.ts";
-import { DAY, HOUR, isoTime } from "../../domain/time.ts";
-import type { Connection, Listing } from "../provider.ts";
-import { withMoney } from "../shared/answers.ts";
-import type { Api, ApiCall } from "../shared/client.ts";
-import { NoAnswer } from "../shared/failures.ts";
-import { unreadable, type Fields } from "../shared/fields.ts";
-import { movedMoney, optionalId, readRows, requiredId } from "../shared/readings.ts";
+import {
+  DAY,
+  HOUR,
+  isoTime,
+  movedMoney,
+  NoAnswer,
+  optionalId,
+  readRows,
+  requiredId,
+  unreadable,
+  withMoney,
+  type Api,
+  type ApiCall,
+  type Connection,
+  type Fields,
+  type Listing,
+  type Reading,
+} from "../public.ts";
 import { fetchCharge } from "./lookup.ts";
 import { createdAt, moneyOf, readCharge } from "./read.ts";
 import { hasTestKey, type Settings } from "./settings.ts";

@@ -1,9 +1,21 @@
-import type { Alert, Reading, Report } from "../../domain/report.ts";
-import { DAY } from "../../domain/time.ts";
-import type { AttemptTerms, Connection, Lookup } from "../provider.ts";
-import { confirmed, PENDING, pendingUntil, requireAbout, schedule, selfNamed } from "../shared/answers.ts";
-import type { Api, ApiCall } from "../shared/client.ts";
-import type { Fields } from "../shared/fields.ts";
+import {
+  confirmed,
+  DAY,
+  PENDING,
+  pendingUntil,
+  requireAbout,
+  schedule,
+  selfNamed,
+  type Alert,
+  type Api,
+  type ApiCall,
+  type AttemptTerms,
+  type Connection,
+  type Fields,
+  type Lookup,
+  type Reading,
+  type Report,
+} from "../public.ts";
 import { isV4Charge, moneyOf, readCharge } from "./read.ts";
 import type { Settings } from "./settings.ts";
 

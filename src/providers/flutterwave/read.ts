@@ -1,11 +1,23 @@
-import { parseMoney, type Money } from "../../domain/money.ts";
-import type { Alert, Payer, Reading, Report } from "../../domain/report.ts";
-import { withMoney } from "../shared/answers.ts";
-import type { Body } from "../shared/body.ts";
-import type { Fields } from "../shared/fields.ts";
-import { unlessUnreadable } from "../shared/hints.ts";
-import { looseFee, looseMoney, movedMoney, optionalId, payerPhone, requiredId } from "../shared/readings.ts";
-import { parseTime, parseUnixTime } from "../shared/times.ts";
+import {
+  looseFee,
+  looseMoney,
+  movedMoney,
+  optionalId,
+  parseMoney,
+  parseTime,
+  parseUnixTime,
+  payerPhone,
+  requiredId,
+  unlessUnreadable,
+  withMoney,
+  type Alert,
+  type Body,
+  type Fields,
+  type Money,
+  type Payer,
+  type Reading,
+  type Report,
+} from "../public.ts";
 import { hasTestKey, type Settings } from "./settings.ts";
 
 const KINDS = new Map<string, Report["kind"]>([

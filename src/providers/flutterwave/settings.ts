@@ -1,6 +1,4 @@
-import { z } from "zod";
-import { secrets, urlSecret } from "../shared/secrets.ts";
-import { currencyCode } from "../shared/setting-types.ts";
+import { currencyCode, secrets, urlSecret, z } from "../public.ts";
 
 export const settings = z.strictObject({
   secretHash: secrets(),

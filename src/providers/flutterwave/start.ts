@@ -1,7 +1,13 @@
-import type { Start, StartRequest } from "../provider.ts";
-import { countryOfCurrency, countryOfPhone } from "../shared/countries.ts";
-import { Refusal } from "../shared/failures.ts";
-import { majorUnits, refuseOtherCurrency, startError } from "../shared/requests.ts";
+import {
+  countryOfCurrency,
+  countryOfPhone,
+  majorUnits,
+  Refusal,
+  refuseOtherCurrency,
+  startError,
+  type Start,
+  type StartRequest,
+} from "../public.ts";
 import { hasTestKey, type Settings } from "./settings.ts";
 
 const PROMPT_TYPES = new Map([

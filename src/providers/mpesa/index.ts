@@ -1,6 +1,5 @@
 import { defineProvider } from "../provider.ts";
-import type { ApiReply } from "../shared/client.ts";
-import { basicAuthorization } from "../shared/requests.ts";
+import { basicAuthorization, type ApiReply } from "../shared/client.ts";
 import { PROVEN } from "../shared/signatures.ts";
 import { listing } from "./listing.ts";
 import { lookup, start } from "./push.ts";

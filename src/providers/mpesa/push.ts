@@ -4,7 +4,7 @@ import type { Connection, Lookup, Start } from "../provider.ts";
 import { requireAbout } from "../shared/answers.ts";
 import { NoAnswer, Refusal } from "../shared/failures.ts";
 import { requiredId } from "../shared/readings.ts";
-import { refuseCurrency } from "../shared/starts.ts";
+import { refuseOtherCurrency } from "../shared/starts.ts";
 import { pushFailure, SUCCESS } from "./read.ts";
 import type { Settings } from "./settings.ts";
 import { CURRENCY, formatNairobiTime } from "./units.ts";
@@ -22,7 +22,7 @@ export const start: Start<Settings> = {
   country: () => "KE",
   refuse({ money, phone }, { passkey }) {
     if (!passkey) return { field: "account", detail: "This account has no passkey, so it cannot prompt a phone." };
-    if (money.currency !== CURRENCY) return refuseCurrency("M-Pesa", money.currency, [CURRENCY]);
+    if (money.currency !== CURRENCY) return refuseOtherCurrency("M-Pesa", money, [CURRENCY]);
     const amount = toScale(money, 0);
     if (amount === null || amount > MAX_SHILLINGS) {
       return { field: "amount", detail: `M-Pesa can ask only for whole shillings, from 1 to ${MAX_SHILLINGS}.` };

@@ -2,8 +2,9 @@ import { formatAmount } from "../../domain/money.ts";
 import { MINUTE } from "../../domain/time.ts";
 import type { ApiDescription, Lookup, Start } from "../provider.ts";
 import { confirmed, pendingUntil, requireAbout, schedule } from "../shared/answers.ts";
+import { basicAuthorization } from "../shared/client.ts";
 import { Refusal } from "../shared/failures.ts";
-import { basicAuthorization, plainLabel, refuseOtherCurrency, startError } from "../shared/requests.ts";
+import { plainLabel, refuseOtherCurrency, startError } from "../shared/starts.ts";
 import { isOutgoing, moneyOf, readOutcome } from "./read.ts";
 import { marketOf, SANDBOX, type Settings } from "./settings.ts";
 

@@ -1,7 +1,7 @@
 import { defineProvider } from "../provider.ts";
-import { hint } from "../shared/hints.ts";
 import { fingerprint } from "../shared/readings.ts";
 import { walletNumbers } from "../shared/setting-types.ts";
+import { hint } from "../shared/signatures.ts";
 import { api, lookup, start } from "./api.ts";
 import { readCallback } from "./read.ts";
 import { marketOf, settings } from "./settings.ts";

@@ -3,7 +3,7 @@ import type { ApiDescription, Connection, Start } from "../provider.ts";
 import type { ApiReply } from "../shared/client.ts";
 import { fingerprint } from "../shared/readings.ts";
 import { clientCredentials, hasOauthClient } from "../shared/setting-types.ts";
-import { majorUnits, plainLabel, refuseOtherCurrency, startError } from "../shared/requests.ts";
+import { majorUnits, plainLabel, refuseOtherCurrency, startError } from "../shared/starts.ts";
 import type { Settings } from "./settings.ts";
 
 export const VALIDITY_MS = 30 * MINUTE;

@@ -1,6 +1,6 @@
 import { defineProvider } from "../provider.ts";
-import { hint } from "../shared/hints.ts";
 import { walletNumbers } from "../shared/setting-types.ts";
+import { hint } from "../shared/signatures.ts";
 import { api, register, start } from "./api.ts";
 import { readCallback } from "./read.ts";
 import { listing, lookup } from "./search.ts";

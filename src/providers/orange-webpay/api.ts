@@ -1,15 +1,9 @@
 import { MINUTE } from "../../domain/time.ts";
 import type { ApiDescription, Lookup, Start } from "../provider.ts";
 import { confirmed, lostStart, pendingUntil, requireAbout, schedule } from "../shared/answers.ts";
+import { basicAuthorization } from "../shared/client.ts";
 import { hasOauthClient } from "../shared/setting-types.ts";
-import {
-  basicAuthorization,
-  majorUnits,
-  plainLabel,
-  refuseOtherCurrency,
-  refuseFraction,
-  startError,
-} from "../shared/requests.ts";
+import { majorUnits, plainLabel, refuseFraction, refuseOtherCurrency, startError } from "../shared/starts.ts";
 import { readOutcome } from "./read.ts";
 import { currencyOf, SANDBOX, type Settings } from "./settings.ts";
 

@@ -1,9 +1,9 @@
 import { orangeMoneyStatements } from "../orange-sonatel/statement.ts";
 import { defineProvider } from "../provider.ts";
 import { countryNamed } from "../shared/countries.ts";
-import { hint } from "../shared/hints.ts";
 import { fingerprint } from "../shared/readings.ts";
 import { walletNumbers } from "../shared/setting-types.ts";
+import { hint } from "../shared/signatures.ts";
 import { api, lookup, start, URL_LENGTH } from "./api.ts";
 import { readCallback } from "./read.ts";
 import { settings } from "./settings.ts";

@@ -1,9 +1,6 @@
 import { constants, createHash, verify, type KeyObject, type SigningOptions } from "node:crypto";
 import type { VerifyingKey } from "http-message-signatures";
-import type { Callback, Connection, Verdict } from "../provider.ts";
-import { NoAnswer } from "../shared/failures.ts";
-import { hint, unlessUnreadable } from "../shared/hints.ts";
-import { rejected } from "../shared/signatures.ts";
+import { hint, NoAnswer, rejected, unlessUnreadable, type Callback, type Connection, type Verdict } from "../public.ts";
 import { publicKey } from "./public-keys.ts";
 import type { Settings } from "./settings.ts";
 

@@ -1,5 +1,4 @@
-import { defineProvider } from "../provider.ts";
-import { fingerprint } from "../shared/readings.ts";
+import { defineProvider, fingerprint } from "../public.ts";
 import { authenticate } from "./authenticate.ts";
 import { lookup } from "./lookup.ts";
 import { readCallback } from "./read.ts";

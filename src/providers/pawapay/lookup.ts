@@ -1,8 +1,15 @@
-import { HOUR, MINUTE } from "../../domain/time.ts";
-import type { Lookup } from "../provider.ts";
-import { confirmed, PENDING, pendingUntil, requireAbout, schedule } from "../shared/answers.ts";
-import type { Api } from "../shared/client.ts";
-import type { Fields } from "../shared/fields.ts";
+import {
+  confirmed,
+  HOUR,
+  MINUTE,
+  PENDING,
+  pendingUntil,
+  requireAbout,
+  schedule,
+  type Api,
+  type Fields,
+  type Lookup,
+} from "../public.ts";
 import { moneyOf, readDeposit, readRefund } from "./read.ts";
 import type { Settings } from "./settings.ts";
 

@@ -1,8 +1,5 @@
 import { createPublicKey, type KeyObject } from "node:crypto";
-import { DAY, MINUTE } from "../../domain/time.ts";
-import type { Connection } from "../provider.ts";
-import { NoAnswer } from "../shared/failures.ts";
-import { unlessUnreadable } from "../shared/hints.ts";
+import { DAY, MINUTE, NoAnswer, unlessUnreadable, type Connection } from "../public.ts";
 import type { Settings } from "./settings.ts";
 
 interface Keyring {

@@ -1,10 +1,17 @@
-import type { Money } from "../../domain/money.ts";
-import type { Reading, Report } from "../../domain/report.ts";
-import { withMoney } from "../shared/answers.ts";
-import type { Body } from "../shared/body.ts";
-import { unreadable, type Fields } from "../shared/fields.ts";
-import { movedMoney, optionalId, payerPhone, requiredId } from "../shared/readings.ts";
-import { parseTime } from "../shared/times.ts";
+import {
+  movedMoney,
+  optionalId,
+  parseTime,
+  payerPhone,
+  requiredId,
+  unreadable,
+  withMoney,
+  type Body,
+  type Fields,
+  type Money,
+  type Reading,
+  type Report,
+} from "../public.ts";
 
 const OTHER_OPERATIONS = ["payoutId", "remittanceId", "statementId", "checkoutId"];
 const KINDS = new Map<string, Report["kind"]>([

@@ -1,6 +1,4 @@
-import { z } from "zod";
-import { countryNamed } from "../shared/countries.ts";
-import { secrets, urlSecret } from "../shared/secrets.ts";
+import { countryNamed, secrets, urlSecret, z } from "../public.ts";
 
 export const settings = z.strictObject({
   urlSecret: urlSecret(),

@@ -1,9 +1,20 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Connection, Start, Started, StartRequest } from "../provider.ts";
-import type { Api, ApiReply } from "../shared/client.ts";
-import { countryNamed, countryOfCurrency, type Country } from "../shared/countries.ts";
-import { Refusal } from "../shared/failures.ts";
-import { beforeCharging, majorUnits, refuseFraction, startError } from "../shared/requests.ts";
+import {
+  beforeCharging,
+  countryNamed,
+  countryOfCurrency,
+  majorUnits,
+  Refusal,
+  refuseFraction,
+  startError,
+  type Api,
+  type ApiReply,
+  type Connection,
+  type Country,
+  type Start,
+  type Started,
+  type StartRequest,
+} from "../public.ts";
 import { fetchRecord } from "./lookup.ts";
 import { failureOf } from "./read.ts";
 import type { Settings } from "./settings.ts";

@@ -1,4 +1,4 @@
-import type { StatementLayout } from "../statement-layout.ts";
+import type { StatementLayout } from "../public.ts";
 
 export const pawapayStatements: readonly StatementLayout[] = [
   {

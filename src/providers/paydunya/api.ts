@@ -1,12 +1,24 @@
-import type { Money } from "../../domain/money.ts";
-import type { Mode } from "../../domain/report.ts";
-import type { ApiDescription, Lookup, Start } from "../provider.ts";
-import { confirmed, lostStart, PENDING, requireAbout, schedule } from "../shared/answers.ts";
-import type { ApiCall, ApiReply } from "../shared/client.ts";
-import { Refusal } from "../shared/failures.ts";
-import type { Fields } from "../shared/fields.ts";
-import { looseMoney, movedMoney, requiredId } from "../shared/readings.ts";
-import { majorUnits, refuseOtherCurrency } from "../shared/requests.ts";
+import {
+  confirmed,
+  looseMoney,
+  lostStart,
+  majorUnits,
+  movedMoney,
+  PENDING,
+  Refusal,
+  refuseOtherCurrency,
+  requireAbout,
+  requiredId,
+  schedule,
+  type ApiCall,
+  type ApiDescription,
+  type ApiReply,
+  type Fields,
+  type Lookup,
+  type Mode,
+  type Money,
+  type Start,
+} from "../public.ts";
 import { readOutcome } from "./read.ts";
 import type { Settings } from "./settings.ts";
 

@@ -1,7 +1,4 @@
-import { defineProvider } from "../provider.ts";
-import { hint, isDigestOf, unlessUnreadable } from "../shared/hints.ts";
-import { fingerprint } from "../shared/readings.ts";
-import { rejected } from "../shared/signatures.ts";
+import { defineProvider, fingerprint, hint, isDigestOf, rejected, unlessUnreadable } from "../public.ts";
 import { api, lookup, start } from "./api.ts";
 import { dataOf, readCallback } from "./read.ts";
 import { settings } from "./settings.ts";

@@ -1,9 +1,15 @@
-import type { Mode, Reading, Report } from "../../domain/report.ts";
-import { withMoney } from "../shared/answers.ts";
-import type { Body } from "../shared/body.ts";
-import { Fields } from "../shared/fields.ts";
-import { jsonOrForm } from "../shared/hints.ts";
-import { movedMoney, payerPhone, requiredId } from "../shared/readings.ts";
+import {
+  Fields,
+  jsonOrForm,
+  movedMoney,
+  payerPhone,
+  requiredId,
+  withMoney,
+  type Body,
+  type Mode,
+  type Reading,
+  type Report,
+} from "../public.ts";
 import { DEFAULT_CURRENCY, type Settings } from "./settings.ts";
 
 const KINDS = new Map<string, Report["kind"]>([

@@ -1,6 +1,4 @@
-import { z } from "zod";
-import { secrets, urlSecret } from "../shared/secrets.ts";
-import { needsAll } from "../shared/setting-types.ts";
+import { needsAll, secrets, urlSecret, z } from "../public.ts";
 
 export const DEFAULT_CURRENCY = "XOF";
 

@@ -1,8 +1,8 @@
 import { DAY, isoTime } from "../../domain/time.ts";
 import type { Listing } from "../provider.ts";
+import { cursorGuard } from "../shared/answers.ts";
 import type { Api, ApiCall } from "../shared/client.ts";
 import type { Fields } from "../shared/fields.ts";
-import { cursorGuard } from "../shared/paging.ts";
 import { readRows } from "../shared/readings.ts";
 import { readRefund, readTransaction } from "./read.ts";
 import type { Settings } from "./settings.ts";

@@ -3,7 +3,7 @@ import type { Start, Started, StartRequest } from "../provider.ts";
 import type { Api, ApiReply } from "../shared/client.ts";
 import { NoAnswer, Refusal } from "../shared/failures.ts";
 import type { Fields } from "../shared/fields.ts";
-import { refuseCurrency, refuseLiveKey } from "../shared/starts.ts";
+import { refuseLiveKey, refuseOtherCurrency } from "../shared/starts.ts";
 import { SCALE } from "./read.ts";
 import type { Settings } from "./settings.ts";
 
@@ -20,9 +20,10 @@ const CURRENCIES = new Map([
 export const start: Start<Settings> = {
   needs: (_settings, { network }) => (network ? ["email", "phone"] : ["email"]),
   country: (_settings, currency) => CURRENCIES.get(currency)?.country ?? null,
-  refuse({ money: { minor, currency } }, { secretKey }, mode) {
+  refuse({ money }, { secretKey }, mode) {
+    const { minor, currency } = money;
     const minimum = CURRENCIES.get(currency)?.minimum;
-    if (minimum === undefined) return refuseCurrency("Paystack", currency, CURRENCIES.keys());
+    if (minimum === undefined) return refuseOtherCurrency("Paystack", money, [...CURRENCIES.keys()]);
     if (minor >= minimum) return refuseLiveKey(secretKey[0], mode);
     return { field: "amount", detail: `Paystack takes at least ${describeMoney({ minor: minimum, currency })}.` };
   },

@@ -4,7 +4,7 @@ import { confirmed, lostStart, PENDING, requireAbout, schedule } from "../shared
 import type { ApiCall } from "../shared/client.ts";
 import { Refusal } from "../shared/failures.ts";
 import { movedMoney, payerPhone, requiredId } from "../shared/readings.ts";
-import { majorUnits, refuseOtherCurrency } from "../shared/requests.ts";
+import { majorUnits, refuseOtherCurrency } from "../shared/starts.ts";
 import { parseTime } from "../shared/times.ts";
 import { priceOf } from "./read.ts";
 import type { Settings } from "./settings.ts";

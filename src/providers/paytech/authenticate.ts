@@ -1,7 +1,8 @@
 import type { Callback, Connection, Verdict } from "../provider.ts";
-import type { Fields } from "../shared/fields.ts";
-import { hint, isDigestOf, jsonOrForm, unlessUnreadable } from "../shared/hints.ts";
-import { isSigned, PROVEN, rejected, SHA256_HEX } from "../shared/signatures.ts";
+import { jsonOrForm } from "../shared/body.ts";
+import { unlessUnreadable, type Fields } from "../shared/fields.ts";
+import { isDigestOf } from "../shared/secrets.ts";
+import { hint, isSigned, PROVEN, rejected, SHA256_HEX } from "../shared/signatures.ts";
 import { priceOf, REFUND } from "./read.ts";
 import type { Settings } from "./settings.ts";
 

@@ -1,8 +1,7 @@
 import type { Money } from "../../domain/money.ts";
 import type { Mode, Reading, Report } from "../../domain/report.ts";
-import type { Body } from "../shared/body.ts";
+import { jsonOrForm, type Body } from "../shared/body.ts";
 import type { Fields } from "../shared/fields.ts";
-import { jsonOrForm } from "../shared/hints.ts";
 import { movedMoney, payerPhone, requiredId } from "../shared/readings.ts";
 
 export const REFUND = "refund_complete";

@@ -7,7 +7,7 @@ import { NoAnswer } from "./failures.ts";
 import { unreadable } from "./fields.ts";
 
 /** Longer than a start can take, with its token and one renewal. */
-const START_OVER_MS = 2 * MINUTE;
+export const START_OVER_MS = 2 * MINUTE;
 
 export const PENDING: Report = { kind: "pending" };
 
@@ -60,4 +60,14 @@ export function pendingUntil(ageMs: number, attempt: AttemptTerms, now: number, 
 /** For a checkout whose start was never answered. Its page reached no customer, so nobody can pay it. */
 export function lostStart(attempt: AttemptTerms, now: number): Report[] {
   return pendingUntil(START_OVER_MS, attempt, now, "The provider's answer to the start was lost.");
+}
+
+/** Passes each new cursor through, and throws on one seen before: that listing would never end. */
+export function cursorGuard(): (cursor: string) => string {
+  const seen = new Set<string>();
+  return (cursor) => {
+    if (seen.has(cursor)) throw new NoAnswer("The provider's listing repeats a page.");
+    seen.add(cursor);
+    return cursor;
+  };
 }

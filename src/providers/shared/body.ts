@@ -30,3 +30,8 @@ export class Body {
     return new Fields(Object.fromEntries(new URLSearchParams(this.text)));
   }
 }
+
+/** For a provider that may send either. Its content type does not always say which. */
+export function jsonOrForm(body: Body): Fields {
+  return body.text.trimStart().startsWith("{") ? body.json : body.form;
+}

@@ -3,7 +3,7 @@ import { SECOND } from "../../domain/time.ts";
 import type { Clock } from "../../runtime/clock.ts";
 import { retryAfterMs, type Incoming, type Outgoing, type Transport } from "../../runtime/transport.ts";
 import type { ApiDescription } from "../provider.ts";
-import { NoAnswer } from "./failures.ts";
+import { neverSent, NoAnswer } from "./failures.ts";
 import { Fields } from "./fields.ts";
 
 const TIMEOUT_MS = 20 * SECOND;
@@ -66,6 +66,8 @@ export class ApiReply {
 /** Calls one account's API. Throws `NoAnswer` if the provider is unreachable, throttles us or refuses our credentials. */
 export interface Api {
   call(call: ApiCall): Promise<ApiReply>;
+  /** Replaces the cached token, which proves that the credentials are still good. */
+  renewToken?(): Promise<void>;
 }
 
 export interface Token {
@@ -120,7 +122,7 @@ export function createApi<Settings>(parts: ApiParts<Settings>): Api {
     const askedAt = clock.now();
     const reply = await send(request, () => ({}));
     if ([400, 401, 403].includes(reply.status)) throw credentialsRefused(reply);
-    const seconds = Number(reply.success.optionalText("expires_in") ?? 60);
+    const seconds = Number(reply.success.optionalText("expires_in")) || 60;
     // Renew early, so that no call leaves with a token that dies on the way.
     return { value: reply.success.text("access_token"), expiresAt: askedAt + seconds * 0.9 * SECOND };
   }
@@ -132,8 +134,7 @@ export function createApi<Settings>(parts: ApiParts<Settings>): Api {
     try {
       return await (own ? own() : tokens.get(() => fetchToken(token.request(settings)), refused));
     } catch (error) {
-      const { trouble = "down", retryAfterMs = null } = error instanceof NoAnswer ? error : {};
-      throw new NoAnswer(`No access token. ${messageOf(error)}`, trouble, { retryAfterMs, unsent: true });
+      throw neverSent(error, "down", "No access token. ");
     }
   }
 
@@ -146,6 +147,7 @@ export function createApi<Settings>(parts: ApiParts<Settings>): Api {
     description.token !== undefined && (description.token.expired?.(reply) ?? reply.status === 401);
 
   return {
+    renewToken: async () => void (await bearer(await bearer())),
     async call(call) {
       const token = await bearer();
       let reply = await sendWith(call, token);
@@ -170,4 +172,8 @@ function encode({ json, form }: ApiCall): { body?: string; contentType?: { "cont
   if (json === undefined) return {};
   const body = typeof json === "string" ? json : JSON.stringify(json);
   return { body, contentType: { "content-type": "application/json" } };
+}
+
+export function basicAuthorization(user: string, password: string): string {
+  return `Basic ${Buffer.from(`${user}:${password}`).toString("base64")}`;
 }

@@ -1,3 +1,5 @@
+import { messageOf } from "../../domain/errors.ts";
+
 /** The provider said no to a start, and no payment can follow from it. */
 export class Refusal extends Error {
   override readonly name = "Refusal";
@@ -29,4 +31,10 @@ export class NoAnswer extends Error {
     this.retryAfterMs = retryAfterMs;
     this.unsent = unsent;
   }
+}
+
+/** For the failure of a step that comes before a call, which was therefore not made. */
+export function neverSent(error: unknown, otherwise: NoAnswer["trouble"], prefix = ""): NoAnswer {
+  const { trouble = otherwise, retryAfterMs = null } = error instanceof NoAnswer ? error : {};
+  return new NoAnswer(prefix + messageOf(error), trouble, { retryAfterMs, unsent: true });
 }

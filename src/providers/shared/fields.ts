@@ -91,3 +91,12 @@ function isContainer(value: unknown): value is Record<string, unknown> {
 export function unreadable(detail: string): PaidOnceError {
   return new PaidOnceError("unreadable", { detail });
 }
+
+/** For `authenticate`, which must judge a body that cannot be read instead of throwing. */
+export function unlessUnreadable<Value>(read: () => Value): Value | null {
+  try {
+    return read();
+  } catch {
+    return null;
+  }
+}

@@ -42,6 +42,12 @@ export function isOneOf(given: string | null | undefined, known: readonly string
   return known.reduce((found, secret) => timingSafeEqual(digest, sha256(secret)) || found, false);
 }
 
+/** Some providers prove a callback with the hex digest of a key, which is then a password like any other. */
+export function isDigestOf(algorithm: string, given: string | null, keys: readonly string[]): boolean {
+  const digests = keys.map((key) => createHash(algorithm).update(key).digest("hex"));
+  return isOneOf(given?.toLowerCase(), digests);
+}
+
 function sha256(text: string): Buffer {
   return createHash("sha256").update(text).digest();
 }

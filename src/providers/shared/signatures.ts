@@ -12,6 +12,10 @@ export const SHA256_HEX: Scheme = { hash: "sha256", encoding: "hex" };
 
 const TOLERANCE_MS = 5 * MINUTE;
 
+export function hint(reason: string): Verdict {
+  return { trust: "hint", reason };
+}
+
 export function rejected(reason: string): Verdict {
   return { trust: "rejected", reason };
 }
@@ -65,7 +69,7 @@ export function judgeTimestamped(
   if (!/^\d{1,12}$/.test(seconds) || signatures.length === 0) return rejected(`${name} is not of the form t=…,v1=….`);
   if (!isSigned(SHA256_HEX, secrets, [seconds + separator, bytes], signatures)) return mismatch(name);
   if (Math.abs(now - Number(seconds) * SECOND) <= TOLERANCE_MS) return PROVEN;
-  return { trust: "hint", reason: "The signature is right, but its time is more than 5 minutes from ours." };
+  return hint("The signature is right, but its time is more than 5 minutes from ours.");
 }
 
 function missing(name: string): Verdict {

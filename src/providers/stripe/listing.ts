@@ -1,9 +1,9 @@
 import type { Reading } from "../../domain/report.ts";
 import { DAY, SECOND } from "../../domain/time.ts";
 import type { Listing } from "../provider.ts";
-import type { Fields } from "../shared/fields.ts";
+import { cursorGuard } from "../shared/answers.ts";
 import { NoAnswer } from "../shared/failures.ts";
-import { cursorGuard } from "../shared/paging.ts";
+import type { Fields } from "../shared/fields.ts";
 import { readRows } from "../shared/readings.ts";
 import { unixSeconds } from "../shared/times.ts";
 import { readDispute, readIntent, readRefund, WITH_FEE } from "./objects.ts";

@@ -1,7 +1,7 @@
 import { defineProvider, type Callback, type Connection, type Verdict } from "../provider.ts";
 import { fingerprint } from "../shared/readings.ts";
 import { isOneOf } from "../shared/secrets.ts";
-import { judgeTimestamped, rejected, SHA256_HEX, sign } from "../shared/signatures.ts";
+import { hint, judgeTimestamped, rejected, SHA256_HEX, sign } from "../shared/signatures.ts";
 import { unixSeconds } from "../shared/times.ts";
 import { listing } from "./listing.ts";
 import { lookup } from "./lookup.ts";
@@ -54,6 +54,6 @@ function authenticate(callback: Callback, account: Connection<Settings>): Verdic
     return judgeTimestamped({ name: HEADER, header, secrets, bytes: callback.body.bytes }, "", account.now());
   }
   return isOneOf(/^Bearer (.+)$/i.exec(authorization)?.[1], secrets)
-    ? { trust: "hint", reason: "Wave's shared secret does not cover the body." }
+    ? hint("Wave's shared secret does not cover the body.")
     : rejected("The authorization header holds no configured secret.");
 }

@@ -1,9 +1,9 @@
 import type { Alert, Reading } from "../../domain/report.ts";
 import { DAY, HOUR, isoTime } from "../../domain/time.ts";
 import type { Listing } from "../provider.ts";
+import { cursorGuard } from "../shared/answers.ts";
 import type { Api } from "../shared/client.ts";
 import type { Fields } from "../shared/fields.ts";
-import { cursorGuard } from "../shared/paging.ts";
 import { looseMoney, optionalId, payerPhone, readRows, requiredId } from "../shared/readings.ts";
 import { parseTime } from "../shared/times.ts";
 import { grossAndFee, typedReference } from "./read.ts";

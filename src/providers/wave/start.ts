@@ -2,7 +2,7 @@ import { formatAmount } from "../../domain/money.ts";
 import type { Start } from "../provider.ts";
 import { Refusal } from "../shared/failures.ts";
 import { requiredId } from "../shared/readings.ts";
-import { refuseCurrency } from "../shared/starts.ts";
+import { refuseOtherCurrency } from "../shared/starts.ts";
 import type { Settings } from "./settings.ts";
 
 const CURRENCIES = ["XOF", "GMD", "UGX", "GNF", "XAF", "SLE", "CDF"];
@@ -10,11 +10,11 @@ const CURRENCIES = ["XOF", "GMD", "UGX", "GNF", "XAF", "SLE", "CDF"];
 export const start: Start<Settings> = {
   needs: (_settings, options) => (restrictsPayer(options) ? ["returnUrl", "phone"] : ["returnUrl"]),
   country: ({ apiKey }) => /^wave_([a-z]{2})_/.exec(apiKey?.[0] ?? "")?.[1]?.toUpperCase() ?? null,
-  refuse({ money: { currency }, returnUrl, options }) {
-    if (!CURRENCIES.includes(currency)) return refuseCurrency("Wave", currency, CURRENCIES);
+  refuse({ money, returnUrl, options }) {
     const urls = Object.entries({ returnUrl, "options.errorUrl": options.errorUrl });
     const [field] = urls.find(([, url]) => url && !/^https:\/\//i.test(url)) ?? [];
-    return field ? { field, detail: "Wave sends customers back only to https URLs." } : null;
+    if (field) return { field, detail: "Wave sends customers back only to https URLs." };
+    return refuseOtherCurrency("Wave", money, CURRENCIES);
   },
   async send({ id, money, phone, returnUrl, options }, { api }) {
     const reply = await api.call({

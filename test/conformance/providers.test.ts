@@ -1,0 +1,240 @@
+// One suite for every provider. Each scenario is judged against what the simulator knows really happened.
+import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
+import { formatAmount, parseMoney } from "../../src/domain/money.ts";
+import { BUILT_IN_PROVIDERS } from "../../src/providers/index.ts";
+import { OUTAGES } from "../../src/testing/index.ts";
+import { databases } from "../support/databases.ts";
+import { openShop, type Shop } from "../support/shop.ts";
+import { Counter } from "./counter.ts";
+
+const accounts = [
+  ...BUILT_IN_PROVIDERS.map(({ id }) => ({ name: id, settings: { provider: id } })),
+  { name: "mpesa till", settings: { provider: "mpesa", tillNumber: "700111" } },
+];
+const subjects = accounts.flatMap((account) => databases.map((database) => ({ ...account, database })));
+
+describe.for(subjects)("$name on $database.name", ({ settings, database }) => {
+  let shop: Shop;
+  let counter: Counter;
+
+  beforeAll(async () => {
+    // Sweeps are put off, so that a callback or a lookup must do the work. They have their own scenario.
+    shop = await openShop(database, { accounts: {}, simulated: { main: settings }, polling: { sweepEvery: "1h" } });
+    counter = new Counter(shop);
+    await shop.clock.advance("60s");
+  });
+
+  afterEach(async () => {
+    counter.provider.faults.clear();
+    for (const { id } of await shop.cases()) await shop.pay.cases.resolve(id);
+  });
+
+  afterAll(() => shop[Symbol.asyncDispose]());
+
+  const supports = () => counter.provider.market.supports;
+
+  function times(factor: number) {
+    const { amount, currency } = counter.provider.market;
+    return formatAmount((parseMoney(amount, currency).minor * BigInt(factor * 10)) / 10n, currency);
+  }
+
+  async function expectEnd(reference: string, status: string, paid: number, cases: string[] = []) {
+    expect(await counter.look(reference)).toMatchObject({ status, amountPaid: times(paid) });
+    expect(await counter.paidEvents(reference)).toBe(status === "paid" ? 1 : 0);
+    expect((await shop.cases()).map(({ kind }) => kind)).toEqual(cases);
+    await counter.expectTruth();
+  }
+
+  test("paid", async () => {
+    const { reference, request } = await counter.sale();
+    const payment = await request.pay();
+
+    await expectEnd(reference, "paid", 1);
+    expect(payment.callbacks.flatMap(({ answers }) => answers).filter(({ status }) => status !== 200)).toEqual([]);
+    expect(await counter.look(reference)).toMatchObject({
+      payments: [{ transactionId: payment.transactionId }],
+      attempts: supports().start ? [{ status: "succeeded" }] : [],
+    });
+  });
+
+  test("callback repeated 4 times", async () => {
+    const { reference, request } = await counter.sale();
+    const payment = await request.pay({ callbacks: "held" });
+    await Promise.all([payment.deliver(), payment.deliver(), payment.deliver()]);
+    await counter.look(reference);
+    await payment.deliver();
+
+    await expectEnd(reference, "paid", 1);
+  });
+
+  test("callback lost", async () => {
+    const { reference, request } = await counter.sale();
+    const payment = await request.pay({ callbacks: "dropped" });
+    await shop.clock.advance("59s");
+    expect(await counter.look(reference)).toMatchObject({ status: "pending" });
+
+    await shop.clock.advance("1s");
+    // A sender that cannot be asked must send it again.
+    if (!supports().lookup) await payment.deliver();
+    await expectEnd(reference, "paid", 1);
+
+    await payment.deliver();
+    await expectEnd(reference, "paid", 1);
+  });
+
+  test("callback ahead of the start's answer", async () => {
+    const { provider } = counter;
+    const reference = await counter.order();
+    if (supports().start) {
+      provider.faults.duringStart(async (request) => {
+        await request.pay();
+        await shop.clock.advance(0);
+      });
+      await counter.start(reference);
+      await shop.clock.advance("2s");
+    } else {
+      // With no start of ours, what a callback can be ahead of is its order.
+      await provider.receive({ reference: "early" });
+      await shop.order("early", provider.market.amount, { currency: provider.market.currency });
+    }
+
+    await expectEnd(supports().start ? reference : "early", "paid", 1);
+  });
+
+  test("callback racing the lookup", async () => {
+    const { reference, request } = await counter.sale();
+    const payment = await request.pay({ callbacks: "held" });
+    const other = await shop.node();
+    await Promise.all([
+      shop.pay.orders.check(reference),
+      other.orders.check(reference),
+      ...payment.callbacks.map((callback) => callback.deliver()),
+    ]);
+    await other.close();
+
+    await expectEnd(reference, "paid", 1);
+  });
+
+  test("failure then success", async () => {
+    const { reference, request } = await counter.sale();
+    const failure = await request.fail();
+    await shop.pay.orders.check(reference);
+    await expectEnd(reference, "pending", 0);
+    if (!supports().failureThenSuccess) expect((await counter.look(reference)).attempts[0].status).toBe("failed");
+
+    await (supports().failureThenSuccess ? request : await counter.start(reference, { idempotencyKey: "again" })).pay();
+    await counter.look(reference);
+    await failure.deliver();
+
+    await expectEnd(reference, "paid", 1);
+  });
+
+  test("customer pays twice", async () => {
+    const { reference, request } = await counter.sale();
+    const second = supports().secondPayment ? request : await counter.start(reference, { idempotencyKey: "again" });
+    await request.pay();
+    await counter.look(reference);
+    await second.pay();
+
+    await expectEnd(reference, "paid", 2, ["excess"]);
+  });
+
+  test("wrong amount", async () => {
+    const reference = await counter.order();
+    // Where a request takes only its own amount, too little can only come of asking for too little.
+    const request = await counter.start(reference, supports().otherAmount ? {} : { amount: times(0.8) });
+    const { transactionId } = await request.pay({ amount: times(0.8) });
+    await expectEnd(reference, "partially_paid", 0.8);
+
+    const money = parseMoney(times(1), counter.provider.market.currency);
+    const reading = { kind: "received", transactionId, money } as const;
+    await shop.app.engine.settler.settle({ type: "row", account: "main", source: "statement", reading });
+    await expectEnd(reference, "partially_paid", 0.8, ["conflict"]);
+  });
+
+  test("provider down", async () => {
+    const { provider } = counter;
+    const { reference, request } = await counter.sale();
+    const payment = await request.pay({ callbacks: "dropped" });
+    for (const outage of OUTAGES.toReversed()) {
+      provider.faults.down(outage);
+      const { status, attempts } = await shop.pay.orders.check(reference);
+      expect([outage, status, ...attempts.map((attempt) => attempt.status)]).toEqual([
+        outage,
+        "pending",
+        ...(supports().start ? ["pending"] : []),
+      ]);
+    }
+    await shop.clock.advance("70s");
+    await expect(counter.look(reference)).resolves.toMatchObject({ status: "pending" });
+
+    provider.faults.clear();
+    await shop.clock.advance("3m");
+    if (!supports().lookup) await payment.deliver();
+    await expectEnd(reference, "paid", 1);
+  });
+
+  test("crash during the start", async () => {
+    const { provider } = counter;
+    const reference = await counter.order();
+    const [terms, starts] = [counter.terms(), provider.calls.start];
+    const node = await shop.node();
+    // Its database goes while the provider holds the call, so the node can write nothing more, as if it were dead.
+    provider.faults.duringStart(() => node.close());
+    await expect(node.attempts.create(reference, terms)).rejects.toThrow();
+    await node.close();
+    await shop.clock.advance("30s");
+
+    if (supports().start) {
+      expect(await shop.pay.attempts.create(reference, terms)).toMatchObject({ status: "pending", redirectUrl: null });
+      expect(provider.calls.start).toBe(starts + 1);
+    }
+    const request = supports().start ? provider.request() : await counter.start(reference);
+    // A page whose address was lost reaches no customer, who tries again. A prompt is on the phone already.
+    await (request.redirectUrl ? await counter.start(reference, { idempotencyKey: "again" }) : request).pay();
+    await shop.clock.advance("2m");
+
+    await expectEnd(reference, "paid", 1);
+  });
+
+  test("a payment that the shop started is followed, with no callback", async () => {
+    const { provider } = counter;
+    const reference = await counter.order();
+    const request = provider.startedByShop();
+    const payment = await request.pay({ callbacks: "dropped" });
+    const { providerRef, amount, token } = request;
+    const details = settings.provider === "orange-webpay" ? { payToken: token ?? "" } : undefined;
+    await shop.pay.attempts.create(reference, { account: "main", idempotencyKey: "k", providerRef, amount, details });
+    await shop.pay.orders.check(reference);
+    if (!supports().lookup) await payment.deliver();
+    await expectEnd(reference, "paid", 1);
+
+    await payment.deliver();
+    await expectEnd(reference, "paid", 1);
+  });
+
+  test("forged", async () => {
+    const { reference, request } = await counter.sale();
+    const answers = await request.forge().deliver();
+    expect(new Set(answers.map(({ status }) => status))).toEqual(new Set([401]));
+
+    // Where the credentials cover no fact, whoever has seen one callback can write another.
+    if (supports().hints) await request.forge({ credentials: "right" }).deliver();
+    await shop.clock.advance("10s");
+    await expectEnd(reference, "pending", 0);
+  });
+
+  test("a sweep adds nothing to what is booked, and finds the refunds", async () => {
+    const { reference, request } = await counter.sale();
+    const payment = await request.pay();
+    await counter.look(reference);
+    if (supports().refunds !== "none") await payment.refund();
+    await shop.app.schedule({ queue: "sweep:main", key: "sweep", payload: null, runAt: shop.clock.now() });
+    await shop.clock.advance("5s");
+
+    expect((await counter.look(reference)).status).toBe(supports().refunds === "none" ? "paid" : "refunded");
+    await counter.expectTruth();
+  });
+
+  test("no credential is stored, logged or shown", () => counter.expectNoSecrets());
+});
