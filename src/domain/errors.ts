@@ -19,6 +19,7 @@ const ERROR_KINDS = {
   payment_not_found: "missing",
   refund_not_found: "missing",
   case_not_found: "missing",
+  reconciliation_not_found: "missing",
   job_not_found: "missing",
   subscriber_not_found: "missing",
   wrong_method: "wrong_method",

@@ -12,6 +12,7 @@ import type {
   Refund,
   StoredEvent,
 } from "./records.ts";
+import type { ReconciliationSummary } from "./reconciliations.ts";
 import type { Source } from "./report.ts";
 import { isoTime, optionalIsoTime } from "./time.ts";
 
@@ -202,7 +203,7 @@ export interface EventData extends Record<`order.${OrderStatus}`, { order: Order
   "payment.refunded": MoneyChange;
   "attempt.failed": { attempt: AttemptView; order: OrderSummary };
   "case.opened": { case: CaseView };
-  "reconciliation.completed": { reconciliation: JsonObject };
+  "reconciliation.completed": { reconciliation: ReconciliationSummary };
 }
 
 export type PaidOnceEvent<Type extends keyof EventData = keyof EventData> = {
@@ -210,7 +211,7 @@ export type PaidOnceEvent<Type extends keyof EventData = keyof EventData> = {
 }[Type];
 
 /** The event as JSON, without parsing its data again. */
-export function eventJson({ id, type, createdAt, data }: Omit<StoredEvent, "orderId">): string {
+export function eventJson({ id, type, createdAt, data }: Omit<StoredEvent, "orderId" | "held">): string {
   return `{"id":"${id}","type":"${type}","timestamp":"${isoTime(createdAt)}","data":${data}}`;
 }
 

@@ -33,5 +33,7 @@ export interface Endpoint {
   creates?: boolean;
   /** It needs an `Idempotency-Key`, which joins the input. */
   keyed?: boolean;
+  /** An upload has the file as its body and the input in its query. A download's call gives a `Response`. */
+  file?: "upload" | "download";
   call(operations: Operations, call: Call): Promise<object>;
 }

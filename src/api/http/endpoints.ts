@@ -9,6 +9,7 @@ import { orderInputs } from "../operations/orders.ts";
 import { paymentInputs } from "../operations/payments.ts";
 import { replayInput } from "../operations/subscribers.ts";
 import { ROLES, type Endpoint } from "./endpoint.ts";
+import { RECONCILIATION_ENDPOINTS } from "./reconciliation-endpoints.ts";
 import * as shapes from "./shapes.ts";
 
 export const ENDPOINTS: Endpoint[] = [
@@ -290,4 +291,5 @@ export const ENDPOINTS: Endpoint[] = [
     output: shapes.page(shapes.rejection),
     call: ({ notices }) => notices.rejections(),
   },
+  ...RECONCILIATION_ENDPOINTS,
 ];

@@ -3,6 +3,8 @@ import { VERSION } from "../../runtime/version.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { problem } from "./shapes.ts";
 
+const BYTES = "application/octet-stream";
+
 function schemaOf(schema: z.ZodType, io: "input" | "output"): z.core.JSONSchema.BaseSchema {
   const { $schema, ...converted } = z.toJSONSchema(schema, { io, unrepresentable: "any" });
   return converted;
@@ -31,13 +33,13 @@ export function openApiDocument(endpoints: Endpoint[]): object {
 }
 
 function operationOf(
-  { name, summary, roles, input, output, creates, keyed }: Endpoint,
+  { name, summary, roles, input, output, creates, keyed, file }: Endpoint,
   method: string,
   path: string,
 ): object {
   const given = input && schemaOf(input, "input");
   const required = { required: true, schema: { type: "string" } };
-  const content = { "application/json": { schema: schemaOf(output, "output") } };
+  const content = { [file === "download" ? BYTES : "application/json"]: { schema: schemaOf(output, "output") } };
   return {
     operationId: name,
     summary,
@@ -46,16 +48,18 @@ function operationOf(
     parameters: [
       ...Array.from(path.matchAll(/\{(\w+)\}/g), ([, parameter]) => ({ name: parameter, in: "path", ...required })),
       ...(keyed ? [{ name: "Idempotency-Key", in: "header", ...required }] : []),
-      ...Object.entries((method === "GET" && given?.properties) || {}).map(([key, schema]) => ({
+      ...Object.entries(((method === "GET" || file) && given?.properties) || {}).map(([key, schema]) => ({
         name: key,
         in: "query",
         schema,
       })),
     ],
     requestBody:
-      method === "POST" && given
-        ? { required: given.required !== undefined, content: { "application/json": { schema: given } } }
-        : undefined,
+      file === "upload"
+        ? { required: true, content: { [BYTES]: {} } }
+        : method === "POST" && given
+          ? { required: given.required !== undefined, content: { "application/json": { schema: given } } }
+          : undefined,
     responses: {
       200: { description: creates ? "It was there already." : "Done.", content },
       201: creates ? { description: "Created.", content } : undefined,

@@ -48,13 +48,13 @@ export function routerFor(app: App): Hono {
     router.on(method, path.replace(/\{(\w+)\}/g, ":$1"), async (context) => {
       const request = context.req.raw;
       const { name } = authorize(app, request, endpoint.roles);
-      const input = (method === "GET" ? queryOf(context) : await bodyOf(request, endpoint)) as never;
+      const input = (method === "GET" || endpoint.file ? queryOf(context) : await bodyOf(request, endpoint)) as never;
       const parameter = (key: string): string => context.req.param(key) ?? "";
       const result = await endpoint.call(
         ensure(operations, name, () => operationsFor({ app, name })),
         { parameter, input, request },
       );
-      return json(result, wasCreated(result) ? 201 : 200);
+      return result instanceof Response ? result : json(result, wasCreated(result) ? 201 : 200);
     });
   }
 

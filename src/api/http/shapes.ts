@@ -9,10 +9,10 @@ import type { NoticeView, RejectionView } from "../operations/notices.ts";
 import type { OrderView } from "../operations/orders.ts";
 import type { SubscriberView } from "../operations/subscribers.ts";
 
-const text = z.string();
-const maybe = text.nullable();
-const amount = text.regex(/^-?\d+(\.\d+)?$/);
-const time = text.meta({ format: "date-time" });
+export const text = z.string();
+export const maybe = text.nullable();
+export const amount = text.regex(/^-?\d+(\.\d+)?$/);
+export const time = text.meta({ format: "date-time" });
 const object = z.record(text, z.unknown()) as z.ZodType<JsonObject>;
 const source = z.enum(["callback", "lookup", "listing", "statement", "operator"]);
 
@@ -103,7 +103,13 @@ export const posting = z.object({
   postedAt: time,
 }) satisfies z.ZodType<PostingView>;
 
-export const event = z.object({ id: text, type: z.enum(EVENT_TYPES), timestamp: time, data: object });
+export const event = z.object({
+  id: text,
+  type: z.enum(EVENT_TYPES),
+  timestamp: time,
+  data: object,
+  held: text.optional(),
+});
 
 export const openedCase = z.object({
   id: text,
@@ -131,6 +137,7 @@ export const job = z.object({
   order: maybe,
   tries: z.int(),
   nextTryAt: time.nullable(),
+  held: maybe,
   errors: z.array(z.object({ at: time, message: text })),
   createdAt: time,
   finishedAt: time.nullable(),

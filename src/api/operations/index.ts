@@ -1,12 +1,14 @@
 import { attempts, type Attempts } from "./attempts.ts";
 import { cases, type Cases } from "./cases.ts";
 import { events, type Events } from "./events.ts";
+import { exporting, type Exports } from "./exports.ts";
 import type { Caller } from "./input.ts";
 import { jobs, type Jobs } from "./jobs.ts";
 import { ledger, type Ledger } from "./ledger.ts";
 import { notices, type Notices } from "./notices.ts";
 import { orders, type Orders } from "./orders.ts";
 import { payments, refunds, type Payments, type Refunds } from "./payments.ts";
+import { reconciliations, type Reconciliations } from "./reconciliations.ts";
 import { subscribers, type Subscribers } from "./subscribers.ts";
 
 export interface Operations {
@@ -20,6 +22,8 @@ export interface Operations {
   jobs: Jobs;
   subscribers: Subscribers;
   notices: Notices;
+  reconciliations: Reconciliations;
+  exports: Exports;
 }
 
 export function operationsFor(caller: Caller): Operations {
@@ -34,5 +38,7 @@ export function operationsFor(caller: Caller): Operations {
     jobs: jobs(caller),
     subscribers: subscribers(caller),
     notices: notices(caller),
+    reconciliations: reconciliations(),
+    exports: exporting(),
   };
 }
