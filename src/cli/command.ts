@@ -1,4 +1,6 @@
 import type { Command } from "commander";
+import { printable, printableJson } from "./output.ts";
+import { endProgress } from "./progress.ts";
 
 export interface GlobalOptions {
   config: string;
@@ -32,12 +34,55 @@ export function command(
   { examples, load, isDefault }: Terms,
 ): Command {
   const added = parent.command(usage, { isDefault }).description(description);
-  added.addHelpText("after", `\nExamples:\n${examples.map((example) => `  paidonce ${example}`).join("\n")}`);
+  added.addHelpText("after", examplesHelp(examples));
   return added.action(async () => {
     const options = added.optsWithGlobals<GlobalOptions>();
-    const printed = await (await load())(options as never, ...added.args);
+    const printed = await (await load())(options as never, ...added.args).finally(endProgress);
     if (!printed) return;
-    process.stdout.write(`${options.json ? JSON.stringify(printed.json, null, 2) : printed.lines.join("\n")}\n`);
+    print(options, printed);
     if (printed.findings) process.exitCode = 1;
   });
+}
+
+/** Every line passes through here, so no command can forget to make customers' text safe. */
+export function print(options: GlobalOptions, { json, lines }: Printed, indent = 2): void {
+  endProgress();
+  process.stdout.write(`${options.json ? printableJson(json, indent) : lines.map(printable).join("\n")}\n`);
+}
+
+/** A command whose subcommands share a module. The one named `list` runs when none is named. */
+export function group<Name extends string>(
+  parent: Command,
+  name: string,
+  description: string,
+  load: () => Promise<Record<Name, Action<never>>>,
+): (usage: Name | `${Name} ${string}`, description: string, ...examples: string[]) => Command {
+  const added = parent.command(name).description(description);
+  const all: string[] = [];
+  added.addHelpText("after", () => examplesHelp(all));
+  return (usage, summary, ...examples) => {
+    const verb = usage.split(" ")[0] as Name;
+    all.push(...examples.slice(0, 1));
+    return command(added, usage, summary, {
+      examples,
+      load: async () => (await load())[verb],
+      isDefault: verb === "list",
+    });
+  };
+}
+
+export interface ActOptions {
+  operator?: string;
+  note?: string;
+}
+
+/** For a command that a person answers for. */
+export function recorded(act: Command): Command {
+  return act
+    .option("--operator <name>", "who does this, for the record (default: your user name)")
+    .option("--note <text>", "why, for the record");
+}
+
+export function examplesHelp(examples: string[]): string {
+  return `\nExamples:\n${examples.map((example) => `  paidonce ${example}`).join("\n")}`;
 }

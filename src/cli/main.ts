@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { CommanderError } from "commander";
 import { messageOf, PaidOnceError } from "../domain/errors.ts";
-import { printable } from "./output.ts";
+import { printable, printableJson } from "./output.ts";
 import { program } from "./program.ts";
 
 // `paidonce payments | head` is no error.
@@ -10,12 +10,19 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => process.exit(error.
 try {
   await program().parseAsync();
 } catch (error) {
-  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : 2;
-  if (!(error instanceof CommanderError)) {
-    const known = error instanceof PaidOnceError ? error : new PaidOnceError("internal", { detail: messageOf(error) });
-    const { code, detail, remedy, field } = known;
-    if (process.argv.includes("--json"))
-      process.stdout.write(`${JSON.stringify({ error: { code, detail, remedy, field } })}\n`);
-    process.stderr.write(`${known.message.split("\n").map(printable).join("\n")}\n`);
-  }
+  if (!(error instanceof CommanderError) || error.exitCode !== 0) fail(error);
+}
+
+function fail(error: unknown): void {
+  process.exitCode = 2;
+  const isUsage = error instanceof CommanderError;
+  const known =
+    error instanceof PaidOnceError
+      ? error
+      : new PaidOnceError(isUsage ? "invalid_request" : "internal", { detail: messageOf(error) });
+  const { code, detail, remedy, field } = known;
+  if (process.argv.includes("--json"))
+    process.stdout.write(`${printableJson({ error: { code, detail, remedy, field } })}\n`);
+  // Commander has already said what is wrong.
+  if (!isUsage) process.stderr.write(`${known.message.split("\n").map(printable).join("\n")}\n`);
 }

@@ -12,19 +12,23 @@ export async function loadConfig({ config }: GlobalOptions): Promise<Config> {
   return configFrom(readConfigFile(config));
 }
 
+/** Opening a SQLite file that is not there would make new, empty books. */
+export function requireDatabase({ database }: Config): void {
+  if (isPostgres(database) || existsSync(database)) return;
+  throw invalidConfiguration(
+    "database",
+    `there is no file at ${database}`,
+    "Check the path, or run `paidonce migrate`.",
+  );
+}
+
 /** For commands that only read the books, or that mend what keeps the app from starting. */
 export async function withStore<T>(
   options: GlobalOptions,
   work: (store: Store, config: Config) => Promise<T>,
 ): Promise<T> {
   const config = await loadConfig(options);
-  if (!isPostgres(config.database) && !existsSync(config.database)) {
-    throw invalidConfiguration(
-      "database",
-      `there is no file at ${config.database}`,
-      "Check the path, or run `paidonce migrate`.",
-    );
-  }
+  requireDatabase(config);
   const store = await openStore(config.database, config.schema);
   try {
     await requireMigrated(store, config.mode);

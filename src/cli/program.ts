@@ -1,7 +1,9 @@
 // Only the commands' names and options load here. Each loads its work when it runs, so that help is quick.
 import { Command } from "commander";
 import { VERSION } from "../runtime/version.ts";
-import { command } from "./command.ts";
+import { addBooks } from "./areas/books.ts";
+import { addGettingStarted, addUpkeep } from "./areas/setup.ts";
+import { command, examplesHelp } from "./command.ts";
 
 export function program(): Command {
   const root = new Command("paidonce")
@@ -10,7 +12,12 @@ export function program(): Command {
     .option("-c, --config <file>", "the configuration", process.env.PAIDONCE_CONFIG ?? "paidonce.yaml")
     .option("--json", "print JSON")
     .configureHelp({ showGlobalOptions: true })
+    .addHelpText("after", examplesHelp(["demo", "init", "payments search TAB1CD2EF3", "orders --help"]))
     .exitOverride();
+
+  addGettingStarted(root);
+  addBooks(root);
+  addUpkeep(root);
 
   command(root, "serve", "migrate the database, then take callbacks and serve the API", {
     examples: ["serve --config /etc/paidonce.yaml"],
@@ -40,6 +47,7 @@ export function program(): Command {
     load: async () => (await import("./commands/recover.ts")).recoverSince,
   })
     .requiredOption("--since <time>", "a time with its zone, a date, or a span such as 6h")
+    .option("--restored", "the database was restored in a way that leaves no trace, such as a disk snapshot")
     .option("--account <name>", "only this account");
 
   const accounts = root.command("accounts").description("list, rename or retire stored accounts");

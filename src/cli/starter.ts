@@ -2,6 +2,7 @@
 import { createHmac, randomBytes } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import type { Config } from "../config/config.ts";
+import { shellQuoted } from "./invocation.ts";
 
 export function writeStarter(path: string): void {
   const secret = (): string => randomBytes(24).toString("hex");
@@ -30,7 +31,7 @@ export function starterLines({ mode, accounts }: Config, path: string, url: stri
     "",
     "Paste these into another terminal. They create an order, send its callback twice, and show it paid once.",
     "",
-    `KEY=$(sed -n 's/^adminKey: "\\(.*\\)"/\\1/p' '${path.replaceAll("'", "'\\''")}')`,
+    `KEY=$(sed -n 's/^adminKey: "\\(.*\\)"/\\1/p' ${shellQuoted(path)})`,
     `${curl} ${url}/v1/orders -H "Authorization: Bearer $KEY" -d '${JSON.stringify(terms)}'`,
     send,
     send,

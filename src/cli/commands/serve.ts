@@ -3,7 +3,8 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { listen } from "../../api/server.ts";
 import { openApp } from "../../app.ts";
-import type { Action } from "../command.ts";
+import type { Config } from "../../config/config.ts";
+import { print, type Action } from "../command.ts";
 import { loadConfig } from "../open.ts";
 import { starterLines, writeStarter } from "../starter.ts";
 
@@ -11,15 +12,25 @@ export const serve: Action<{ starter?: boolean }> = async (options) => {
   const stopped = stopSignal();
   if (options.starter && !existsSync(options.config)) writeStarter(options.config);
   const config = await loadConfig(options);
+  await serveUntil(stopped, config, (url) => {
+    const lines = [`paidonce is listening on ${url}, in ${config.mode} mode.`];
+    if (options.starter) lines.push(...starterLines(config, resolve(options.config), url));
+    print(options, { json: { url }, lines }, 0);
+  });
+};
+
+export async function serveUntil(
+  stopped: Promise<unknown>,
+  config: Config,
+  announce: (url: string) => void,
+): Promise<void> {
   const app = await openApp(config);
   const { logger, store } = app.engine;
   try {
     await app.start();
     const server = await listen(app);
     logger.info({ url: server.url, mode: config.mode, database: store.dialect, workers: config.workers }, "listening");
-    const lines = [`paidonce is listening on ${server.url}, in ${config.mode} mode.`];
-    if (options.starter) lines.push(...starterLines(config, resolve(options.config), server.url));
-    process.stdout.write(`${options.json ? JSON.stringify({ url: server.url }) : lines.join("\n")}\n`);
+    announce(server.url);
 
     await stopped;
     logger.info({}, "stopping");
@@ -27,7 +38,7 @@ export const serve: Action<{ starter?: boolean }> = async (options) => {
   } finally {
     await app.close();
   }
-};
+}
 
 /** Under npm, one Ctrl-C arrives twice, so further signals are ignored. The stop has its own time limits. */
 export function stopSignal(): Promise<unknown> {

@@ -4,7 +4,7 @@ import { messageOf, PaidOnceError } from "../../domain/errors.ts";
 import { callbackPath, routesOf } from "../../providers/account.ts";
 import type { Action, GlobalOptions, Printed } from "../command.ts";
 import { loadConfig, withApp } from "../open.ts";
-import { printable, table } from "../output.ts";
+import { table } from "../output.ts";
 
 export const urls: Action<{ register?: boolean; phone?: string }> = async (options, name?: string) => {
   if (options.register) return register(options, name);
@@ -46,6 +46,6 @@ function register(options: GlobalOptions & { phone?: string }, name: string | un
         ? error
         : new PaidOnceError("provider_refused", { detail: account.redact(messageOf(error)) });
     });
-    return { json: { account: name, registered }, lines: registered.map(printable) };
+    return { json: { account: name, registered }, lines: registered };
   });
 }

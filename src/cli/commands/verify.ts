@@ -1,14 +1,15 @@
 import { verifyBooks } from "../../store/verify.ts";
 import type { Action } from "../command.ts";
 import { withStore } from "../open.ts";
-import { printable } from "../output.ts";
+import { progress } from "../progress.ts";
 
 export const verify: Action = async (options) => {
+  progress("Reading all of the books…");
   const violations = await withStore(options, verifyBooks);
   const ok = violations.length === 0;
   const lines = violations.flatMap(({ check, detail, examples }) => [
     `${check}: ${detail}`,
-    `  ${printable(examples.join(", "))}`,
+    `  ${examples.join(", ")}`,
   ]);
   return { json: { ok, violations }, lines: ok ? ["The books keep every promise."] : lines, findings: !ok };
 };

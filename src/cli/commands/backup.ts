@@ -1,0 +1,62 @@
+import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
+import { open, rename, rm, stat, writeFile } from "node:fs/promises";
+import { resolve } from "node:path";
+import { messageOf, PaidOnceError } from "../../domain/errors.ts";
+import { isPostgres, openStore } from "../../store/open.ts";
+import { verifyBooks, type Violation } from "../../store/verify.ts";
+import type { Action } from "../command.ts";
+import { loadConfig, withStore } from "../open.ts";
+import { progress } from "../progress.ts";
+
+export const backup: Action = async (options, file) => {
+  const { database, schema } = await loadConfig(options);
+  if (isPostgres(database)) {
+    throw new PaidOnceError("unsupported", {
+      detail: "This command copies SQLite, and your database is PostgreSQL.",
+      remedy: `Run \`pg_dump --format=custom --schema=${schema} --file=FILE DATABASE_URL\`, which is as safe while nodes run.`,
+    });
+  }
+  const path = resolve(file);
+  if (existsSync(path)) {
+    throw new PaidOnceError("invalid_request", {
+      detail: `${path} already exists, and a backup replaces nothing.`,
+      remedy: "Name a new file.",
+    });
+  }
+  const violations = await withStore(options, () => copy(database, path));
+  const { size: bytes } = await stat(path);
+  const verdict =
+    violations.length > 0 ? "Its books break a promise: run `paidonce verify`." : "Its books keep every promise.";
+  return {
+    json: { path, bytes, violations },
+    lines: [`Copied the database to ${path} (${(bytes / 1e6).toFixed(1)} MB). ${verdict}`],
+    findings: violations.length > 0,
+  };
+};
+
+/** The copy takes its name only when it is whole, checked and on the disk. */
+async function copy(database: string, path: string): Promise<Violation[]> {
+  const partial = `${path}.${randomUUID()}.partial`;
+  const handle = await open(partial, "wx", 0o600).catch((error: unknown) => {
+    throw new PaidOnceError("invalid_request", {
+      detail: `${path} cannot be written (${messageOf(error).split(",")[0]}).`,
+      remedy: "Name a file in a folder that exists and that you may write to.",
+    });
+  });
+  try {
+    progress("Copying the database…");
+    (await import("../../store/sqlite/backup.ts")).copySqlite(database, partial);
+    progress("Checking the copy's books…");
+    const store = await openStore(partial, "main");
+    const violations = await verifyBooks(store).finally(() => store.close());
+    await handle.sync();
+    // Takes the name first, since a rename would replace a file that has appeared meanwhile.
+    await writeFile(path, "", { flag: "wx", mode: 0o600 });
+    await rename(partial, path);
+    return violations;
+  } finally {
+    await handle.close();
+    await rm(partial, { force: true });
+  }
+}
