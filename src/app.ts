@@ -3,13 +3,14 @@ import { connect } from "./collection/connect.ts";
 import { expireOrders } from "./collection/expiry.ts";
 import { Line } from "./collection/line.ts";
 import { lookupsOf } from "./collection/lookups.ts";
+import { reviewGaps } from "./collection/restores.ts";
 import { listingOf, sweepsOf, sweepTask } from "./collection/sweeps.ts";
 import type { Config } from "./config/config.ts";
 import { registerAccounts } from "./config/stored-accounts.ts";
 import { OrderWatch } from "./delivery/order-watch.ts";
 import { deliveryQueue } from "./delivery/queues.ts";
 import { reviewSubscribers } from "./delivery/review.ts";
-import type { AccountRules } from "./domain/draft.ts";
+import type { AccountRules, Gap } from "./domain/draft.ts";
 import { PaidOnceError } from "./domain/errors.ts";
 import { EXPIRY_TASK, lookupQueue, UPKEEP_QUEUE } from "./domain/queues.ts";
 import type { Task } from "./domain/records.ts";
@@ -29,6 +30,7 @@ import type { StoredAccount } from "./store/accounts.ts";
 import { missingTasks, scheduleTasks, storeSubscribers } from "./store/jobs.ts";
 import { migrate, requireMigrated } from "./store/migrate.ts";
 import { purge } from "./store/purge.ts";
+import { noticeRestore } from "./store/restores.ts";
 import { openStore } from "./store/open.ts";
 import type { Store } from "./store/store.ts";
 
@@ -56,12 +58,15 @@ export async function openApp(config: Config, runtime: Runtime = {}): Promise<Ap
   const store = runtime.store ?? (await openStore(config.database, config.schema));
   try {
     await (config.migrate ? migrate(store, mode) : requireMigrated(store, mode));
+    await noticeRestore(store, clock.now());
     const stored = await registerAccounts(store, config.accounts, clock.now());
     await storeSubscribers(store, config.subscribers);
     const accounts = new Map(stored.map((account) => [account.name, rulesFor(account, config)]));
     const newId = idMaker(clock, chance);
-    const settler = new Settler(store, () => ({ now: clock.now(), mode, accounts, newId }));
-    const app = new App(config, { mode, store, settler, clock, chance, transport, logger }, stored, runtime);
+    const gaps: Gap[] = [];
+    const settler = new Settler(store, () => ({ now: clock.now(), mode, accounts, gaps, newId }));
+    const app = new App(config, { mode, store, settler, gaps, clock, chance, transport, logger }, stored, runtime);
+    await reviewGaps(app.engine);
     for (const { account } of app.lines.values()) await judgeHeldNotices(app.engine, account, config.proxies);
     return app;
   } catch (error) {

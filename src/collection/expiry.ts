@@ -1,12 +1,16 @@
 import { EXPIRY_LOOKAHEAD_MS } from "../domain/rules/orders.ts";
 import type { Engine } from "../settlement/engine.ts";
 import { ordersDue } from "../store/orders.ts";
+import { expiryWaits, reviewGaps } from "./restores.ts";
 
 const SLICE = 500;
 
 /** Expires the orders whose time has come. Gives when to look again. */
-export async function expireOrders({ store, settler, clock }: Engine): Promise<number> {
+export async function expireOrders(engine: Engine): Promise<number> {
+  const { store, settler, clock } = engine;
   const now = clock.now();
+  await reviewGaps(engine);
+  if (expiryWaits(engine)) return now + EXPIRY_LOOKAHEAD_MS;
   const soonest = await ordersDue(store, SLICE);
   const due = soonest.filter(({ dueAt }) => dueAt <= now);
   await settler.settleAll(due.map(({ reference }) => ({ type: "expireOrder", reference }) as const));

@@ -2,15 +2,17 @@ import { messageOf } from "../domain/errors.ts";
 import { MINUTE } from "../domain/time.ts";
 import type { Engine } from "../settlement/engine.ts";
 import { unpaidAttempts } from "../store/orders.ts";
+import { heldEventCount } from "../store/restores.ts";
 import type { Line } from "./line.ts";
 import { lookUp } from "./lookups.ts";
+import { declareRestore, endRestores } from "./restores.ts";
 import { listingOf, sweep, type Sleep } from "./sweeps.ts";
 
 const SLICE = 200;
 // Past this the provider is down, and each further lookup would only wait out a longer pause.
 const MAX_UNANSWERED = 4;
 
-export interface Recovery {
+interface AccountRecovery {
   account: string;
   /** Rows that the listing gave. Null if the account has no listing. */
   listed: number | null;
@@ -21,13 +23,44 @@ export interface Recovery {
   problems: string[];
 }
 
-/** Looks up every unpaid attempt, and sweeps the listing, from `since` to now. */
-export async function recover(engine: Engine, line: Line, askedSince: number): Promise<Recovery> {
+export interface Recovery {
+  accounts: AccountRecovery[];
+  /** The books were restored, and their gap had not been recovered before. */
+  restored: boolean;
+  /** How many events wait for a person. */
+  held: number;
+}
+
+export interface RecoveryTerms {
+  lines: Line[];
+  /** These are all of the accounts, so that a restore's gap can be closed. */
+  everyAccount: boolean;
+  since: (line: Line) => number;
+  /** A person says that the books were restored. */
+  restored?: boolean | undefined;
+}
+
+/** Books what was missed from `since`, or from the start of a restore's gap if that is earlier. */
+export async function recover(
+  engine: Engine,
+  { lines, everyAccount, since, restored }: RecoveryTerms,
+): Promise<Recovery> {
+  if (restored) await declareRestore(engine, Math.min(engine.clock.now(), ...lines.map(since)));
+  const gaps = engine.gaps.filter(({ recovered }) => !recovered);
+  const accounts = await Promise.all(
+    lines.map((line) => recoverAccount(engine, line, Math.min(since(line), ...gaps.map(({ from }) => from)))),
+  );
+  if (everyAccount && accounts.every(({ problems }) => problems.length === 0)) await endRestores(engine, gaps);
+  return { accounts, restored: gaps.length > 0, held: await heldEventCount(engine.store) };
+}
+
+/** Sweeps the listing, and looks up every unpaid attempt. */
+async function recoverAccount(engine: Engine, line: Line, askedSince: number): Promise<AccountRecovery> {
   const { account } = line;
   const { clock } = engine;
   const since = Math.max(askedSince, account.since ?? 0);
   const sleep: Sleep = (delayMs) => new Promise((resolve) => clock.after(delayMs, resolve));
-  const recovery: Recovery = { account: account.name, listed: null, lookedUp: 0, booked: 0, problems: [] };
+  const recovery: AccountRecovery = { account: account.name, listed: null, lookedUp: 0, booked: 0, problems: [] };
 
   const listing = listingOf(account);
   if (listing) {

@@ -1,8 +1,10 @@
 // Tells a person when a subscriber is not getting its events.
+import { HELD_EVENTS } from "../domain/rules/restores.ts";
 import type { Engine } from "../settlement/engine.ts";
 import { keepCase } from "../settlement/standing-case.ts";
 import { dueQueues } from "../store/job-turn.ts";
 import { hasDeadLetters, storedSubscribers } from "../store/jobs.ts";
+import { heldEventCount } from "../store/restores.ts";
 
 export async function reviewDeadLetters(engine: Engine, subscriber: string): Promise<void> {
   await keepCase(engine, await hasDeadLetters(engine.store, subscriber), {
@@ -11,6 +13,11 @@ export async function reviewDeadLetters(engine: Engine, subscriber: string): Pro
     detail: `Some events could not be delivered to "${subscriber}". Later events of their orders wait until they are retried or discarded.`,
     facts: { subscriber },
   });
+}
+
+export async function reviewHeldEvents({ store, settler }: Engine): Promise<void> {
+  if ((await heldEventCount(store)) > 0) return;
+  await settler.settle({ type: "closeCase", subject: HELD_EVENTS, note: "Each was released or discarded." });
 }
 
 export async function reviewAbsence(engine: Engine, subscriber: string, stranded: boolean): Promise<void> {

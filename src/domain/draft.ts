@@ -17,11 +17,20 @@ export interface AccountRules extends Traits {
   canAsk: boolean;
 }
 
+/** A time that the books forgot, when they were restored at `to` from a backup made after `from`. */
+export interface Gap {
+  from: number;
+  to: number;
+  recovered: boolean;
+}
+
 /** Everything but the books that a decision depends on. */
 export interface Context {
   now: number;
   mode: Mode;
   accounts: ReadonlyMap<string, AccountRules>;
+  /** Oldest first. */
+  gaps: readonly Gap[];
   newId(prefix: string): string;
 }
 
@@ -49,6 +58,8 @@ export class Missing {
 /** One decision's writes, laid over the locked books so that its later steps see its earlier ones. */
 export class Draft {
   readonly writes: Write[] = [];
+  /** The subjects of the holds that are being judged again. */
+  readonly judging: string[] = [];
   readonly context: Context;
   readonly now: number;
   private readonly locked: Locked;
@@ -113,10 +124,19 @@ export class Draft {
     this.writes.push({ type: "posting", row });
   }
 
-  /** The id comes from `facts` alone, so that the same money gives the same event after a restore. */
-  raise<T extends EventType>(type: T, facts: (string | number)[], data: EventData[T], orderId: string | null): void {
+  /** The id comes from `facts` alone, so that the same money gives the same event after a restore. `held` says why it may not. */
+  raise<T extends EventType>(
+    type: T,
+    facts: (string | number)[],
+    data: EventData[T],
+    orderId: string | null,
+    held: string | null = null,
+  ): void {
     const id = `evt_${digest(this.context.mode, type, ...facts)}`;
-    this.writes.push({ type: "event", row: { id, type, orderId, data: JSON.stringify(data), createdAt: this.now } });
+    this.writes.push({
+      type: "event",
+      row: { id, type, orderId, data: JSON.stringify(data), held, createdAt: this.now },
+    });
   }
 
   schedule(task: Task): void {

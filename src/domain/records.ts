@@ -35,8 +35,8 @@ export interface Order {
   dueAt: number | null;
   expiredAt: number | null;
   metadata: JsonObject | null;
-  /** How often it has entered each status. Event ids are derived from this. */
-  entered: Partial<Record<OrderStatus, number>> | null;
+  /** How often it has entered each status, and taken each `account:amount` that has no sure key. Event ids come from this. */
+  entered: Partial<Record<OrderStatus | `${string}:${string}`, number>> | null;
   /** A digest of its first terms, once it is amended, so that its creation can still be repeated. */
   firstTerms: string | null;
   createdAt: number;
@@ -164,6 +164,8 @@ export const CASE_KINDS = [
   "credentials_refused",
   "dead_letters",
   "subscriber_missing",
+  "restored",
+  "held_events",
   "missing_in_ledger",
   "missing_on_statement",
   "amount_differs",
@@ -233,6 +235,8 @@ export interface StoredEvent {
   orderId: string | null;
   /** JSON. */
   data: string;
+  /** Why its jobs wait for a person: the shop may have had it under another id, before a restore. */
+  held: string | null;
   createdAt: number;
 }
 

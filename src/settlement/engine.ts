@@ -1,3 +1,4 @@
+import type { Gap } from "../domain/draft.ts";
 import type { Mode } from "../domain/report.ts";
 import type { Clock } from "../runtime/clock.ts";
 import type { Chance } from "../runtime/ids.ts";
@@ -11,6 +12,8 @@ export interface Engine {
   mode: Mode;
   store: Store;
   settler: Settler;
+  /** What restores have made the books forget, as this node last read it. */
+  gaps: Gap[];
   clock: Clock;
   chance: Chance;
   transport: Transport;

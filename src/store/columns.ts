@@ -87,7 +87,7 @@ export const COLUMNS: { [Table in keyof Written]: Column[] } = {
     },
     {},
   ),
-  events: columns<Written["events"]>()({ id: text, type: text, orderId: text, data: text, createdAt: integer }, {}),
+  events: columns<Written["events"]>()({ id: text, type: text, orderId: text, data: text, held: text, createdAt: integer }, {}),
   notices: columns<Written["notices"]>()(
     {
       account: text, source: text, route: text, attemptId: text, contentType: text, body: text, addresses: text,

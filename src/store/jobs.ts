@@ -3,7 +3,7 @@ import { sql } from "kysely";
 import type { EventType, Task } from "../domain/records.ts";
 import { queueLock, unpark } from "./job-turn.ts";
 import { newestFirst, type Slice } from "./pages.ts";
-import { scheduling, WANTS_EVENT } from "./settling-sql.ts";
+import { scheduling, stateAndTime, WANTS_EVENT } from "./settling-sql.ts";
 import type { Store } from "./store.ts";
 import type { JobState } from "./tables.ts";
 
@@ -19,6 +19,7 @@ export interface Delivery {
   tries: number;
   runAt: number | null;
   errors: string | null;
+  held: string | null;
   createdAt: number;
   finishedAt: number | null;
 }
@@ -36,7 +37,7 @@ export function listDeliveries(store: Store, filter: DeliveryFilter, slice: Slic
     .innerJoin("events", "events.sequence", "jobs.eventSequence")
     .leftJoin("orders", "orders.id", "jobs.orderId")
     .select(["jobs.id", "queue as subscriber", "state", "tries", "runAt", "errors", "jobs.createdAt", "finishedAt"])
-    .select(["events.id as eventId", "events.type as eventType", "orders.reference as orderReference"]);
+    .select(["events.id as eventId", "events.type as eventType", "events.held", "orders.reference as orderReference"]);
   if (filter.id !== undefined) query = query.where("jobs.id", "=", filter.id);
   // A literal, so that the index of dead letters can serve.
   if (filter.state) query = query.where("state", "=", sql.lit(filter.state));
@@ -45,10 +46,17 @@ export function listDeliveries(store: Store, filter: DeliveryFilter, slice: Slic
   return newestFirst(query, "jobs.id", slice).execute();
 }
 
-/** Retries or discards a subscriber's dead letters: one, or all. Gives how many. */
+export interface JobsToEnd {
+  subscriber: string;
+  state: "dead" | "held";
+  id?: number | undefined;
+  action: "retry" | "discard";
+}
+
+/** Retries or discards a subscriber's dead letters or held jobs: one, or all. Gives how many. */
 export async function endDeadLetters(
   store: Store,
-  { subscriber, id, action }: { subscriber: string; id?: number | undefined; action: "retry" | "discard" },
+  { subscriber, state, id, action }: JobsToEnd,
   now: number,
 ): Promise<number> {
   const changes =
@@ -62,7 +70,7 @@ export async function endDeadLetters(
       const dead = transaction
         .selectFrom("jobs")
         .select("id")
-        .where("state", "=", sql.lit("dead"))
+        .where("state", "=", sql.lit(state))
         .where(sql`queue || ''`, "=", subscriber);
       const slice = dead
         .where("id", id === undefined ? ">" : "=", id ?? after)
@@ -135,8 +143,8 @@ export async function replayEvents(store: Store, subscriber: string, after: numb
   let count = 0;
   for (let from = after; from < horizon; from += SLICE) {
     const insert = sql`
-      insert into ${store.table("jobs")} (queue, event_sequence, order_id, run_at, created_at)
-      select subscriber.name, event.sequence, event.order_id, cast(${now} as bigint), cast(${now} as bigint)
+      insert into ${store.table("jobs")} (queue, event_sequence, order_id, state, run_at, created_at)
+      select subscriber.name, event.sequence, event.order_id, ${sql.raw(stateAndTime(String(now)))}, cast(${now} as bigint)
       from ${store.table("events")} as event cross join ${store.table("subscribers")} as subscriber
       where subscriber.name = ${subscriber} and event.sequence > ${from} and event.sequence <= ${Math.min(from + SLICE, horizon)}
         and (${sql.raw(WANTS_EVENT)})

@@ -24,10 +24,15 @@ export const CONDITIONS: Record<Index, string> = {
 
 export const WANTS_EVENT = `subscriber.events is null or subscriber.events like '%"' || event.type || '"%'`;
 
+/** The state and `run_at` of a new job for `event`. A held one waits for a person. */
+export function stateAndTime(runAt: string): string {
+  return `case when event.held is null then 'queued' else 'held' end, case when event.held is null then ${runAt} end`;
+}
+
 /** One job for each of `events` and each stored subscriber that wants it. */
 export function jobsFor(events: string): string {
-  return `insert into @jobs (queue, event_sequence, order_id, run_at, created_at)
-    select subscriber.name, event.sequence, event.order_id, event.created_at, event.created_at
+  return `insert into @jobs (queue, event_sequence, order_id, state, run_at, created_at)
+    select subscriber.name, event.sequence, event.order_id, ${stateAndTime("event.created_at")}, event.created_at
     from ${events} as event cross join @subscribers as subscriber
     where ${WANTS_EVENT}
     order by event.sequence`;

@@ -17,12 +17,23 @@ export interface Settling {
   commit(changes: Changes): Promise<string[]>;
 }
 
+/** How to tell a database that was put back from a backup from the one that was in use. */
+export interface Lineage {
+  /** Stays the same unless the database is replaced. */
+  name(): Promise<string>;
+  /** Whether something outside the database has seen events that it lacks, or has never seen it. */
+  isBehind(): boolean;
+  /** Takes the database as it now is. */
+  adopt(): void;
+}
+
 /** All that differs between the databases. Each call throws `database_unavailable` if the database cannot be used. */
 export interface Store {
   dialect: "sqlite" | "postgres";
   schema: string;
   /** Whether settling transactions can overlap. If not, they need no locks. */
   concurrent: boolean;
+  lineage: Lineage;
   /** Reads what is committed. */
   read: Queries;
   /** A transaction. No two that name one `lock` overlap, on any node. */

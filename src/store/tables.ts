@@ -22,7 +22,7 @@ export interface KeyRow {
   ownerId: string;
 }
 
-export const JOB_STATES = ["queued", "running", "dead", "done", "discarded"] as const;
+export const JOB_STATES = ["queued", "running", "dead", "held", "done", "discarded"] as const;
 export type JobState = (typeof JOB_STATES)[number];
 
 interface JobRow {

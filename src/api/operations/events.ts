@@ -5,9 +5,12 @@ import { numberedPaging, pageOf, parse, type Caller, type Page } from "./input.t
 
 export const eventsInput = z.strictObject(numberedPaging);
 
+/** With `held`, the shop may have had it under another id before a restore, and must not act on it unasked. */
+export type ListedEvent = PaidOnceEvent & { held?: string };
+
 export interface Events {
   /** Oldest first. `next` is always given, and never skips an event that commits late. */
-  list(from?: z.input<typeof eventsInput>): Promise<Page<PaidOnceEvent> & { next: string }>;
+  list(from?: z.input<typeof eventsInput>): Promise<Page<ListedEvent> & { next: string }>;
 }
 
 export function events({ app }: Caller): Events {
@@ -18,7 +21,7 @@ export function events({ app }: Caller): Events {
         slice,
         (rows) => listEvents(app.engine.store, rows),
         ({ sequence }) => sequence,
-        (event) => JSON.parse(eventJson(event)) as PaidOnceEvent,
+        (event) => ({ ...(JSON.parse(eventJson(event)) as PaidOnceEvent), ...(event.held && { held: event.held }) }),
       );
       return { ...page, next: page.next ?? String(slice.after ?? 0) };
     },

@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { reviewDeadLetters } from "../../delivery/review.ts";
+import { reviewDeadLetters, reviewHeldEvents } from "../../delivery/review.ts";
 import { PaidOnceError } from "../../domain/errors.ts";
 import type { EventType } from "../../domain/records.ts";
 import { isoTime, optionalIsoTime } from "../../domain/time.ts";
 import type { JobError } from "../../store/job-turn.ts";
-import { endDeadLetters, listDeliveries, storedSubscribers, type Delivery } from "../../store/jobs.ts";
+import { endDeadLetters, listDeliveries, storedSubscribers, type Delivery, type JobsToEnd } from "../../store/jobs.ts";
 import { JOB_STATES, type JobState } from "../../store/tables.ts";
 import {
   actorOf,
@@ -28,7 +28,11 @@ export const jobInputs = {
     subscriber: identifier.optional(),
     order: identifier.optional(),
   }),
-  all: z.strictObject({ subscriber: identifier.optional().meta({ description: "Default: every subscriber." }), note }),
+  all: z.strictObject({
+    subscriber: identifier.optional().meta({ description: "Default: every subscriber." }),
+    state: z.enum(["dead", "held"]).default("dead"),
+    note,
+  }),
 };
 
 export interface JobView {
@@ -40,6 +44,8 @@ export interface JobView {
   tries: number;
   /** Null unless it is queued, and not behind another job of its order. */
   nextTryAt: string | null;
+  /** Why its event was held after a restore. */
+  held: string | null;
   errors: JobError[];
   createdAt: string;
   finishedAt: string | null;
@@ -47,9 +53,9 @@ export interface JobView {
 
 export interface Jobs {
   list(filter?: z.input<typeof jobInputs.list>): Promise<Page<JobView>>;
-  /** Gives a dead letter all of its tries again. */
+  /** Gives a dead letter all of its tries again, or releases a held job. */
   retry(id: string, why?: Noted): Promise<JobView>;
-  /** Gives up on a dead letter, which lets its order's later events through. */
+  /** Gives up on a dead letter or a held job, which lets its order's later events through. */
   discard(id: string, why?: Noted): Promise<JobView>;
   retryAll(which?: z.input<typeof jobInputs.all>): Promise<{ count: number }>;
   discardAll(which?: z.input<typeof jobInputs.all>): Promise<{ count: number }>;
@@ -67,8 +73,9 @@ export function jobs(caller: Caller): Jobs {
     throw new PaidOnceError("job_not_found", { detail: "No job has this id." });
   }
 
-  async function end(action: Action, subscriber: string, id: number | undefined, why: Noted["note"]): Promise<number> {
-    const count = await endDeadLetters(store, { subscriber, id, action }, clock.now());
+  async function end(which: JobsToEnd, why: Noted["note"]): Promise<number> {
+    const { action, subscriber, id, state } = which;
+    const count = await endDeadLetters(store, which, clock.now());
     if (count === 0) return 0;
     await settler.settle({
       type: "recordAct",
@@ -76,7 +83,7 @@ export function jobs(caller: Caller): Jobs {
       action: `job.${action}`,
       target: String(id ?? subscriber),
     });
-    await reviewDeadLetters(app.engine, subscriber);
+    await (state === "held" ? reviewHeldEvents(app.engine) : reviewDeadLetters(app.engine, subscriber));
     app.runner.wake([subscriber]);
     return count;
   }
@@ -85,20 +92,20 @@ export function jobs(caller: Caller): Jobs {
     const why = parse(noteOnly, given).note;
     const { subscriber, state } = await find(id);
     // A job that is on its way again may just have been retried, and a repeat of that is harmless.
-    if (state !== "dead" && (action === "discard") !== (state === "discarded")) {
+    if (state !== "dead" && state !== "held" && (action === "discard") !== (state === "discarded")) {
       throw new PaidOnceError("job_not_dead", { detail: `The job is ${state}, not a dead letter.` });
     }
-    await end(action, subscriber, Number(id), why);
+    await end({ action, subscriber, id: Number(id), state: state === "held" ? state : "dead" }, why);
     return jobView(await find(id));
   }
 
   async function endAll(action: Action, given: unknown = {}): Promise<{ count: number }> {
-    const { subscriber, note: why } = parse(jobInputs.all, given);
+    const { subscriber, state, note: why } = parse(jobInputs.all, given);
     const names = subscriber
       ? [await requireSubscriber(app, subscriber)]
       : (await storedSubscribers(store)).map(({ name }) => name);
     let count = 0;
-    for (const name of names) count += await end(action, name, undefined, why);
+    for (const name of names) count += await end({ action, subscriber: name, state }, why);
     return { count };
   }
 
@@ -129,6 +136,7 @@ export function jobView(job: Delivery): JobView {
     order: job.orderReference,
     tries: job.tries,
     nextTryAt: job.state === "queued" ? optionalIsoTime(job.runAt) : null,
+    held: job.held,
     errors: JSON.parse(job.errors ?? "[]") as JobError[],
     createdAt: isoTime(job.createdAt),
     finishedAt: optionalIsoTime(job.finishedAt),

@@ -10,15 +10,27 @@ const sinceSchema = z.union([instant, duration.transform((spanMs) => Date.now() 
   error: "must be a time with its zone, a date, or a span such as 6h",
 });
 
-export const recoverSince: Action<{ since: string; account?: string }> = async (options) => {
+export const recoverSince: Action<{ since: string; account?: string; restored?: boolean }> = async (options) => {
   const since = parse(sinceSchema, options.since, "--since");
   const { DateTime } = await import("luxon");
-  const accounts = await withApp(options, (app) => {
+  const recovery = await withApp(options, (app) => {
     const lines = options.account ? [app.line(options.account)] : [...app.lines.values()];
     const startFor = (zone: string): number =>
       typeof since === "number" ? since : DateTime.fromISO(since, { zone }).toMillis();
-    return Promise.all(lines.map((line) => recover(app.engine, line, startFor(line.account.timezone))));
+    return recover(app.engine, {
+      lines,
+      everyAccount: lines.length === app.lines.size,
+      since: (line) => startFor(line.account.timezone),
+      restored: options.restored,
+    });
   });
+  const { accounts, restored, held } = recovery;
+  const unlisted = accounts.filter(({ listed }) => restored && listed === null).map(({ account }) => account);
+  const notes = [
+    unlisted.length > 0 &&
+      `No listing at ${unlisted.join(", ")}: follow the forgotten attempts, or reconcile a statement with --repair.`,
+    held > 0 && `Events held for a person: ${held}. See the jobs whose state is held.`,
+  ].filter((note) => note !== false);
   const problems = accounts.flatMap(({ account, problems: found }) =>
     found.map((problem) => printable(`${account}: ${problem}`)),
   );
@@ -29,8 +41,8 @@ export const recoverSince: Action<{ since: string; account?: string }> = async (
     booked,
   }));
   return {
-    json: { accounts },
-    lines: [...table(rows, "No account is configured."), ...problems],
-    findings: problems.length > 0,
+    json: recovery,
+    lines: [...table(rows, "No account is configured."), ...problems, ...notes],
+    findings: problems.length > 0 || held > 0,
   };
 };

@@ -9,6 +9,7 @@ import type { Attempt, Payment } from "../records.ts";
 import type { Report } from "../report.ts";
 import { HOUR, MINUTE } from "../time.ts";
 import { moneyOf } from "./placing.ts";
+import { gapUnderRepair } from "./restores.ts";
 
 const CLOCK_SKEW_MS = 5 * MINUTE;
 const PROMPT_LIFE_MS = 15 * MINUTE;
@@ -27,11 +28,12 @@ export function otherHalfByAttempt(draft: Draft, attempt: Attempt, report: Repor
 
 /** The booked receipts that could be the payment which a lookup of this attempt has proven. */
 export function receiptsFor(draft: Draft, attempt: Attempt, money: Money): Payment[] {
-  const since = earliest(attempt) - CLOCK_SKEW_MS;
+  const since = earliest(draft, attempt) - CLOCK_SKEW_MS;
   const candidates = draft
     .all(need.paymentsWithoutRequest(attempt.account, money.minor, since))
     .filter(
-      (payment) => payment.attemptId === null && sameMoney(moneyOf(payment), money) && couldPay(payment, attempt),
+      (payment) =>
+        payment.attemptId === null && sameMoney(moneyOf(payment), money) && couldPay(draft, payment, attempt),
     );
   return preferOrder(candidates, attempt.orderId);
 }
@@ -40,7 +42,7 @@ export function receiptsFor(draft: Draft, attempt: Attempt, money: Money): Payme
 export function paymentsLacking(draft: Draft, account: string, receipt: Receipt, money: Money): Payment[] {
   const candidates = draft.all(need.paymentsWithoutReceipt(account, money.minor)).filter((payment) => {
     const attempt = payment.attemptId === null ? undefined : draft.one(need.attemptById(payment.attemptId));
-    return attempt !== undefined && sameMoney(moneyOf(payment), money) && couldPay(receipt, attempt);
+    return attempt !== undefined && sameMoney(moneyOf(payment), money) && couldPay(draft, receipt, attempt);
   });
   return preferOrder(candidates, receipt.orderId);
 }
@@ -50,17 +52,20 @@ function preferOrder(candidates: Payment[], orderId: string | null): Payment[] {
   return onOrder.length > 0 ? onOrder : candidates;
 }
 
-function couldPay(receipt: Receipt, attempt: Attempt): boolean {
+function couldPay(draft: Draft, receipt: Receipt, attempt: Attempt): boolean {
   // A person books a receipt whenever they come across it, so its time says nothing.
   if (receipt.source === "operator" && receipt.orderId === attempt.orderId) return true;
   if (attempt.codeTravels && receipt.reference !== null) return false;
   if (receipt.orderId !== null && receipt.orderId !== attempt.orderId && !receipt.pinned) return false;
-  const inTime = (time: number): boolean => time >= earliest(attempt) && time <= attempt.createdAt + PROMPT_LIFE_MS;
+  const inTime = (time: number): boolean =>
+    time >= earliest(draft, attempt) && time <= attempt.createdAt + PROMPT_LIFE_MS;
   return (inTime(receipt.paidAt) || inTime(receipt.seenAt)) && couldBePayer(receipt.payerPhone, attempt.phone);
 }
 
-function earliest(attempt: Attempt): number {
-  return attempt.createdAt - (attempt.followed ? FOLLOW_DELAY_MS : CLOCK_SKEW_MS);
+function earliest(draft: Draft, { followed, createdAt }: Attempt): number {
+  if (!followed) return createdAt - CLOCK_SKEW_MS;
+  // After a restore, the shop follows the pushes that were forgotten, however old they are by then.
+  return Math.min(createdAt - FOLLOW_DELAY_MS, gapUnderRepair(draft, createdAt)?.from ?? Infinity);
 }
 
 /** False only if `shown`, which may be masked or hashed, cannot be this number in international digits. */

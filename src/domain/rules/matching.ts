@@ -8,6 +8,7 @@ import { normalise } from "../text.ts";
 import { DAY, MINUTE } from "../time.ts";
 import { requireOrder } from "./order-money.ts";
 import { applyToOrder, leftOf, originOf, setAside, type Origin, type WhyUnmatched } from "./placing.ts";
+import { couldBeRemade } from "./restores.ts";
 
 const EARLY_WINDOW_MS = DAY;
 const EARLY_TYPED_WINDOW_MS = 10 * MINUTE;
@@ -47,7 +48,8 @@ export function match(draft: Draft, payment: Payment, origin: Origin, timing: "a
     return setAside(draft, { ...payment, waitingFor }, order, origin);
   }
   const early = timing === "before" || (timing === "by_time" && payment.seenAt < order.createdAt);
-  const why = whyNotFor(order, payment) ?? (early && !attempt && !couldBeatOrder(payment, order) ? "too_early" : null);
+  const why =
+    whyNotFor(order, payment) ?? (early && !attempt && !couldBeatOrder(draft, payment, order) ? "too_early" : null);
   return why
     ? setAside(draft, { ...payment, waitingFor: null }, why, origin)
     : applyToOrder(draft, payment, order, origin);
@@ -65,7 +67,9 @@ export function whyNotFor(order: Order, payment: Payment): "cancelled_order" | "
 }
 
 // Last month's typo must not pay tomorrow's order.
-function couldBeatOrder(payment: Payment, order: Order): boolean {
+function couldBeatOrder(draft: Draft, payment: Payment, order: Order): boolean {
+  if (couldBeRemade(draft, order, payment.paidAt))
+    return !payment.typed || (order.amountMinor ?? payment.amountMinor) === payment.amountMinor;
   const lead = order.createdAt - payment.seenAt;
   if (!payment.typed) return lead <= EARLY_WINDOW_MS;
   return lead <= EARLY_TYPED_WINDOW_MS && payment.amountMinor === order.amountMinor;

@@ -3,10 +3,11 @@ import type { Draft } from "../draft.ts";
 import { PaidOnceError } from "../errors.ts";
 import { describeMoney, formatAmount, smaller } from "../money.ts";
 import { need } from "../needs.ts";
-import type { LedgerAccount, Order, OrderStatus, Payment, Posting } from "../records.ts";
+import type { LedgerAccount, Order, OrderStatus, Payment, Posting, Refund } from "../records.ts";
 import { normalise } from "../text.ts";
 import { orderSummary, paymentView } from "../views.ts";
 import { closeCase, openCase } from "./cases.ts";
+import { doubtsAbout, HELD_EVENTS, identityVaries } from "./restores.ts";
 
 export function findOrder(draft: Draft, reference: string): Order | undefined {
   return draft.all(need.ordersByReference(normalise(reference))).find((order) => order.reference === reference);
@@ -56,6 +57,8 @@ export interface MoneyMove {
   counterpart: LedgerAccount;
   /** As it is after the move. */
   payment: Payment;
+  /** The refund that is made or undone. */
+  refund?: Refund;
 }
 
 /** The one place where an order changes. */
@@ -66,6 +69,7 @@ export function changeOrder(draft: Draft, before: Order, changes: Partial<Order>
   order.dueAt = dueAtOf(order);
   const occurrence = order.status === before.status ? 0 : (before.entered?.[order.status] ?? 0) + 1;
   if (occurrence) order.entered = { ...before.entered, [order.status]: occurrence };
+  const facts = move && factsOf(draft, order, move);
   draft.put("orders", order);
 
   // With no move, only an amendment can shift money: between sales and what is owed.
@@ -93,16 +97,43 @@ export function changeOrder(draft: Draft, before: Order, changes: Partial<Order>
 
   const summary = orderSummary(order);
   const moved = netOf(order) - netOf(before);
-  if (move) {
+  const doubts = move && doubtsAbout(draft, order, occurrence, move);
+  if (move && facts) {
     const amount = formatAmount(moved < 0n ? -moved : moved, currency);
-    const facts = [draft.account(move.payment.account).origin, move.payment.identity, order.reference, ...move.facts];
-    draft.raise(move.event, facts, { payment: paymentView(move.payment), order: summary, amount }, orderId);
+    draft.raise(
+      move.event,
+      facts,
+      { payment: paymentView(move.payment), order: summary, amount },
+      orderId,
+      doubts?.money,
+    );
   }
-  if (occurrence) draft.raise(`order.${order.status}`, [order.reference, occurrence], { order: summary }, orderId);
+  if (occurrence)
+    draft.raise(`order.${order.status}`, [order.reference, occurrence], { order: summary }, orderId, doubts?.status);
+  if (doubts?.money ?? (occurrence && doubts?.status)) {
+    const detail =
+      "Some events are held, since the shop may have acted on them before the restore. List the held jobs, discard those that it has had, and retry the rest.";
+    openCase(draft, { subject: HELD_EVENTS, kind: "held_events", detail, reopen: true });
+  }
 
   reviewExcess(draft, before, order, payment);
   reviewShortfall(draft, before, order);
   return order;
+}
+
+/** What a move's event id is made from. It must not depend on which source spoke first. It may count on `order`. */
+function factsOf(draft: Draft, order: Order, { payment, refund, event, facts }: MoneyMove): (string | number)[] {
+  const { origin } = draft.account(payment.account);
+  // Money is first applied once, and refunded once, whichever order has it.
+  if (refund) return [origin, payment.identity, ...facts];
+  if (event !== "payment.applied" || payment.unassignments > 0)
+    return [origin, payment.identity, order.reference, ...facts];
+  // A wallet's counts would grow without bound.
+  if (order.amountMinor === null || !identityVaries(draft, payment)) return [origin, payment.identity];
+  const taken = `${origin}:${payment.amountMinor}` as const;
+  const count = (order.entered?.[taken] ?? 0) + 1;
+  order.entered = { ...order.entered, [taken]: count };
+  return [order.reference, taken, count];
 }
 
 function reviewExcess(draft: Draft, before: Order, order: Order, payment: Payment | undefined): void {

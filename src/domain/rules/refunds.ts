@@ -129,6 +129,7 @@ function takeBack(draft: Draft, before: Payment, refund: Refund, minor: bigint):
     kind,
     counterpart: provider,
     payment,
+    refund,
   });
   return payment;
 }

@@ -82,7 +82,7 @@ export function first({ name, text, integer, sequence, keyed, numbered, forbid }
     // No index on the id: it is a hash, and each entry would dirty a page of its own.
     `create table ${name("events")} (
       sequence ${sequence}, id ${text} not null, type ${text} not null, order_id ${text}, data ${text} not null,
-      created_at ${integer} not null
+      held ${text}, created_at ${integer} not null
     ) ${numbered}`,
 
     `create table ${name("cases")} (
@@ -134,6 +134,7 @@ export function first({ name, text, integer, sequence, keyed, numbered, forbid }
     `create index jobs_due on ${name("jobs")} (queue, run_at, id) where run_at is not null`,
     `create index jobs_by_order on ${name("jobs")} (order_id, queue, finished_at, id) where order_id is not null`,
     `create index jobs_dead on ${name("jobs")} (id) where state = 'dead'`,
+    `create index jobs_held on ${name("jobs")} (id) where state = 'held'`,
     `create unique index jobs_by_task on ${name("jobs")} (queue, task) where task is not null`,
   ];
 }

@@ -112,7 +112,7 @@ function writing(changes: Changes): { sql: string; values: Buffer[] } {
       from ${rowsOf(columns, [...rows.values()])} where stored.id = given.id and stored.id = any(${ids}))`);
   }
   for (const [table, rows] of [...changes.inserts()].sort(([left], [right]) => (left < right ? -1 : 1))) {
-    const returning = table === "events" ? "returning sequence, type, order_id, created_at" : "";
+    const returning = table === "events" ? "returning sequence, type, order_id, held, created_at" : "";
     steps.push(`new_${table} as (insert into @${table} (${namesOf(COLUMNS[table])})
       select * from ${rowsOf(COLUMNS[table], rows)} ${returning})`);
   }

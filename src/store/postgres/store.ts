@@ -2,6 +2,7 @@ import { PostgresAdapter, PostgresIntrospector, PostgresQueryCompiler, sql } fro
 import { queriesOver } from "../queries.ts";
 import type { Queries, Store } from "../store.ts";
 import { Connections, type Session } from "./connections.ts";
+import { postgresLineage } from "./lineage.ts";
 import { BEGIN, lockNumber, SAFE_SETTINGS, SEQUENCE_LOCK } from "./locks.ts";
 import { PostgresSettling } from "./settling.ts";
 
@@ -36,11 +37,14 @@ export function openPostgres(url: string, schema: string): Store {
       return result;
     });
 
+  const read = queriesOn((text, values) => connections.use(QUERY_LIMIT_MS, (session) => session.query(text, values)));
+
   return {
     dialect: "postgres",
     schema,
     concurrent: true,
-    read: queriesOn((text, values) => connections.use(QUERY_LIMIT_MS, (session) => session.query(text, values))),
+    lineage: postgresLineage(read, schema),
+    read,
     write: (work, lock) =>
       transaction(QUERY_LIMIT_MS, `${BEGIN}; select ${SAFE_SETTINGS}; ${lock ? lockOn(lock) : ""}`, work),
     snapshot: (work) => transaction(null, "begin isolation level repeatable read read only", work),

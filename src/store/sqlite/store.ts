@@ -5,19 +5,22 @@ import { queriesOver } from "../queries.ts";
 import { databaseUnavailable, type Queries, type Store } from "../store.ts";
 import { Connection } from "./connection.ts";
 import { sqliteSettling } from "./settling.ts";
+import { Witness } from "./witness.ts";
 
 // A reader waits only while another process recovers the log after a crash.
 const READER_BUSY_MS = 2000;
 
-export async function openSqlite(path: string): Promise<Store> {
+/** `synchronous` is off only for the demo, whose books are thrown away. */
+export async function openSqlite(path: string, synchronous: "full" | "off" = "full"): Promise<Store> {
   createPrivately(path);
   const writer = new Connection(path, 0);
-  await writer.whenFree("pragma journal_mode = wal; pragma synchronous = full; pragma fullfsync = on");
+  await writer.whenFree(`pragma journal_mode = wal; pragma synchronous = ${synchronous}; pragma fullfsync = on`);
   // Reads have a connection of their own, or they would see a transaction that may yet be rolled back.
   const reader = new Connection(path, READER_BUSY_MS);
   const read = queriesOn(reader);
   const transaction = queriesOn(writer);
-  const settling = sqliteSettling(writer);
+  const witness = new Witness(path, writer);
+  const settling = sqliteSettling(writer, () => witness.update());
   let lastWrite: Promise<unknown> = Promise.resolve();
 
   function exclusively<T>(work: () => Promise<T>): Promise<T> {
@@ -39,6 +42,7 @@ export async function openSqlite(path: string): Promise<Store> {
     dialect: "sqlite",
     schema: "main",
     concurrent: false,
+    lineage: witness,
     read,
     write: (work) =>
       exclusively(async () => {
@@ -69,6 +73,7 @@ export async function openSqlite(path: string): Promise<Store> {
     table: (name) => sql.table(name),
     async close() {
       await lastWrite;
+      witness.close();
       reader.database.close();
       writer.database.close();
     },

@@ -1,0 +1,80 @@
+// A restore forgets events that the shop has already had. Where the same money raises the same id again, `once` skips
+// it. These rules name the events for which that is not sure.
+import type { Draft, Gap } from "../draft.ts";
+import { need } from "../needs.ts";
+import type { Order, Payment, Refund } from "../records.ts";
+import { DAY } from "../time.ts";
+
+/** How long the shop has to enter again what a restore forgot. */
+const REPAIR_MS = 7 * DAY;
+
+export const HELD_EVENTS = "held_events";
+
+const WHY_HELD = {
+  placed: "A person placed this money, which may have been placed differently before the restore.",
+  renamed: "Before the restore, this payment may have been booked under another of its ids.",
+  netted: "Before the restore, this refund may have been taken off the payment before that reached its order.",
+  repeated: "The order has had this status before, and may only seem to have it again since its money was recovered.",
+};
+
+/** The earliest gap that is still being repaired at `time`. */
+export function gapUnderRepair(draft: Draft, time: number): Gap | undefined {
+  return draft.context.gaps.find(({ to }) => time >= to && time <= to + REPAIR_MS);
+}
+
+/** Whether the order may be one that a restore forgot, made again after its money moved. */
+export function couldBeRemade(draft: Draft, order: Order, movedAt: number): boolean {
+  const gap = gapUnderRepair(draft, order.createdAt);
+  return gap !== undefined && movedAt >= gap.from && draft.context.gaps.some(({ to }) => movedAt <= to);
+}
+
+/** Whether its sources can name the payment by different keys, so that the first to report it decides its identity. */
+export function identityVaries(draft: Draft, payment: Payment): boolean {
+  const { provesWithoutReceipt = false, spellsIdsDifferently = false } = draft.account(payment.account);
+  return provesWithoutReceipt || spellsIdsDifferently;
+}
+
+export interface Doubts {
+  money: string | null;
+  status: string | null;
+}
+
+/** Why each of the two events of a move must be held. `occurrence` counts the status that the order enters. */
+export function doubtsAbout(
+  draft: Draft,
+  order: Order,
+  occurrence: number,
+  { payment, refund }: { payment: Payment; refund?: Refund },
+): Doubts {
+  const gap = draft.context.gaps.findLast((each) => couldFallIn(draft, each, payment, refund));
+  if (!gap) return { money: null, status: null };
+  if (payment.pinned && !refund) return { money: WHY_HELD.placed, status: WHY_HELD.placed };
+
+  const status = occurrence > 1 ? WHY_HELD.repeated : null;
+  const namedByKey = refund !== undefined || order.amountMinor === null;
+  if (namedByKey && payment.createdAt > gap.from && !hasSureIdentity(draft, payment))
+    return { money: WHY_HELD.renamed, status };
+  const netted = refund !== undefined && (payment.pinned || order.createdAt > gap.from);
+  return { money: netted ? WHY_HELD.netted : null, status };
+}
+
+function couldFallIn(draft: Draft, { to }: Gap, payment: Payment, refund: Refund | undefined): boolean {
+  const repairing = draft.now <= to + REPAIR_MS;
+  if (refund) return refund.refundedAt < to || (repairing && refund.source === "operator" && payment.paidAt < to);
+  if (payment.paidAt < to) return true;
+  return repairing && payment.timeAssumed && !wasStartedSince(draft, payment, to);
+}
+
+function wasStartedSince(draft: Draft, { attemptId }: Payment, time: number): boolean {
+  const attempt = attemptId === null ? undefined : draft.one(need.attemptById(attemptId));
+  return attempt !== undefined && !attempt.followed && attempt.createdAt >= time;
+}
+
+function hasSureIdentity(draft: Draft, payment: Payment): boolean {
+  const { provesWithoutReceipt, spellsIdsDifferently } = draft.account(payment.account);
+  if (provesWithoutReceipt) return false;
+  const byRequest = payment.identity.startsWith("request:");
+  // Only the provider's own API always names the request, where there was one.
+  if (spellsIdsDifferently) return byRequest || (payment.source !== "statement" && payment.source !== "operator");
+  return !byRequest;
+}
