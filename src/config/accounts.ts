@@ -3,6 +3,7 @@ import { newAttemptCode } from "../domain/attempt-code.ts";
 import { digest } from "../domain/digest.ts";
 import { PaidOnceError } from "../domain/errors.ts";
 import type { Mode } from "../domain/report.ts";
+import { isTimezone } from "../domain/time.ts";
 import { callbackPath, routesOf, type AccountSettings } from "../providers/account.ts";
 import { BUILT_IN_PROVIDERS } from "../providers/index.ts";
 import type { Provider } from "../providers/provider.ts";
@@ -147,14 +148,6 @@ export function tooShort(path: string): PaidOnceError {
 export function isSecure(url: string): boolean {
   const { protocol, hostname } = new URL(url);
   return protocol === "https:" || /^(localhost|127\.[\d.]+|\[::1\])$/.test(hostname);
-}
-
-function isTimezone(timeZone: string): boolean {
-  try {
-    return Boolean(new Intl.DateTimeFormat("en", { timeZone }));
-  } catch {
-    return false;
-  }
 }
 
 async function startOfDay(date: string, zone: string): Promise<number> {

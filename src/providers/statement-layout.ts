@@ -1,6 +1,6 @@
 import currencyCodes from "currency-codes";
-import { IANAZone } from "luxon";
 import { z } from "zod";
+import { isTimezone } from "../domain/time.ts";
 
 const text = z.string().min(1);
 const texts = z.union([text, z.array(text).min(1)]);
@@ -99,7 +99,7 @@ export const statementLayoutSchema = z
       .optional(),
     currency: text.refine((code) => currencyCodes.code(code), "Use an ISO 4217 code such as XOF.").optional(),
     /** The zone of times that name none. Default: the account's. */
-    timezone: text.refine((zone) => IANAZone.isValidZone(zone), "Use a zone such as Africa/Dakar.").optional(),
+    timezone: text.refine(isTimezone, "Use a zone such as Africa/Dakar.").optional(),
     /**
      * How to read 03/04/2026 if no other date in the file tells. `day-first-if-padded` leaves 3/4/2026 in doubt, since
      * that is how an American spreadsheet writes it.

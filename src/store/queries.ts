@@ -5,7 +5,7 @@ import type { Tables } from "./tables.ts";
 export type Execute = (sql: string, parameters: readonly unknown[]) => Promise<QueryResult<unknown>>;
 
 /** Kysely over a function. The stores run transactions themselves: Kysely's can neither take our locks nor time out. */
-export function queriesOver(execute: Execute, schema: string, dialect: Omit<Dialect, "createDriver">): Queries {
+export function queriesOver(execute: Execute, schema: string | null, dialect: Omit<Dialect, "createDriver">): Queries {
   const nothing = (): Promise<void> => Promise.resolve();
   const unsupported = (): never => {
     throw new Error("Use the store's own transactions, and read in slices.");
@@ -24,9 +24,8 @@ export function queriesOver(execute: Execute, schema: string, dialect: Omit<Dial
     rollbackTransaction: unsupported,
     destroy: nothing,
   };
-  return new Kysely<Tables>({ dialect: { ...dialect, createDriver: () => driver }, plugins: [camelCase] }).withSchema(
-    schema,
-  );
+  const queries = new Kysely<Tables>({ dialect: { ...dialect, createDriver: () => driver }, plugins: [camelCase] });
+  return schema === null ? queries : queries.withSchema(schema);
 }
 
 const camelCase = new CamelCasePlugin({ maintainNestedObjectKeys: true });

@@ -123,9 +123,13 @@ export class Shop {
 
   /** Another node on the same database. It is not started. */
   async node(changes: Settings = {}) {
+    return libraryOver(await this.otherApp(changes));
+  }
+
+  async otherApp(changes: Settings = {}) {
     const app = await this.#openApp({ ...this.settings, ...changes });
     this.#others.push(app);
-    return libraryOver(app);
+    return app;
   }
 
   async #openApp(settings: Settings) {

@@ -63,9 +63,12 @@ export function decideProven(draft: Draft, evidence: Evidence, chosen?: Order): 
 export function wake(draft: Draft, tokens: string[], { attemptArrived = false } = {}): void {
   for (const token of tokens) {
     for (const held of draft.all(need.holdsByToken(token))) {
-      // Judging one hold can wake, and end, the next.
+      // Judging one hold can wake the others, and end them, but must not wake itself.
       const stillHeld = draft.all(need.holdsByToken(token)).some((other) => other.id === held.id);
-      if (stillHeld && isOver(draft, held, attemptArrived)) release(draft, held);
+      if (!stillHeld || draft.judging.includes(held.subject)) continue;
+      draft.judging.push(held.subject);
+      if (isOver(draft, held, attemptArrived)) release(draft, held);
+      draft.judging.pop();
     }
   }
 }

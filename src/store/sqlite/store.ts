@@ -90,7 +90,7 @@ function createPrivately(path: string): void {
 }
 
 function queriesOn(connection: Connection): Queries {
-  return queriesOver(connection.execute, "main", {
+  return queriesOver(connection.execute, null, {
     createAdapter: () => new SqliteAdapter(),
     createIntrospector: (database) => new SqliteIntrospector(database),
     createQueryCompiler: () => new SqliteQueryCompiler(),
