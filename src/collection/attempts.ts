@@ -154,13 +154,16 @@ function moneyFor(order: Order, amount: string | undefined): Money {
   return { minor: due, currency: order.currency };
 }
 
+// Asking the loader for a module again costs more than reading the number.
+let phones: Promise<typeof import("./phone.ts")> | undefined;
+
 async function phoneOf(
   { provider, settings }: Account,
   money: Money,
   typed: string | undefined,
 ): Promise<string | null> {
   if (typed === undefined) return null;
-  const { readPhone } = await import("./phone.ts");
+  const { readPhone } = await (phones ??= import("./phone.ts"));
   return readPhone(typed, provider.start?.country?.(settings, money.currency) ?? null);
 }
 

@@ -33,8 +33,10 @@ function digestMatches(callback: Callback): boolean {
   );
 }
 
+let signatures: Promise<typeof import("http-message-signatures")> | undefined;
+
 async function signatureMatches(callback: Callback, url: string, account: Connection<Settings>): Promise<boolean> {
-  const { httpbis } = await import("http-message-signatures");
+  const { httpbis } = await (signatures ??= import("http-message-signatures"));
   const header = (name: string): string => callback.header(name)?.trim() ?? "";
   try {
     const verified = await httpbis.verifyMessage(
