@@ -1,0 +1,117 @@
+// One life of one node: the real engine, behind a store, clock and network that its crash cuts off.
+import { operationsFor, type Operations } from "../../src/api/operations/index.ts";
+import { openApp, type App } from "../../src/app.ts";
+import type { Config } from "../../src/config/config.ts";
+import type { Clock } from "../../src/runtime/clock.ts";
+import type { Chance } from "../../src/runtime/ids.ts";
+import type { Transport } from "../../src/runtime/transport.ts";
+import type { Changes } from "../../src/store/changes.ts";
+import { openStore } from "../../src/store/open.ts";
+import { databaseUnavailable, type Store } from "../../src/store/store.ts";
+
+/** After a `cut`, the node lives on without knowing whether its commit was made. */
+export type Mishap = "crash before" | "crash after" | "cut before" | "cut after";
+
+export interface Surroundings {
+  config: Config;
+  clock: Clock;
+  chance: Chance;
+  send: Transport["send"];
+  /** Asked once for each commit. */
+  mishap(): Mishap | undefined;
+  onCommit(changes: Changes): void;
+  onError(facts: object, message: string): void;
+  tamper?: ((changes: Changes) => void) | undefined;
+}
+
+export class Node {
+  dead = false;
+  app!: App;
+  pay!: Operations;
+
+  static async start(surroundings: Surroundings): Promise<Node> {
+    const { config, clock, chance, send, onError } = surroundings;
+    const node = new Node();
+    const quiet = () => undefined;
+    let started = false;
+    const store = await openStore(config.database, config.schema);
+    node.app = await openApp(config, {
+      alone: true,
+      chance,
+      store: node.#mortal(store, { ...surroundings, mishap: () => (started ? surroundings.mishap() : undefined) }),
+      clock: { now: () => clock.now(), after: (delayMs, run) => clock.after(delayMs, () => node.dead || run()) },
+      transport: { send: (request) => node.whileAlive(() => send(request)), close: async () => undefined },
+      logger: { debug: quiet, info: quiet, warn: quiet, error: (facts, text) => node.dead || onError(facts, text) },
+    });
+    node.pay = operationsFor({ app: node.app, name: "operator" });
+    await node.app.start();
+    started = true;
+    return node;
+  }
+
+  /** A dead node begins nothing, and nobody hears its answers. */
+  async whileAlive<Result>(work: () => Promise<Result>): Promise<Result> {
+    this.#requireAlive();
+    try {
+      return await work();
+    } finally {
+      this.#requireAlive();
+    }
+  }
+
+  /** Stands in for the look that a real node takes, four times a second, at what others have left it. */
+  async lookForJobs(): Promise<void> {
+    const { runner, engine } = this.app;
+    const due = engine.store.read.selectFrom("jobs").where("runAt", "<=", engine.clock.now());
+    runner.wake((await due.select("queue").distinct().orderBy("queue").execute()).map(({ queue }) => queue));
+  }
+
+  /** Frees its memory and connections. Being dead, it can store nothing on the way. */
+  async bury(): Promise<void> {
+    this.dead = true;
+    await this.app.runner.stop(0);
+    await this.app.close();
+  }
+
+  #requireAlive(): void {
+    if (this.dead) throw databaseUnavailable("the node has crashed");
+  }
+
+  #mortal(store: Store, { mishap, onCommit, tamper }: Surroundings): Store {
+    const strike = (fate: Mishap | undefined, moment: "before" | "after") => {
+      if (fate === `crash ${moment}`) this.dead = true;
+      this.#requireAlive();
+      if (fate === `cut ${moment}`) throw databaseUnavailable("the connection was cut");
+    };
+    const draw = () => (this.dead ? undefined : mishap());
+    return {
+      ...store,
+      settle: (work) =>
+        store.settle((settling) =>
+          work({
+            load: (locks, needs) => settling.load(locks, needs),
+            async commit(changes) {
+              const fate = draw();
+              strike(fate, "before");
+              tamper?.(changes);
+              const queues = await settling.commit(changes);
+              onCommit(changes);
+              strike(fate, "after");
+              return queues;
+            },
+          }),
+        ),
+      async write(work, lock) {
+        let fate: Mishap | undefined;
+        const result = await store.write(async (transaction) => {
+          const made = await work(transaction);
+          // Rejections are stored on a real timer, which a seed cannot replay.
+          strike((fate = lock === "rejections" ? undefined : draw()), "before");
+          return made;
+        }, lock);
+        strike(fate, "after");
+        return result;
+      },
+    };
+  }
+}

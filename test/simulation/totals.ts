@@ -1,0 +1,32 @@
+import { FAULT_KINDS } from "./judge.ts";
+
+const NAMES = [
+  "seeds",
+  "payments",
+  "refunds",
+  "callbacks",
+  "duplicates",
+  "dropped",
+  "forgeries",
+  "lookups",
+  "statements",
+  "acts",
+  "commits",
+  "crashes",
+  "cuts",
+  "delivered",
+  "redelivered",
+  "explained",
+  ...FAULT_KINDS,
+] as const;
+
+export type Totals = Record<(typeof NAMES)[number], number>;
+
+export function newTotals(): Totals {
+  return Object.fromEntries(NAMES.map((name) => [name, 0])) as Totals;
+}
+
+export function addTotals(sum: Totals, more: Totals): Totals {
+  for (const name of NAMES) sum[name] += more[name];
+  return sum;
+}
