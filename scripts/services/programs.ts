@@ -32,6 +32,12 @@ export function redisProgram(): string {
   return join(folder, "redis-server");
 }
 
+export function pgBouncerProgram(): string {
+  const folder = folderWith("pgbouncer", ["/usr/sbin"]);
+  if (!folder) throw new Error("pgbouncer was not found. Install it (Debian's package is pgbouncer).");
+  return join(folder, "pgbouncer");
+}
+
 export interface User {
   uid: number;
   gid: number;

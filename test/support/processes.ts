@@ -14,7 +14,7 @@ const inProject = (path: string) => fileURLToPath(new URL(`../../${path}`, impor
 export const TYPESCRIPT = ["--import", pathToFileURL(inProject("node_modules/tsx/dist/loader.mjs")).href];
 
 /** scripts/test builds first, and then tests what it built. A lone test file runs the source. */
-const COMMAND = process.env.PAIDONCE_TEST_BUILT
+export const COMMAND = process.env.PAIDONCE_TEST_BUILT
   ? [inProject("dist/cli/main.js")]
   : [...TYPESCRIPT, inProject("src/cli/main.ts")];
 
@@ -53,7 +53,7 @@ export async function paidonce(args: string[], options: SpawnOptions = {}) {
 }
 
 /** A folder with a configuration and a database, for real processes. */
-export async function openSite(kind: DatabaseKind, changes: Record<string, unknown> = {}) {
+export async function openSite(kind: DatabaseKind, changes: Record<string, unknown> = {}, serving: SpawnOptions = {}) {
   const database = await kind.create();
   const folder = temporaryFolder("site");
   const started: ReturnType<typeof startProcess>[] = [];
@@ -75,7 +75,7 @@ export async function openSite(kind: DatabaseKind, changes: Record<string, unkno
     configure,
     run: (...args: string[]) => paidonce(args, { cwd: folder.path }),
     async serve(...args: string[]) {
-      const server = startProcess([...COMMAND, "serve", ...args], { cwd: folder.path });
+      const server = startProcess([...COMMAND, "serve", ...args], { cwd: folder.path, ...serving });
       started.push(server);
       const [, url = ""] = await server.printed(/listening on (\S+),/);
       return { ...server, url };
