@@ -25,7 +25,9 @@ import { idMaker, systemChance, type Chance } from "./runtime/ids.ts";
 import { createLogger, type Logger } from "./runtime/logger.ts";
 import { networkTransport, type Transport } from "./runtime/transport.ts";
 import type { Engine } from "./settlement/engine.ts";
+import { hastenRollups, keepRollups, ROLLUP_TASK } from "./settlement/rolling-up.ts";
 import { Settler } from "./settlement/settler.ts";
+import { Totals } from "./settlement/totals.ts";
 import type { StoredAccount } from "./store/accounts.ts";
 import { missingTasks, scheduleTasks, storeSubscribers } from "./store/jobs.ts";
 import { migrate, requireMigrated } from "./store/migrate.ts";
@@ -89,6 +91,7 @@ export class App {
   readonly intake: Intake;
   readonly orderWatch: OrderWatch;
   readonly runner: Runner;
+  readonly totals = new Totals();
   private readonly runtime: Runtime;
   /** The recurring tasks, with when each first runs. */
   private readonly recurring: Task[] = [];
@@ -112,6 +115,8 @@ export class App {
       engine,
     );
     engine.settler.onCommit(({ queues }) => this.runner.wake(queues));
+    engine.settler.onCommit((committed) => this.totals.add(committed));
+    hastenRollups(engine, (task) => this.schedule(task));
     this.leaveClock = runtime.clock?.onIdle?.(() => this.idle());
   }
 
@@ -175,6 +180,7 @@ export class App {
     const { store, clock } = this.engine;
     const tasks: RecurringTasks = {
       [EXPIRY_TASK]: () => expireOrders(this.engine),
+      [ROLLUP_TASK]: () => keepRollups(this.engine),
       purge: async () => {
         for (const table of ["notices", "jobs"] as const) await purge(store, table, clock.now() - KEPT_FOR_MS);
         return clock.now() + HOUR;

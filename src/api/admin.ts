@@ -4,7 +4,8 @@ import type { App } from "../app.ts";
 /** The HTTP API, for mounting under any prefix. */
 export interface Admin {
   node: (request: IncomingMessage, response: ServerResponse) => Promise<void>;
-  fetch: (request: Request) => Promise<Response>;
+  /** `ip` is the sender's address. Without it, wrong keys are counted against all senders together. */
+  fetch: (request: Request, context?: { ip?: string | undefined }) => Promise<Response>;
 }
 
 /** Loads on the first request: many shops never mount it. */
@@ -18,10 +19,10 @@ export function adminFor(app: App): Admin {
     const router = routerFor(app);
     // The globals are the shop's.
     const node = getRequestListener(router.fetch, { overrideGlobalObjects: false });
-    return { node, fetch: async (request) => router.fetch(request) };
+    return { node, fetch: async (request, context) => router.fetch(request, context) };
   };
   return {
     node: async (request, response) => (await (loaded ??= load())).node(request, response),
-    fetch: async (request) => (await (loaded ??= load())).fetch(request),
+    fetch: async (request, context) => (await (loaded ??= load())).fetch(request, context),
   };
 }

@@ -1,6 +1,7 @@
 // Only the commands' names and options load here. Each loads its work when it runs, so that help is quick.
 import { Command } from "commander";
 import { VERSION } from "../runtime/version.ts";
+import { addAccess } from "./areas/access.ts";
 import { addBooks } from "./areas/books.ts";
 import { addGettingStarted, addUpkeep } from "./areas/setup.ts";
 import { command, examplesHelp } from "./command.ts";
@@ -17,6 +18,7 @@ export function program(): Command {
 
   addGettingStarted(root);
   addBooks(root);
+  addAccess(root);
   addUpkeep(root);
 
   command(root, "serve", "migrate the database, then take callbacks and serve the API", {

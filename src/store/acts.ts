@@ -1,5 +1,6 @@
+import { sql } from "kysely";
 import type { Act } from "../domain/records.ts";
-import { newestFirst, type Slice } from "./pages.ts";
+import { newestFirst, walking, type Slice } from "./pages.ts";
 import type { Store } from "./store.ts";
 
 export type NumberedAct = Act & { sequence: number; orderReference: string | null };
@@ -16,8 +17,15 @@ export function listActs(store: Store, filter: ActFilter, slice: Slice<number>):
     .leftJoin("orders", "orders.id", "acts.orderId")
     .selectAll("acts")
     .select("orders.reference as orderReference");
-  if (filter.actor) query = query.where("actor", "=", filter.actor);
-  if (filter.orderId) query = query.where("orderId", "=", filter.orderId);
-  if (filter.targets) query = query.where(store.among("target", filter.targets));
-  return newestFirst(query, "sequence", slice).execute();
+  if (filter.orderId) query = walking(store, query, "orderId", filter.orderId);
+  if (filter.actor)
+    query = filter.orderId
+      ? query.where(sql`actor || ''`, "=", filter.actor)
+      : walking(store, query, "actor", filter.actor);
+  if (!filter.targets) return newestFirst(query, "sequence", slice).execute();
+  return query
+    .where(store.among("target", filter.targets))
+    .orderBy(sql`sequence + 0`, "desc")
+    .limit(slice.limit)
+    .execute();
 }

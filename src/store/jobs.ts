@@ -2,12 +2,13 @@
 import { sql } from "kysely";
 import type { EventType, Task } from "../domain/records.ts";
 import { queueLock, unpark } from "./job-turn.ts";
-import { newestFirst, type Slice } from "./pages.ts";
+import { newestFirst, walking, type Slice } from "./pages.ts";
 import { scheduling, stateAndTime, WANTS_EVENT } from "./settling-sql.ts";
 import type { Store } from "./store.ts";
 import type { JobState } from "./tables.ts";
 
 const SLICE = 1000;
+const LISTED_UNDER = sql`(state || ' ' || queue)`;
 
 export interface Delivery {
   id: number;
@@ -31,19 +32,53 @@ export interface DeliveryFilter {
   orderId?: string | undefined;
 }
 
-export function listDeliveries(store: Store, filter: DeliveryFilter, slice: Slice<number>): Promise<Delivery[]> {
-  let query = store.read
+export async function listDeliveries(store: Store, filter: DeliveryFilter, slice: Slice<number>): Promise<Delivery[]> {
+  const ids = await deliveryIds(store, filter, slice);
+  const query = store.read
     .selectFrom("jobs")
     .innerJoin("events", "events.sequence", "jobs.eventSequence")
     .leftJoin("orders", "orders.id", "jobs.orderId")
     .select(["jobs.id", "queue as subscriber", "state", "tries", "runAt", "errors", "jobs.createdAt", "finishedAt"])
     .select(["events.id as eventId", "events.type as eventType", "events.held", "orders.reference as orderReference"]);
-  if (filter.id !== undefined) query = query.where("jobs.id", "=", filter.id);
-  // A literal, so that the index of dead letters can serve.
-  if (filter.state) query = query.where("state", "=", sql.lit(filter.state));
-  if (filter.subscriber) query = query.where(sql`queue || ''`, "=", filter.subscriber);
-  if (filter.orderId) query = query.where("jobs.orderId", "=", filter.orderId);
-  return newestFirst(query, "jobs.id", slice).execute();
+  return (await query.where(store.among("jobs.id", ids)).execute()).sort((a, b) => b.id - a.id);
+}
+
+async function deliveryIds(store: Store, filter: DeliveryFilter, slice: Slice<number>): Promise<number[]> {
+  const { id, state, subscriber, orderId } = filter;
+  const all = store.read.selectFrom("jobs").select("id");
+  let walks;
+  if (id !== undefined || orderId) {
+    let query = orderId ? all.where("orderId", "=", orderId) : all;
+    if (id !== undefined) query = query.where("id", "=", id);
+    if (state) query = query.where(sql`state || ''`, "=", state);
+    if (subscriber) query = query.where(sql`queue || ''`, "=", subscriber);
+    walks = [newestFirst(query, sql`id + 0`, slice)];
+  } else {
+    walks = (await listingKeys(store))
+      .filter((key) => key.startsWith(state ? `${state} ` : "") && key.endsWith(subscriber ? ` ${subscriber}` : ""))
+      .map((key) =>
+        newestFirst(walking(store, all.where("eventSequence", "is not", null), LISTED_UNDER, key), "id", slice),
+      );
+  }
+  const rows = await Promise.all(walks.map((walk) => walk.execute()));
+  return rows
+    .flatMap((jobs) => jobs.map((job) => job.id))
+    .sort((a, b) => b - a)
+    .slice(0, slice.limit);
+}
+
+/** Each state and subscriber that has deliveries, found by hopping along the index. */
+async function listingKeys(store: Store): Promise<string[]> {
+  const { rows } = await sql<{ name: string }>`
+    with recursive listed (name) as (
+      select '' ${sql.raw(store.dialect === "postgres" ? 'collate "C"' : "")}
+      union all select (
+        select ${LISTED_UNDER} from ${store.table("jobs")}
+        where event_sequence is not null and ${LISTED_UNDER} > listed.name order by 1 limit 1
+      ) from listed where name is not null
+    )
+    select name from listed where name <> ''`.execute(store.read);
+  return rows.map(({ name }) => name);
 }
 
 export interface JobsToEnd {
@@ -183,4 +218,30 @@ export async function missingTasks(store: Store, tasks: Task[]): Promise<Task[]>
     if (!(await stored.executeTakeFirst())) missing.push(task);
   }
   return missing;
+}
+
+/** One for each subscriber, with or without any. */
+export async function deadLetterCounts(store: Store): Promise<{ subscriber: string; count: number }[]> {
+  const counts = [];
+  for (const { name } of await storedSubscribers(store)) {
+    const dead = store.read
+      .selectFrom("jobs")
+      .where("eventSequence", "is not", null)
+      .where(LISTED_UNDER, "=", `dead ${name}`);
+    const { count } = await dead.select(sql<number>`count(*)`.as("count")).executeTakeFirstOrThrow();
+    counts.push({ subscriber: name, count });
+  }
+  return counts;
+}
+
+/** When the first job of each queue may be claimed. */
+export async function oldestDueJobs(
+  store: Store,
+  queues: string[],
+): Promise<{ queue: string; runAt: number | null }[]> {
+  const { rows } = await sql<{ queue: string; runAt: number | null }>`
+    select column1 as queue,
+      (select min(run_at) from ${store.table("jobs")} where queue = column1 and run_at is not null) as run_at
+    from (values ${sql.join(queues.map((queue) => sql`(${queue})`))}) as queues`.execute(store.read);
+  return rows;
 }

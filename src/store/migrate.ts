@@ -1,11 +1,12 @@
 import { sql } from "kysely";
 import { PaidOnceError } from "../domain/errors.ts";
 import type { Mode } from "../domain/report.ts";
-import { dialectWords } from "./migrations/dialect-words.ts";
+import { dialectWords, type DialectWords } from "./migrations/dialect-words.ts";
+import { insight } from "./migrations/first-insight.ts";
 import { first } from "./migrations/first.ts";
 import type { Queries, Store } from "./store.ts";
 
-const MIGRATIONS = [first];
+const MIGRATIONS = [(words: DialectWords): string[] => [...first(words), ...insight(words)]];
 
 export interface Migrated {
   from: number;

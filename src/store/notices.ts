@@ -1,13 +1,17 @@
 import { sql } from "kysely";
 import type { Notice } from "../domain/records.ts";
 import { decode } from "./columns.ts";
-import { newestFirst, type Slice } from "./pages.ts";
+import { newestFirst, walking, type Slice } from "./pages.ts";
 import type { Store } from "./store.ts";
 import type { RejectionRow, Tables } from "./tables.ts";
 
 export interface NoticeFilter {
   account?: string | undefined;
   orderId?: string | undefined;
+  /** Narrows `orderId`. */
+  paymentId?: string | undefined;
+  /** Those about these payments that came while they had no order. */
+  strayPaymentIds?: string[] | undefined;
   /** Only those that have not been dealt with. */
   waiting?: boolean | undefined;
 }
@@ -18,10 +22,16 @@ export async function listNotices(
   slice: Slice<number>,
 ): Promise<(Notice & { sequence: number })[]> {
   let query = store.read.selectFrom("notices").selectAll();
-  if (filter.account) query = query.where("account", "=", filter.account);
-  if (filter.orderId) query = query.where("orderId", "=", filter.orderId);
-  if (filter.waiting) query = query.where("dealtAt", "is", null).where("subject", ">", "");
-  const rows = await newestFirst(query, "sequence", slice).execute();
+  const { account, orderId, paymentId, strayPaymentIds, waiting } = filter;
+  // These are few, and each kind has an index that does not give their order.
+  const few = waiting === true || strayPaymentIds !== undefined;
+  if (waiting) query = query.where("dealtAt", "is", null).where("subject", ">", "");
+  if (strayPaymentIds) query = query.where(sql`order_id`, "is", null).where(store.among("paymentId", strayPaymentIds));
+  if (orderId) query = walking(store, query, "orderId", orderId);
+  if (paymentId) query = query.where("paymentId", "=", paymentId);
+  if (account)
+    query = few || orderId ? query.where(sql`account || ''`, "=", account) : walking(store, query, "account", account);
+  const rows = await newestFirst(query, few ? sql`sequence + 0` : "sequence", slice).execute();
   return rows.map((row) => ({ ...decode("notices", row), sequence: row.sequence }));
 }
 

@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import type { Attempt, Order, OrderStatus } from "../domain/records.ts";
 import { normalise } from "../domain/text.ts";
 import { decode } from "./columns.ts";
-import { newestFirst, type Slice } from "./pages.ts";
+import { newestFirst, walking, type Slice } from "./pages.ts";
 import type { Store } from "./store.ts";
 
 export async function orderByReference(store: Store, reference: string): Promise<Order | undefined> {
@@ -13,7 +13,10 @@ export async function orderByReference(store: Store, reference: string): Promise
 
 export async function listOrders(store: Store, status: OrderStatus | undefined, slice: Slice): Promise<Order[]> {
   const all = store.read.selectFrom("orders").selectAll();
-  const rows = await newestFirst(status ? all.where("status", "=", status) : all, "id", slice).execute();
+  let query = all;
+  if (status === "paid") query = all.where("status", "=", status);
+  else if (status) query = walking(store, all.where("status", "<>", sql.lit("paid")), "status", status);
+  const rows = await newestFirst(query, "id", slice).execute();
   return rows.map((row) => decode("orders", row));
 }
 
@@ -42,10 +45,12 @@ export async function attemptByRequest(
   return row && decode("attempts", row);
 }
 
-/** The latest attempts of these orders, newest first. */
+/** The latest attempts of these orders: order by order, newest first. */
 export async function attemptsOf(store: Store, orderIds: string[], limit: number): Promise<Attempt[]> {
   const ofOrders = store.read.selectFrom("attempts").selectAll().where(store.among("orderId", orderIds));
-  return (await ofOrders.orderBy("createdAt", "desc").limit(limit).execute()).map((row) => decode("attempts", row));
+  return (await ofOrders.orderBy("orderId", "desc").orderBy("createdAt", "desc").limit(limit).execute()).map((row) =>
+    decode("attempts", row),
+  );
 }
 
 /** The attempts that have no payment, and that either are still being asked about or began after `since`. */

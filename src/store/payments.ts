@@ -1,16 +1,14 @@
-import { sql } from "kysely";
+import { sql, type Expression, type SqlBool } from "kysely";
 import type { Payment, Refund } from "../domain/records.ts";
-import { normalise } from "../domain/text.ts";
 import { decode } from "./columns.ts";
-import { newestFirst, type Slice } from "./pages.ts";
+import { latestBy, newestFirst, walking, type Slice } from "./pages.ts";
 import type { Store } from "./store.ts";
 
 export interface PaymentFilter {
   account?: string | undefined;
   state?: Payment["state"] | undefined;
   orderIds?: string[] | undefined;
-  /** A provider's id or a reference. */
-  q?: string | undefined;
+  ids?: string[] | undefined;
 }
 
 export async function paymentById(store: Store, id: string): Promise<Payment | undefined> {
@@ -18,35 +16,39 @@ export async function paymentById(store: Store, id: string): Promise<Payment | u
   return row && decode("payments", row);
 }
 
-export async function listPayments(
-  store: Store,
-  { account, state, orderIds, q }: PaymentFilter,
-  slice: Slice,
-): Promise<Payment[]> {
-  let query = store.read.selectFrom("payments").selectAll();
-  if (account) query = query.where(sql`account || ''`, "=", account);
-  if (state) query = query.where("state", "=", state);
-  if (orderIds) query = query.where(store.among("orderId", orderIds));
-  if (q) {
-    const payments = store.table("payments");
-    query = query.where(sql<boolean>`id in (
-      select owner_id from ${store.table("keys")}
-      where account in (select name from ${store.table("accounts")}) and kind in ('transaction', 'request')
-        and value in (${q}, ${q.toUpperCase()})
-      union all select id from ${payments} where waiting_for = ${normalise(q)}
-      union all select id from ${payments}
-      where order_id in (select id from ${store.table("orders")} where normalised = ${normalise(q)})
-    )`);
-  }
-  return (await newestFirst(query, "id", slice).execute()).map((row) => decode("payments", row));
+/** The filter in a form that no index can serve, for a query that has chosen its index. */
+export function fitting({ account, state, orderIds }: PaymentFilter): Expression<SqlBool> {
+  const tests = [
+    sql`true`,
+    account && sql`account || '' = ${account}`,
+    state && sql`state || '' = ${state}`,
+    orderIds && sql`order_id || '' in (${sql.join(orderIds)})`,
+  ];
+  return sql`${sql.join(tests.filter(Boolean), sql` and `)}`;
 }
 
-export async function refundsOf(store: Store, paymentId: string): Promise<Refund[]> {
+/** Newest first: one account's by when they were paid, and otherwise by when they were booked, order by order. */
+export async function listPayments(store: Store, filter: PaymentFilter, slice: Slice): Promise<Payment[]> {
+  const { account, state, orderIds, ids } = filter;
+  if (orderIds && state && state !== "applied") return [];
+  const all = store.read.selectFrom("payments").selectAll().where(fitting({ account, state }));
+  let query;
+  if (ids) query = newestFirst(all.where(store.among("id", ids)), "id", slice);
+  else if (orderIds)
+    query = newestFirst(all.where(store.among("orderId", orderIds)).orderBy("orderId", "desc"), "id", slice);
+  else if (state && state !== "applied")
+    query = newestFirst(walking(store, all.where("state", "<>", sql.lit("applied")), "state", state), "id", slice);
+  else if (account) query = latestBy(store, walking(store, all, "account", account), "paidAt", slice);
+  else query = newestFirst(all, "id", slice);
+  return (await query.execute()).map((row) => decode("payments", row));
+}
+
+export async function refundsOf(store: Store, paymentIds: string[]): Promise<Refund[]> {
   const rows = await store.read
     .selectFrom("refunds")
     .selectAll()
-    .where("paymentId", "=", paymentId)
-    .orderBy("id")
+    .where(store.among("paymentId", paymentIds))
+    .orderBy(sql`id || ''`)
     .execute();
   return rows.map((row) => decode("refunds", row));
 }

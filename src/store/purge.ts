@@ -1,4 +1,5 @@
 import { sql } from "kysely";
+import { rewindNotices, rollUp } from "./rollups.ts";
 import type { Store } from "./store.ts";
 
 const SLICE = 500;
@@ -9,6 +10,8 @@ const COLUMNS = {
 
 /** Deletes what ended before `cutoff`, in slices, oldest first. Rows are numbered in time order, so it needs no index. */
 export async function purge(store: Store, name: keyof typeof COLUMNS, cutoff: number): Promise<void> {
+  // Their counts outlive them.
+  if (name === "notices") await rollUp(store, [name]);
   const table = store.table(name);
   const [number, began, ended] = [
     sql.ref(COLUMNS[name].number),
@@ -23,7 +26,10 @@ export async function purge(store: Store, name: keyof typeof COLUMNS, cutoff: nu
     const [slice] = rows;
     if (!slice?.last || slice.oldest >= cutoff) return;
     const remove = sql`delete from ${table} where ${number} > ${after} and ${number} <= ${slice.last} and ${ended} < ${cutoff}`;
-    await store.write((transaction) => remove.execute(transaction));
+    await store.write(async (transaction) => {
+      await remove.execute(transaction);
+      if (name === "notices" && store.dialect === "sqlite") await rewindNotices(store, transaction);
+    });
     after = slice.last;
     await new Promise(setImmediate);
   }

@@ -2,6 +2,7 @@
 import type { Generated } from "kysely";
 import type { Rows } from "../domain/needs.ts";
 import type { Act, Notice, Posting, StoredEvent } from "../domain/records.ts";
+import type { AccessKeyRow, SessionRow } from "./access.ts";
 
 type StoredValue<Value> = Value extends bigint | boolean ? number : Value extends object ? string : Value;
 export type Stored<Row> = { [Column in keyof Row]: StoredValue<Row[Column]> };
@@ -57,6 +58,8 @@ export interface AccountRow {
   createdAt: number;
   retiredAt: number | null;
   sweptTo: number | null;
+  /** As far as the notices are rolled up. */
+  lastCallbackAt: number | null;
   /** No lookup or listing call may be made before this, by any node. */
   nextCallAt: Generated<number>;
   /** Sealed under the account's secrets. */
@@ -86,6 +89,16 @@ export type Tables = { [Table in keyof Rows]: Stored<Rows[Table]> } & {
   subscribers: { name: string; events: string | null };
   accounts: AccountRow;
   rejections: RejectionRow;
-  /** Counts by the hour, of things that leave no row of their own. */
+  accessKeys: AccessKeyRow;
+  sessions: SessionRow;
+  /** How far each log is rolled up. */
+  rollups: { log: string; sequence: number };
+  /** All that has been posted from one ledger account to another. */
+  flows: { debit: string; credit: string; currency: string; amountMinor: number };
+  /** Sums for each quarter of an hour, which only raw SQL reads and writes. */
+  takings: { quarter: number; ledgerAccount: string; currency: string };
+  /** An index of the events, which would cost too much if it were kept in their commit. */
+  orderEvents: { orderId: string; sequence: number };
+  /** Counts by the hour, of things that leave no lasting row of their own. */
   tallies: { hour: number; account: string; name: string; count: number };
 };

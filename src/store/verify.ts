@@ -17,6 +17,8 @@ const movedTo = (ledgerAccounts: string): string =>
 const LEFT = "(payment.amount_minor - payment.refunded_minor)";
 const NET = "(paid_minor - refunded_minor)";
 const SALES = `(case when ${NET} > orders.amount_minor then orders.amount_minor else ${NET} end)`;
+const rolledUp = (log: string): string =>
+  `@${log} as log where sequence <= (select mark.sequence from @rollups as mark where mark.log = '${log}')`;
 const hasKey = (kind: string, value: string, owner: string): string =>
   `exists (select 1 from @keys as known where known.account = ${owner}.account and known.kind = '${kind}'
     and known.value = ${value} and known.owner_id = ${owner}.id)`;
@@ -117,6 +119,35 @@ const CHECKS: [check: string, detail: string, query: string][] = [
     "Unmatched money was never shown to a person.",
     `select id from @payments as payment where state = 'unmatched' and ${LEFT} > 0
       except select payment_id from @cases where kind = 'unmatched'`,
+  ],
+  [
+    "rollup_balances",
+    "The sums that balances are read from are not those of the postings.",
+    `select debit || ' to ' || credit || ' in ' || currency as id from (
+        select debit, credit, currency, amount_minor from ${rolledUp("postings")}
+        union all select debit, credit, currency, -amount_minor from @flows
+      ) as both_sides group by debit, credit, currency having sum(amount_minor) <> 0`,
+  ],
+  [
+    "rollup_takings",
+    "The sums that the overview is read from are not those of the postings.",
+    `select held_at || ' in ' || currency || ' at ' || quarter as id from (
+        select case when debit like 'provider:%' then debit else credit end as held_at, currency,
+          posted_at / 900000 * 900000 as quarter, count(distinct case when kind = 'payment' then payment_id end) as payments,
+          sum(case when kind = 'payment' then amount_minor else 0 end) as received,
+          sum(case when kind = 'fee' then amount_minor else 0 end) as fees,
+          sum(case when debit like 'provider:%' then amount_minor else -amount_minor end) as net
+        from ${rolledUp("postings")} and (debit like 'provider:%' or credit like 'provider:%') group by 1, 2, 3
+        union all select ledger_account, currency, quarter, -payments, -received_minor, -fees_minor,
+          refunded_minor + fees_minor - received_minor from @takings
+      ) as both_sides group by held_at, currency, quarter
+      having sum(payments) <> 0 or sum(received) <> 0 or sum(fees) <> 0 or sum(net) <> 0`,
+  ],
+  [
+    "rollup_events",
+    "An event is missing from the index that its order's story is read from.",
+    `select id from ${rolledUp("events")} and order_id is not null
+      and not exists (select 1 from @order_events where order_id = log.order_id and sequence = log.sequence)`,
   ],
 ];
 

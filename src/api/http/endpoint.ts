@@ -1,7 +1,6 @@
 import type { z } from "zod";
+import type { Role } from "../../domain/roles.ts";
 import type { Operations } from "../operations/index.ts";
-
-export type Role = "viewer" | "shop" | "operator" | "admin";
 
 /** Who may make a call. */
 export const ROLES = {

@@ -9,6 +9,7 @@ import { orderInputs } from "../operations/orders.ts";
 import { paymentInputs } from "../operations/payments.ts";
 import { replayInput } from "../operations/subscribers.ts";
 import { ROLES, type Endpoint } from "./endpoint.ts";
+import { INSIGHT_ENDPOINTS } from "./insight-endpoints.ts";
 import { RECONCILIATION_ENDPOINTS } from "./reconciliation-endpoints.ts";
 import * as shapes from "./shapes.ts";
 
@@ -292,4 +293,5 @@ export const ENDPOINTS: Endpoint[] = [
     call: ({ notices }) => notices.rejections(),
   },
   ...RECONCILIATION_ENDPOINTS,
+  ...INSIGHT_ENDPOINTS,
 ];

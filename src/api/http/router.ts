@@ -5,34 +5,30 @@ import { PaidOnceError } from "../../domain/errors.ts";
 import { SECOND } from "../../domain/time.ts";
 import { within } from "../../runtime/repeat.ts";
 import { databaseUnavailable } from "../../store/store.ts";
-import { readFetchBody } from "../bodies.ts";
+import type { Metrics } from "../metrics.ts";
 import { operationsFor, type Operations } from "../operations/index.ts";
 import { wasCreated } from "../operations/input.ts";
 import { problemMaker, responseOf } from "../problem.ts";
-import { authorize } from "./access.ts";
-import type { Endpoint } from "./endpoint.ts";
+import { Access } from "./access.ts";
+import { ROLES, type Endpoint } from "./endpoint.ts";
 import { ENDPOINTS } from "./endpoints.ts";
+import { json, jsonBodyOf } from "./json.ts";
 import { openApiDocument } from "./openapi.ts";
+import { serveSessions } from "./session.ts";
 
-const MAX_BODY_BYTES = 64 * 1024;
 const READY_LIMIT_MS = 3 * SECOND;
-const JSON_HEADERS = {
-  "content-type": "application/json",
-  "cache-control": "no-store",
-  "x-content-type-options": "nosniff",
-};
 
-const RESOURCES = [...new Set(ENDPOINTS.map(({ route }) => route.split("/")[2]))];
+const RESOURCES = [...new Set(ENDPOINTS.map(({ route }) => route.split("/")[2])), "session"];
 // Where our part of the path begins, whatever prefix the host has mounted us on.
-const OUR_PATH = new RegExp(`/(?:v1/(?:${RESOURCES.join("|")})|healthz|readyz|openapi\\.json)(?:/.*)?$`);
+const OUR_PATH = new RegExp(`/(?:v1/(?:${RESOURCES.join("|")})|healthz|readyz|metrics$|openapi\\.json)(?:/.*)?$`);
 
 export function routerFor(app: App): Hono {
   const { store, logger } = app.engine;
   const problem = problemMaker(logger);
   const operations = new Map<string, Operations>();
   const router = new Hono({ getPath: ({ url }) => OUR_PATH.exec(new URL(url).pathname)?.[0] ?? "/" });
-  const json = (value: object, status = 200): Response =>
-    new Response(JSON.stringify(value), { status, headers: JSON_HEADERS });
+  const access = new Access(app);
+  let metrics: Promise<Metrics> | undefined;
   let document: object | undefined;
 
   router.get("/healthz", () => json({ status: "ok" }));
@@ -43,11 +39,18 @@ export function routerFor(app: App): Hono {
   });
   router.get("/openapi.json", () => json((document ??= openApiDocument(ENDPOINTS))));
 
+  router.get("/metrics", async (context) => {
+    await access.authorize(context, ROLES.readers);
+    const loaded = await (metrics ??= import("../metrics.ts").then(({ metricsOf }) => metricsOf(app)));
+    return context.body(await loaded.read(), 200, { "content-type": loaded.contentType, "cache-control": "no-store" });
+  });
+  serveSessions(router, app, access);
+
   for (const endpoint of ENDPOINTS) {
     const [method = "", path = ""] = endpoint.route.split(" ");
     router.on(method, path.replace(/\{(\w+)\}/g, ":$1"), async (context) => {
       const request = context.req.raw;
-      const { name } = authorize(app, request, endpoint.roles);
+      const { name } = await access.authorize(context, endpoint.roles);
       const input = (method === "GET" || endpoint.file ? queryOf(context) : await bodyOf(request, endpoint)) as never;
       const parameter = (key: string): string => context.req.param(key) ?? "";
       const result = await endpoint.call(
@@ -73,16 +76,7 @@ function queryOf({ req }: Context): object {
 }
 
 async function bodyOf(request: Request, { keyed }: Endpoint): Promise<unknown> {
-  const text = new TextDecoder().decode(await readFetchBody(request, MAX_BODY_BYTES));
-  let body: unknown;
-  try {
-    body = text.trim() === "" ? {} : JSON.parse(text);
-  } catch {
-    throw new PaidOnceError("invalid_request", { detail: "The body is not JSON." });
-  }
-  if (typeof body !== "object" || body === null || Array.isArray(body)) {
-    throw new PaidOnceError("invalid_request", { detail: "The body is not a JSON object." });
-  }
+  const body = await jsonBodyOf(request);
   if (!keyed) return body;
   const idempotencyKey = request.headers.get("idempotency-key");
   if (idempotencyKey) return { ...body, idempotencyKey };

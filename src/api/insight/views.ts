@@ -9,6 +9,7 @@ import type {
   PaymentView,
   RefundView,
 } from "../../domain/views.ts";
+import type { Match } from "../../store/search.ts";
 import type { ActView } from "../operations/acts.ts";
 import type { JobView } from "../operations/jobs.ts";
 import type { PostingView } from "../operations/ledger.ts";
@@ -77,9 +78,7 @@ export interface OverviewView {
   };
 }
 
-/** `phone_masked`: the provider hid some digits, and the rest agree. */
-export const MATCHES = ["receipt", "reference", "phone", "phone_masked", "amount"] as const;
-export type Match = (typeof MATCHES)[number];
+export type { Match };
 
 /** Receipts and references come first, then phone numbers, then amounts; the newest first within each. */
 export interface SearchView {
@@ -102,7 +101,7 @@ export type StoryEntry = { at: string } & (
   | { type: "delivery"; job: JobView }
 );
 
-interface Story {
+export interface Story {
   /** Oldest first. Callbacks, lookups and deliveries are kept for a week after they are dealt with. */
   entries: StoryEntry[];
   /** Only the latest entries are given. */

@@ -1,9 +1,12 @@
+import { acts, type Acts } from "./acts.ts";
 import { attempts, type Attempts } from "./attempts.ts";
 import { cases, type Cases } from "./cases.ts";
 import { events, type Events } from "./events.ts";
 import { exporting, type Exports } from "./exports.ts";
 import type { Caller } from "./input.ts";
+import { insight, type Insight } from "./insight.ts";
 import { jobs, type Jobs } from "./jobs.ts";
+import { keys, type Keys } from "./keys.ts";
 import { ledger, type Ledger } from "./ledger.ts";
 import { notices, type Notices } from "./notices.ts";
 import { orders, type Orders } from "./orders.ts";
@@ -22,6 +25,9 @@ export interface Operations {
   jobs: Jobs;
   subscribers: Subscribers;
   notices: Notices;
+  insight: Insight;
+  acts: Acts;
+  keys: Keys;
   reconciliations: Reconciliations;
   exports: Exports;
 }
@@ -38,6 +44,9 @@ export function operationsFor(caller: Caller): Operations {
     jobs: jobs(caller),
     subscribers: subscribers(caller),
     notices: notices(caller),
+    insight: insight(caller),
+    acts: acts(caller),
+    keys: keys(caller),
     reconciliations: reconciliations(),
     exports: exporting(),
   };

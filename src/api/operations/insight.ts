@@ -1,7 +1,12 @@
 import { z } from "zod";
 import { wholeNumber } from "../../config/values.ts";
+import { search } from "../insight/search.ts";
+import { orderStory, paymentStory } from "../insight/story.ts";
+import { suggestOrders } from "../insight/suggestions.ts";
 import type { OrderStory, OverviewView, PaymentStory, SearchView, Suggestion } from "../insight/views.ts";
-import { identifier, type Page } from "./input.ts";
+import { identifier, parse, type Caller, type Page } from "./input.ts";
+import { requireOrder } from "./orders.ts";
+import { requirePayment } from "./payments.ts";
 
 export const insightInputs = {
   overview: z.strictObject({ days: wholeNumber(1, 92).default(30) }),
@@ -14,14 +19,32 @@ export const insightInputs = {
 type Inputs = { [Name in keyof typeof insightInputs]: z.input<(typeof insightInputs)[Name]> };
 
 export interface Insight {
-  /** `GET /v1/overview`. The period ends today. */
+  /** The period ends today, in each account's time zone. */
   overview(period?: Inputs["overview"]): Promise<OverviewView>;
-  /** `GET /v1/search` */
   search(query: Inputs["search"]): Promise<SearchView>;
-  /** `GET /v1/orders/{reference}/story` */
   orderStory(reference: string, latest?: Inputs["story"]): Promise<OrderStory>;
-  /** `GET /v1/payments/{id}/story` */
   paymentStory(id: string, latest?: Inputs["story"]): Promise<PaymentStory>;
-  /** `GET /v1/payments/{id}/suggestions`. The likeliest first, and none for a payment that has an order. */
+  /** The likeliest first, and none for a payment that has an order. */
   suggestions(paymentId: string): Promise<Page<Suggestion>>;
+}
+
+export function insight({ app }: Caller): Insight {
+  const limitIn = (given: unknown = {}): number => parse(insightInputs.story, given).limit;
+  return {
+    async overview(given = {}) {
+      const { days } = parse(insightInputs.overview, given);
+      // Only now, since it loads the calendar library.
+      return (await import("../insight/overview.ts")).overviewOf(app, days);
+    },
+    async search(given) {
+      const { q, limit } = parse(insightInputs.search, given);
+      return search(app, q, limit);
+    },
+    orderStory: async (reference, latest) => orderStory(app, await requireOrder(app, reference), limitIn(latest)),
+    paymentStory: async (id, latest) => paymentStory(app, await requirePayment(app, id), limitIn(latest)),
+    async suggestions(paymentId) {
+      const data = await suggestOrders(app.engine.store, await requirePayment(app, paymentId));
+      return { data, next: null, hasMore: false };
+    },
+  };
 }

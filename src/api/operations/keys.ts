@@ -1,8 +1,33 @@
 import { z } from "zod";
+import { PaidOnceError } from "../../domain/errors.ts";
 import { ROLE_NAMES, type Role } from "../../domain/roles.ts";
-import { note, text, type Noted, type Page } from "./input.ts";
+import { isoTime, optionalIsoTime } from "../../domain/time.ts";
+import { insertKey, revokeKey, storedKeys, type AccessKeyRow } from "../../store/access.ts";
+import { digestOf, newKey } from "../access/credentials.ts";
+import {
+  actorOf,
+  identifier,
+  markCreated,
+  note,
+  noteOnly,
+  parse,
+  text,
+  type Caller,
+  type Noted,
+  type Page,
+} from "./input.ts";
 
-export const keyInput = z.strictObject({ name: text(64), role: z.enum(ROLE_NAMES), note });
+export const keyInput = z.strictObject({
+  name: text(64)
+    .trim()
+    .regex(
+      /^[\p{L}\p{N}][\p{L}\p{M}\p{N} .'@_-]*$/u,
+      "must begin with a letter or digit, and hold no sign but . ' @ _ -",
+    )
+    .refine((name) => !/^(admin|library)$/i.test(name), "is kept for acts that are made without a named key"),
+  role: z.enum(ROLE_NAMES, { error: `must be one of: ${ROLE_NAMES.join(", ")}` }),
+  note,
+});
 
 export interface KeyView {
   /** Its holder's acts are recorded under this. */
@@ -14,10 +39,50 @@ export interface KeyView {
 }
 
 export interface Keys {
-  /** `POST /v1/keys`. This is the only time that `key` is shown. */
+  /** This is the only time that `key` is shown. A name is used once, so that every act leads back to one key. */
   create(key: z.input<typeof keyInput>): Promise<KeyView & { key: string }>;
-  /** `GET /v1/keys` */
   list(): Promise<Page<KeyView>>;
-  /** `POST /v1/keys/{name}/revoke` */
+  /** Ends the key and its sessions, at once and on every node. */
   revoke(name: string, why?: Noted): Promise<KeyView>;
+}
+
+export function keys(caller: Caller): Keys {
+  const { store, settler, clock } = caller.app.engine;
+  const record = (action: string, target: string, why: Noted["note"]): Promise<void> =>
+    settler.settle({ type: "recordAct", actor: actorOf(caller, why), action, target });
+  return {
+    async create(given) {
+      const { name, role, note: why } = parse(keyInput, given);
+      const key = newKey();
+      const row = {
+        name,
+        role,
+        digest: digestOf(key),
+        createdAt: clock.now(),
+        createdBy: caller.name,
+        revokedAt: null,
+      };
+      if (!(await insertKey(store, row))) {
+        throw new PaidOnceError("key_exists", {
+          detail: `A key is, or was, named ${JSON.stringify(name)}. It cannot be shown again.`,
+          remedy: "Choose another name, and revoke that key if it is lost.",
+          field: "name",
+        });
+      }
+      await record("key.create", name, why);
+      return markCreated({ ...keyView(row), key }, true);
+    },
+    list: async () => ({ data: (await storedKeys(store)).map(keyView), next: null, hasMore: false }),
+    async revoke(name, given = {}) {
+      const why = parse(noteOnly, given).note;
+      if (await revokeKey(store, parse(identifier, name, "name"), clock.now())) await record("key.revoke", name, why);
+      const key = (await storedKeys(store)).find((stored) => stored.name === name);
+      if (key) return keyView(key);
+      throw new PaidOnceError("key_not_found", { detail: "No key has this name." });
+    },
+  };
+}
+
+function keyView({ name, role, createdAt, createdBy, revokedAt }: AccessKeyRow): KeyView {
+  return { name, role, createdAt: isoTime(createdAt), createdBy, revokedAt: optionalIsoTime(revokedAt) };
 }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { App } from "../../app.ts";
 import type { Notice, Outcome } from "../../domain/records.ts";
 import { isoTime, optionalIsoTime } from "../../domain/time.ts";
 import { listNotices, listRejections } from "../../store/notices.ts";
@@ -57,15 +58,14 @@ export function notices({ app }: Caller): Notices {
         noticeView,
       );
     },
-    async rejections() {
-      await app.intake.rejections.flush();
-      const data = (await listRejections(store)).map(({ slot, rejectedAt, ...rest }) => ({
-        ...rest,
-        rejectedAt: isoTime(rejectedAt),
-      }));
-      return { data, next: null, hasMore: false };
-    },
+    rejections: async () => ({ data: await latestRejections(app), next: null, hasMore: false }),
   };
+}
+
+export async function latestRejections({ engine, intake }: App): Promise<RejectionView[]> {
+  await intake.rejections.flush();
+  const rows = await listRejections(engine.store);
+  return rows.map(({ slot, rejectedAt, ...rest }) => ({ ...rest, rejectedAt: isoTime(rejectedAt) }));
 }
 
 export function noticeView(notice: Notice & { sequence: number }): NoticeView {

@@ -1,9 +1,13 @@
 import { z } from "zod";
+import type { App } from "../../app.ts";
 import { instant } from "../../config/values.ts";
 import { parsePositiveMoney } from "../../domain/money.ts";
+import type { Payment } from "../../domain/records.ts";
 import { paymentNotFound } from "../../domain/rules/operator.ts";
 import { paymentView, refundView, type PaymentView, type RefundView } from "../../domain/views.ts";
 import { listPayments, paymentById, refundsOf } from "../../store/payments.ts";
+import { cursorOf, findPayments } from "../../store/search.ts";
+import { leadsOf } from "../insight/search.ts";
 import {
   actorOf,
   amount,
@@ -30,7 +34,7 @@ export const paymentInputs = {
     account: identifier.optional(),
     order: identifier.optional(),
     state: z.enum(["applied", "unmatched", "other"]).optional(),
-    q: copiedId.optional().meta({ description: "A receipt, a provider's id or a reference." }),
+    q: copiedId.optional().meta({ description: "A receipt, reference, phone number or amount." }),
   }),
   create: z.strictObject({
     account: identifier,
@@ -71,6 +75,12 @@ function idIn(given: string): string {
   return parse(identifier, given, "id");
 }
 
+export async function requirePayment({ engine }: App, id: string): Promise<Payment> {
+  const payment = await paymentById(engine.store, idIn(id));
+  if (payment) return payment;
+  throw paymentNotFound();
+}
+
 export function payments(caller: Caller): Payments {
   const { app } = caller;
   const { store, settler } = app.engine;
@@ -78,17 +88,21 @@ export function payments(caller: Caller): Payments {
     async list(given = {}) {
       const { order, account, state, q, ...slice } = parse(paymentInputs.list, given);
       const orderIds = order === undefined ? undefined : [(await requireOrder(app, order)).id];
+      const filter = { account, state, orderIds };
+      if (q !== undefined) {
+        const leads = await leadsOf(app, q);
+        return pageOf(slice, (rows) => findPayments(store, leads, filter, rows), cursorOf, paymentView);
+      }
       return pageOf(
         slice,
-        (rows) => listPayments(store, { account, state, q, orderIds }, rows),
+        (rows) => listPayments(store, filter, rows),
         ({ id }) => id,
         paymentView,
       );
     },
     async get(id) {
-      const payment = await paymentById(store, idIn(id));
-      if (!payment) throw paymentNotFound();
-      return { ...paymentView(payment), refunds: (await refundsOf(store, id)).map(refundView) };
+      const payment = await requirePayment(app, id);
+      return { ...paymentView(payment), refunds: (await refundsOf(store, [id])).map(refundView) };
     },
     async create(given) {
       const { account, transactionId, order = null, paidAt = null, ...rest } = parse(paymentInputs.create, given);

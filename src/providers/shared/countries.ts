@@ -41,7 +41,7 @@ const ROWS = [
   ["ZM", "ZMB", "260", "ZMW", "Africa/Lusaka"],
 ] as const;
 
-const COUNTRIES = ROWS.map(([code, alpha3, callingCode, currency, timezone]): Country => {
+export const COUNTRIES = ROWS.map(([code, alpha3, callingCode, currency, timezone]): Country => {
   return { code, alpha3, callingCode, currency, timezone };
 });
 

@@ -8,6 +8,7 @@ export function first({ name, text, integer, sequence, keyed, numbered, forbid }
     `create table ${name("accounts")} (
       name ${text} primary key, origin ${text} not null unique, provider ${text} not null, identities ${text} not null,
       judged_under ${text}, created_at ${integer} not null, retired_at ${integer}, swept_to ${integer},
+      last_callback_at ${integer},
       next_call_at ${integer} not null default 0,
       token ${text}, token_expires_at ${integer}, token_claimed_until ${integer}
     ) ${keyed}`,
@@ -50,7 +51,7 @@ export function first({ name, text, integer, sequence, keyed, numbered, forbid }
       paid_at ${integer} not null, time_assumed ${integer} not null, seen_at ${integer} not null,
       created_at ${integer} not null
     ) ${keyed}`,
-    `create index payments_by_order on ${name("payments")} (order_id) where order_id is not null`,
+    `create index payments_by_order on ${name("payments")} (order_id, id) where order_id is not null`,
     `create index payments_by_time on ${name("payments")} (account, paid_at)`,
     `create index payments_by_amount on ${name("payments")} (amount_minor, seen_at)`,
     `create index payments_waiting on ${name("payments")} (waiting_for) where waiting_for is not null`,
@@ -105,7 +106,7 @@ export function first({ name, text, integer, sequence, keyed, numbered, forbid }
       payment_id ${text}, order_id ${text}, subject ${text}, received_at ${integer} not null, dealt_at ${integer},
       body ${text} not null
     ) ${numbered}`,
-    `create index notices_by_order on ${name("notices")} (order_id) where order_id is not null`,
+    `create index notices_by_order on ${name("notices")} (order_id, sequence) where order_id is not null`,
     `create index notices_waiting on ${name("notices")} (subject) where dealt_at is null`,
 
     `create table ${name("rejections")} (
@@ -121,7 +122,7 @@ export function first({ name, text, integer, sequence, keyed, numbered, forbid }
       sequence ${sequence}, actor ${text} not null, action ${text} not null, target ${text} not null, order_id ${text},
       note ${text}, acted_at ${integer} not null
     ) ${numbered}`,
-    `create index acts_by_order on ${name("acts")} (order_id) where order_id is not null`,
+    `create index acts_by_order on ${name("acts")} (order_id, sequence) where order_id is not null`,
     ...forbid("acts", ["update", "delete"]),
 
     `create table ${name("subscribers")} (name ${text} primary key, events ${text}) ${keyed}`,

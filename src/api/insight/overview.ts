@@ -1,0 +1,152 @@
+import { DateTime } from "luxon";
+import type { App } from "../../app.ts";
+import { listingOf } from "../../collection/sweeps.ts";
+import { ensure } from "../../domain/books.ts";
+import { formatAmount } from "../../domain/money.ts";
+import { HOUR, isoTime, optionalIsoTime } from "../../domain/time.ts";
+import { storedAccounts, type StoredAccount } from "../../store/accounts.ts";
+import { listCases } from "../../store/cases.ts";
+import { deadLetterCounts } from "../../store/jobs.ts";
+import {
+  lastActivity,
+  openCaseCounts,
+  takingsByDay,
+  talliesSince,
+  type Day,
+  type Takings,
+  type Tally,
+} from "../../store/overview.ts";
+import { shortenTail } from "../../store/rollups.ts";
+import { latestRejections } from "../operations/notices.ts";
+import type { AccountHealth, Counts, DayView, OverviewView } from "./views.ts";
+
+const MAX_REFUSALS = 1000;
+
+/** An account's share of the period. */
+interface Share {
+  stored: StoredAccount;
+  timezone: string;
+  first: Day;
+  last: Day;
+  takings: Takings[];
+  tallies: Tally[];
+}
+
+export async function overviewOf(app: App, dayCount: number): Promise<OverviewView> {
+  const { store, clock, mode } = app.engine;
+  const now = clock.now();
+  await shortenTail(store, "postings");
+  await shortenTail(store, "notices");
+  // Before the counts are read, since this stores those that are still in memory.
+  const rejections = await latestRejections(app);
+  const [shares, activity, refusals, cases, deadLetters] = await Promise.all([
+    sharesOf(app, now, dayCount),
+    lastActivity(store),
+    listCases(store, { state: "open", kind: "credentials_refused" }, { limit: MAX_REFUSALS }),
+    openCaseCounts(store),
+    deadLetterCounts(store),
+  ]);
+
+  const accounts = shares.map(({ stored, timezone, first, last, takings, tallies }): AccountHealth => {
+    const { name } = stored;
+    const account = app.lines.get(name)?.account;
+    const { lastCallbackAt = null, lastPaymentAt = null } = activity.find((row) => row.name === name) ?? {};
+    return {
+      name,
+      provider: stored.provider,
+      timezone,
+      firstDay: first.day,
+      today: last.day,
+      retired: stored.retiredAt !== null,
+      lastCallbackAt: optionalIsoTime(lastCallbackAt),
+      lastPaymentAt: optionalIsoTime(lastPaymentAt),
+      sweeps: account !== undefined && listingOf(account) !== null,
+      lastSweepAt: optionalIsoTime(stored.sweptTo),
+      pausedUntil: stored.nextCallAt > now ? isoTime(stored.nextCallAt) : null,
+      credentialsRefused: refusals.some((refusal) => refusal.account === name),
+      rejections: rejections.filter((row) => row.account === name && Date.parse(row.rejectedAt) >= first.from),
+      counts: countsOf(takings, tallies),
+    };
+  });
+  const days = shares.flatMap(({ stored, takings }) => takings.map((row) => dayView(stored.name, row)));
+  const placeOf = ({ day, account, currency }: DayView): string => `${day} ${account} ${currency}`;
+  return {
+    mode,
+    now: isoTime(now),
+    days: days.sort((a, b) => (placeOf(a) < placeOf(b) ? -1 : 1)),
+    counts: countsOf(
+      shares.flatMap(({ takings }) => takings),
+      shares.flatMap(({ tallies }) => tallies),
+    ),
+    accounts,
+    attention: { cases, deadLetters: deadLetters.filter(({ count }) => count > 0) },
+  };
+}
+
+/** Accounts of one time zone share their days, and so their queries. */
+async function sharesOf(app: App, now: number, dayCount: number): Promise<Share[]> {
+  const { store } = app.engine;
+  const zones = new Map<string, StoredAccount[]>();
+  for (const stored of await storedAccounts(store.read))
+    ensure(zones, app.lines.get(stored.name)?.account.timezone ?? "UTC", () => []).push(stored);
+
+  const heldAt = ({ origin }: StoredAccount): string => `provider:${origin}`;
+  const shares = await Promise.all(
+    Array.from(zones, async ([timezone, accounts]) => {
+      const days = daysUpTo(now, timezone, dayCount);
+      const [first, last] = [days[0] as Day, days.at(-1) as Day];
+      const names = accounts.map(({ name }) => name);
+      const [takings, tallies] = await Promise.all([
+        takingsByDay(store, accounts.map(heldAt), days),
+        talliesSince(store, names, first.from - (first.from % HOUR)),
+      ]);
+      return accounts.map((stored) => ({
+        stored,
+        timezone,
+        first,
+        last,
+        takings: takings.filter(({ ledgerAccount }) => ledgerAccount === heldAt(stored)),
+        tallies: tallies.filter(({ account }) => account === stored.name),
+      }));
+    }),
+  );
+  return shares.flat().sort((a, b) => (a.stored.name < b.stored.name ? -1 : 1));
+}
+
+// Asking for a zone's offsets would take longer than the queries do.
+const calendars = new Map<string, Day[]>();
+
+function daysUpTo(now: number, zone: string, count: number): Day[] {
+  const known = calendars.get(zone) ?? [];
+  const latest = known.at(-1);
+  if (latest && now >= latest.from && now < latest.to && known.length >= count) return known.slice(-count);
+  const today = DateTime.fromMillis(now, { zone });
+  const days = Array.from({ length: count }, (_, index) => {
+    const start = today.minus({ days: count - 1 - index }).startOf("day");
+    return { day: start.toFormat("yyyy-MM-dd"), from: start.toMillis(), to: start.endOf("day").toMillis() + 1 };
+  });
+  calendars.set(zone, days);
+  return days;
+}
+
+function dayView(account: string, row: Takings): DayView {
+  const { day, currency, payments } = row;
+  const amount = (minor: string): string => formatAmount(BigInt(minor), currency);
+  const [received, refunded, fees] = [amount(row.receivedMinor), amount(row.refundedMinor), amount(row.feesMinor)];
+  return { day, account, currency, payments, received, refunded, fees };
+}
+
+function countsOf(takings: Takings[], tallies: Tally[]): Counts {
+  const taken = (field: "payments" | "swept" | "repaired"): number => takings.reduce((sum, row) => sum + row[field], 0);
+  const tallied = (name: Tally["name"]): number =>
+    tallies.reduce((sum, row) => sum + (row.name === name ? row.count : 0), 0);
+  return {
+    payments: taken("payments"),
+    callbacks: tallied("first_heard") + tallied("duplicate"),
+    duplicates: tallied("duplicate"),
+    rejected: tallied("rejected"),
+    recoveredByLookup: tallied("looked_up"),
+    recoveredBySweep: taken("swept"),
+    recoveredByStatement: taken("repaired"),
+  };
+}

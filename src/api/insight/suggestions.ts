@@ -1,0 +1,109 @@
+// The orders that an unmatched payment may have been meant for. A person chooses; nothing here moves money.
+import type { Attempt, Order, Payment } from "../../domain/records.ts";
+import { couldBePayer } from "../../domain/rules/halves.ts";
+import { moneyOf } from "../../domain/rules/placing.ts";
+import { normalise } from "../../domain/text.ts";
+import { HOUR } from "../../domain/time.ts";
+import { orderSummary } from "../../domain/views.ts";
+import { idsFrom } from "../../runtime/ids.ts";
+import { attemptsOf } from "../../store/orders.ts";
+import {
+  attemptsWithPhone,
+  ordersBeginning,
+  ordersById,
+  ordersNamed,
+  ordersPaidFrom,
+  ordersWanting,
+} from "../../store/search.ts";
+import type { Store } from "../../store/store.ts";
+import { spellingsOf } from "./phones.ts";
+import { REASONS, type Reason, type Suggestion } from "./views.ts";
+
+const MAX_SUGGESTED = 10;
+const MAX_CANDIDATES = 50;
+const NEAR_MS = 2 * HOUR;
+/** Shorter references are all alike, and longer ones were not typed. */
+const [SHORTEST, LONGEST] = [3, 24];
+const CHARACTERS = [..."0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"];
+const WEIGHTS: Record<Reason, number> = {
+  same_reference: 8,
+  same_phone: 5,
+  same_amount: 3,
+  similar_reference: 3,
+  near_in_time: 1,
+};
+/** Enough to name a payer: hashed, or with some digits left. */
+const TELLING_PHONE = /^([\da-f]{64}|\d{9,}|\d+\*+\d{2,})$/i;
+
+export async function suggestOrders(store: Store, payment: Payment): Promise<Suggestion[]> {
+  if (payment.orderId !== null) return [];
+  const { payerPhone, paidAt } = payment;
+  const typed = normalise(payment.reference ?? "");
+  const wanting = (until: number): Promise<Order[]> =>
+    ordersWanting(store, [moneyOf(payment)], MAX_CANDIDATES, idsFrom("ord", until));
+  const [named, beginning, before, around, prompted, paidBefore] = await Promise.all([
+    ordersNamed(store, [typed, ...slipsOf(typed)]),
+    typed.length >= SHORTEST ? ordersBeginning(store, typed, MAX_CANDIDATES) : [],
+    wanting(paidAt + 1),
+    wanting(Math.max(paidAt, payment.createdAt) + NEAR_MS),
+    attemptsWithPhone(store, spellingsOf(payerPhone ?? "")),
+    payerPhone === null ? [] : ordersPaidFrom(store, payerPhone, MAX_CANDIDATES),
+  ]);
+  const theirs = new Set([...prompted.map(({ orderId }) => orderId), ...paidBefore]);
+  const similar = new Set([...named, ...beginning].map(({ id }) => id));
+  const found = [...named, ...beginning, ...before, ...around, ...(await ordersById(store, [...theirs]))];
+  const candidates = [...new Map(found.map((order) => [order.id, order])).values()].filter(
+    ({ status, currency, normalised }) =>
+      currency === payment.currency &&
+      status !== "cancelled" &&
+      (normalised === typed || (status !== "paid" && status !== "refunded")),
+  );
+  const withAmounts = candidates.filter(({ amountMinor }) => amountMinor !== null).map(({ id }) => id);
+  const attempts = await attemptsOf(store, withAmounts, withAmounts.length * 10);
+
+  const ranked = candidates.map((order) => {
+    const own = attempts.filter(({ orderId }) => orderId === order.id);
+    const distance = Math.min(...[order, ...own].map(({ createdAt }) => Math.abs(paidAt - createdAt)));
+    const same = typed !== "" && order.normalised === typed;
+    const holds: Record<Reason, boolean> = {
+      same_reference: same,
+      similar_reference: !same && (similar.has(order.id) || overlap(order.normalised, typed)),
+      same_phone: theirs.has(order.id) || own.some((attempt) => isFrom(attempt, payerPhone)),
+      same_amount: asksFor(order, payment.amountMinor),
+      near_in_time: distance <= NEAR_MS,
+    };
+    const reasons = REASONS.filter((reason) => holds[reason]);
+    return { order, reasons, distance, weight: reasons.reduce((sum, reason) => sum + WEIGHTS[reason], 0) };
+  });
+  return ranked
+    .sort((a, b) => b.weight - a.weight || a.distance - b.distance)
+    .slice(0, MAX_SUGGESTED)
+    .map(({ order, reasons }) => ({ order: orderSummary(order), reasons }));
+}
+
+/** What was meant, if one character was added, left out, changed or swapped, or words were put around it. */
+function slipsOf(typed: string): string[] {
+  if (typed.length < SHORTEST || typed.length > LONGEST) return [];
+  const meant = new Set<string>();
+  for (let at = 0; at <= typed.length; at++) {
+    const [head, tail] = [typed.slice(0, at), typed.slice(at)];
+    meant.add(head + tail.slice(1)).add(head + tail.charAt(1) + tail.charAt(0) + tail.slice(2));
+    for (const character of CHARACTERS) meant.add(head + character + tail).add(head + character + tail.slice(1));
+    for (let end = at + SHORTEST + 1; end <= typed.length; end++) meant.add(typed.slice(at, end));
+  }
+  return [...meant].filter((reference) => reference.length >= SHORTEST && reference.isWellFormed());
+}
+
+function overlap(reference: string, typed: string): boolean {
+  return (
+    Math.min(reference.length, typed.length) >= SHORTEST && (reference.includes(typed) || typed.includes(reference))
+  );
+}
+
+function isFrom({ phone }: Attempt, payerPhone: string | null): boolean {
+  return phone !== null && TELLING_PHONE.test(payerPhone ?? "") && couldBePayer(payerPhone, phone);
+}
+
+function asksFor({ amountMinor, paidMinor, refundedMinor, forgivenMinor }: Order, minor: bigint): boolean {
+  return amountMinor !== null && [amountMinor, amountMinor - paidMinor + refundedMinor - forgivenMinor].includes(minor);
+}

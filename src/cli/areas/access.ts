@@ -1,0 +1,16 @@
+import type { Command } from "commander";
+import { group, recorded } from "../command.ts";
+
+export function addAccess(root: Command): void {
+  const add = group(root, "keys", "make, list and revoke named keys", () => import("../commands/keys.ts"));
+  add("list", "list the named keys, without their secrets", "keys");
+  recorded(
+    add(
+      "create <name>",
+      "make a key for a person or a program; it is shown once",
+      "keys create front-desk --role operator",
+      "keys create website --role shop --json",
+    ),
+  ).requiredOption("--role <role>", "viewer, shop, operator or admin");
+  recorded(add("revoke <name>", "end a key at once, on every node", 'keys revoke front-desk --note "Lost phone"'));
+}

@@ -1,0 +1,148 @@
+// Sums and indexes over the logs, brought up to date after the commits rather than in them. A reader adds the rows
+// beyond a rollup's mark in the same statement, so it is exact however far behind the rollup is.
+import { sql, type RawBuilder } from "kysely";
+import { HOUR, MINUTE } from "../domain/time.ts";
+import type { Queries, Store } from "./store.ts";
+
+export type Log = "postings" | "notices" | "events";
+type Sql = RawBuilder<unknown>;
+
+const SLICE = 1000;
+/** Every time zone's midnight falls between two of these. */
+const QUARTER_MS = 15 * MINUTE;
+/** How far back, among its order's notices, the hint that caused a lookup is looked for. */
+const HINT_REACH = 20;
+
+/** A rollup's rows for some rows of its log, which `source` gives under the name `log`. */
+type Summary = (store: Store, source: Sql) => Sql;
+
+export const flowsOf: Summary = (_store, source) =>
+  sql`select debit, credit, currency, sum(amount_minor) as amount_minor from ${source} group by 1, 2, 3`;
+
+// A payment with an excess has two postings, which can fall in two slices, so only the first counts it.
+export const takingsOf: Summary = (store, source) => sql`
+  select quarter, ledger_account, currency, count(source) as payments,
+    count(*) filter (where source = 'listing') as swept, count(*) filter (where source = 'statement') as repaired,
+    sum(case when kind = 'payment' then minor else 0 end) as received_minor,
+    sum(case when kind in ('refund', 'refund_undone') then -minor else 0 end) as refunded_minor,
+    sum(case when kind = 'fee' then -minor else 0 end) as fees_minor
+  from (
+    select posted_at - posted_at % ${sql.lit(QUARTER_MS)} as quarter, kind, currency,
+      case when debit like 'provider:%' then debit else credit end as ledger_account,
+      case when debit like 'provider:%' then amount_minor else -amount_minor end as minor,
+      case when kind = 'payment' and not exists (
+        select 1 from ${store.table("postings")} as earlier
+        where earlier.payment_id = log.payment_id and earlier.sequence + 0 < log.sequence and earlier.kind = 'payment'
+      ) then (select source from ${store.table("payments")} where id = log.payment_id) end as source
+    from ${source} where kind in ('payment', 'fee', 'refund', 'refund_undone')
+    limit ${sql.lit(Number.MAX_SAFE_INTEGER)}
+  ) as moves group by 1, 2, 3`;
+
+// Only a notice with no subject keeps its outcome. A lookup that a hint caused has recovered nothing.
+export const talliesOf: Summary = (store, source) => sql`
+  select received_at - received_at % ${sql.lit(HOUR)} as hour, account,
+    case when source = 'lookup' then 'looked_up' when outcome = 'duplicate' and subject is null then 'duplicate'
+      else 'first_heard' end as name,
+    count(*) as count, max(case when source = 'callback' then received_at end) as last_at
+  from ${source}
+  where source = 'callback' or (outcome = 'booked' and subject is null and attempt_id is not null and not exists (
+    select 1 from (
+      select source, subject, dealt_at from ${store.table("notices")} as earlier
+      where earlier.order_id = log.order_id and earlier.sequence < log.sequence
+      order by earlier.sequence desc limit ${sql.lit(HINT_REACH)}
+    ) as hint
+    where hint.source = 'callback' and hint.subject is not null and coalesce(hint.dealt_at, log.received_at) >= log.received_at
+  ))
+  group by 1, 2, 3`;
+
+function adding(store: Store, table: "flows" | "takings" | "tallies", key: string[], sums: string[], rows: Sql): Sql {
+  const columns = sql.raw([...key, ...sums].join(", "));
+  const added = sums.map((column) => `${column} = kept.${column} + excluded.${column}`).join(", ");
+  return sql`insert into ${store.table(table)} as kept (${columns}) select ${columns} from (${rows}) as summary where true
+    on conflict (${sql.raw(key.join(", "))}) do update set ${sql.raw(added)}`;
+}
+
+const STATEMENTS: Record<Log, (store: Store, source: Sql) => Sql[]> = {
+  postings: (store, source) => [
+    adding(store, "flows", ["debit", "credit", "currency"], ["amount_minor"], flowsOf(store, source)),
+    adding(
+      store,
+      "takings",
+      ["ledger_account", "quarter", "currency"],
+      ["payments", "swept", "repaired", "received_minor", "refunded_minor", "fees_minor"],
+      takingsOf(store, source),
+    ),
+  ],
+  notices: (store, source) => [
+    adding(store, "tallies", ["hour", "account", "name"], ["count"], talliesOf(store, source)),
+    sql`update ${store.table("accounts")} set last_callback_at = latest.at
+      from (select account, max(received_at) as at from ${source} where source = 'callback' group by 1) as latest
+      where name = latest.account and coalesce(last_callback_at, 0) < latest.at`,
+  ],
+  events: (store, source) => [
+    sql`insert into ${store.table("orderEvents")} select order_id, sequence from ${source} where order_id is not null`,
+  ],
+};
+
+function rowsOf(store: Store, log: Log, after: Sql, upTo: number): Sql {
+  return sql`(select * from ${store.table(log)} where sequence > ${after} and sequence <= ${sql.lit(upTo)}) as log`;
+}
+
+function markOf(store: Store, log: Log): Sql {
+  return sql`(select sequence from ${store.table("rollups")} where log = ${sql.lit(log)})`;
+}
+
+/** The rows that are not rolled up yet. The upper bound tells PostgreSQL's planner that they are few. */
+export function tailOf(store: Store, log: Log): Sql {
+  return rowsOf(store, log, markOf(store, log), Number.MAX_SAFE_INTEGER);
+}
+
+/** Rolls up all that is committed, a slice at a time. Any number of nodes may be at it. */
+export async function rollUp(store: Store, logs: Log[] = ["postings", "notices", "events"]): Promise<void> {
+  for (const log of logs) {
+    if ((await lagOf(store, log)) <= 0) continue;
+    const horizon = await store.horizon(log);
+    while (await store.write((transaction) => rollSlice(store, transaction, log, horizon), "rollups"))
+      await new Promise(setImmediate);
+  }
+}
+
+/** For a reader, since no worker may be running. A long tail would be summed again by every call, and all at once. */
+export async function shortenTail(store: Store, log: Log): Promise<void> {
+  if ((await lagOf(store, log)) > SLICE) await rollUp(store, [log]);
+}
+
+/** After notices are deleted: SQLite numbers the next one from the highest that is left. */
+export async function rewindNotices(store: Store, transaction: Queries): Promise<void> {
+  const last = sql`(select coalesce(max(sequence), 0) from ${store.table("notices")})`;
+  await sql`update ${store.table("rollups")} set sequence = ${last} where log = 'notices' and sequence > ${last}`.execute(
+    transaction,
+  );
+}
+
+async function lagOf(store: Store, log: Log): Promise<number> {
+  const lag = sql<{
+    lag: number | null;
+  }>`select (select max(sequence) from ${store.table(log)}) - ${markOf(store, log)} as lag`;
+  return (await lag.execute(store.read)).rows[0]?.lag ?? 0;
+}
+
+/** Gives whether there is more to do. */
+async function rollSlice(store: Store, transaction: Queries, log: Log, horizon: number): Promise<boolean> {
+  const marks = transaction.selectFrom("rollups").select("sequence");
+  const { sequence: mark } = await marks.where("log", "=", log).executeTakeFirstOrThrow();
+  const next = transaction
+    .selectFrom(log)
+    .select("sequence")
+    .where("sequence", ">", mark)
+    .where("sequence", "<=", horizon);
+  const { last } = await transaction
+    .selectFrom(next.orderBy("sequence").limit(SLICE).as("slice"))
+    .select(sql<number | null>`max(sequence)`.as("last"))
+    .executeTakeFirstOrThrow();
+  if (last === null) return false;
+  for (const statement of STATEMENTS[log](store, rowsOf(store, log, sql.lit(mark), last)))
+    await statement.execute(transaction);
+  await transaction.updateTable("rollups").set({ sequence: last }).where("log", "=", log).execute();
+  return last < horizon;
+}

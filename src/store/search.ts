@@ -1,0 +1,236 @@
+// Finds payments and orders by what a person remembers of them. Every read here follows an index and has a limit.
+import { sql, type Expression, type SqlBool } from "kysely";
+import type { Money } from "../domain/money.ts";
+import type { Attempt, Order, Payment } from "../domain/records.ts";
+import { normalise } from "../domain/text.ts";
+import { decode } from "./columns.ts";
+import { expressionOf, latestBy, newestFirst, walking } from "./pages.ts";
+import { fitting, type PaymentFilter } from "./payments.ts";
+import type { Store } from "./store.ts";
+
+/** `phone_masked`: the provider hid some digits, and the rest agree. */
+export const MATCHES = ["receipt", "reference", "phone", "phone_masked", "amount"] as const;
+export type Match = (typeof MATCHES)[number];
+
+const MAX_ATTEMPTS = 200;
+const MAX_ORDERS_NAMED = 20;
+
+/** Every way of reading what was typed. */
+export interface Terms {
+  text: string;
+  /** As providers write them: whole or hashed. */
+  phones: string[];
+  maskedPhones: string[];
+  amounts: Money[];
+}
+
+/** What the terms lead to in the books. */
+export interface Leads extends Terms {
+  /** The payments that have this id, or whose refund or attempt has. */
+  paymentIds: string[];
+  orders: Order[];
+  attemptsById: Attempt[];
+  attemptsByPhone: Attempt[];
+}
+
+export async function leadsFor(store: Store, terms: Terms): Promise<Leads> {
+  const { text } = terms;
+  const ids = [...new Set([text, text.toUpperCase(), normalise(text)])];
+  const accounts = sql`(select name from ${store.table("accounts")})`;
+  const owners = sql<{ id: string }>`
+    select coalesce((select payment_id from ${store.table("refunds")} where id = owner_id), owner_id) as id
+    from ${store.table("keys")}
+    where account in ${accounts} and kind in ('transaction', 'request', 'refund') and value in (${sql.join(ids)})`;
+  const attempts = store.read.selectFrom("attempts").selectAll().where(sql<boolean>`id in (${sql.join(ids)}) or id in (
+    select id from ${store.table("attempts")} where account in ${accounts} and provider_ref = ${text})`);
+  const [{ rows: keyed }, found, orders, attemptsByPhone, phones, maskedPhones] = await Promise.all([
+    owners.execute(store.read),
+    attempts.execute(),
+    ordersNamed(store, [normalise(text)]),
+    attemptsWithPhone(store, terms.phones),
+    storedPhones(store, "payments", terms.phones),
+    storedPhones(store, "payments", terms.maskedPhones),
+  ]);
+  const attemptsById = found.map((row) => decode("attempts", row));
+  const paymentIds = [text, ...keyed.map(({ id }) => id), ...paidBy(attemptsById)];
+  return { ...terms, phones, maskedPhones, paymentIds, orders, attemptsById, attemptsByPhone };
+}
+
+function paidBy(attempts: Attempt[]): string[] {
+  return attempts.flatMap(({ paymentId }) => paymentId ?? []);
+}
+
+/** Those of these spellings that some row has. */
+async function storedPhones(store: Store, table: "payments" | "attempts", spellings: string[]): Promise<string[]> {
+  if (spellings.length === 0) return [];
+  const column = sql.ref(table === "payments" ? "payerPhone" : "phone");
+  const { rows } = await sql<{ spelling: string }>`
+    select column1 as spelling from (values ${sql.join(spellings.map((spelling) => sql`(${spelling})`))}) as spellings
+    where (select ${column} from ${store.table(table)} where ${column} >= column1 order by 1 limit 1) = column1
+  `.execute(store.read);
+  return rows.map(({ spelling }) => spelling);
+}
+
+/** The latest, newest first for each spelling. */
+export async function attemptsWithPhone(store: Store, spellings: string[]): Promise<Attempt[]> {
+  const attempts: Attempt[] = [];
+  for (const phone of await storedPhones(store, "attempts", spellings)) {
+    const query = walking(store, store.read.selectFrom("attempts").selectAll(), "phone", phone);
+    for (const row of await query.orderBy("createdAt", "desc").limit(MAX_ATTEMPTS).execute())
+      attempts.push(decode("attempts", row));
+  }
+  return attempts;
+}
+
+export async function ordersNamed(store: Store, normalised: string[]): Promise<Order[]> {
+  const named = store.read
+    .selectFrom("orders")
+    .selectAll()
+    .where(store.among("normalised", normalised.filter(Boolean)));
+  return (await named.limit(MAX_ORDERS_NAMED * normalised.length).execute()).map((row) => decode("orders", row));
+}
+
+/** An index on `key` finds the payments that have one of `values`, where `only` holds. */
+interface Route {
+  key: string | Expression<unknown>;
+  values: (string | bigint)[];
+  only?: Expression<SqlBool>;
+}
+
+function routesOf(leads: Leads): Record<Match, Route[]> {
+  const { text, amounts } = leads;
+  return {
+    receipt: [{ key: "id", values: leads.paymentIds }],
+    reference: [
+      { key: "orderId", values: leads.orders.map(({ id }) => id) },
+      { key: "waitingFor", values: [normalise(text)].filter(Boolean) },
+      {
+        key: sql`upper(reference)`,
+        // The databases' own `upper` knows only ASCII.
+        values: [text.replace(/[a-z]+/g, (letters) => letters.toUpperCase())],
+        only: sql`(state <> 'applied' or pinned = 1)`,
+      },
+    ],
+    phone: [
+      { key: "payerPhone", values: leads.phones },
+      { key: "id", values: paidBy(leads.attemptsByPhone) },
+    ],
+    phone_masked: [{ key: "payerPhone", values: leads.maskedPhones }],
+    amount: amounts.map(({ minor, currency }) => ({
+      key: "amountMinor",
+      values: [minor],
+      only: sql`currency = ${currency}`,
+    })),
+  };
+}
+
+export type FoundPayment = Payment & { matched: [Match, ...Match[]] };
+
+/** A payment's place among those found. */
+export function cursorOf({ matched, id }: FoundPayment): string {
+  return `${matched[0]}.${id}`;
+}
+
+/** By kind of match, and the newest first within each. `filter` narrows them further. */
+export async function findPayments(
+  store: Store,
+  leads: Leads,
+  filter: PaymentFilter,
+  { after, limit }: { after?: string | undefined; limit: number },
+): Promise<FoundPayment[]> {
+  const routes = routesOf(leads);
+  const fits = (match: Match): Expression<number> => {
+    const tests = routes[match]
+      .filter(({ values }) => values.length > 0)
+      .map(({ key, values, only = sql`true` }) => {
+        return sql`(${expressionOf(key)} in (${sql.join(values)}) and ${only})`;
+      });
+    return sql`case when ${sql.join([sql`false`, ...tests], sql` or `)} then 1 else 0 end`;
+  };
+  const all = store.read
+    .selectFrom("payments")
+    .selectAll()
+    .select(sql<string>`'' || ${sql.join(MATCHES.map(fits), sql` || `)}`.as("fits"))
+    .where(fitting(filter));
+
+  const [resumed = MATCHES[0], lastId] = after?.split(".") ?? [];
+  const start = MATCHES.indexOf(resumed as Match);
+  const found: FoundPayment[] = [];
+  for (const [rank, match] of MATCHES.entries()) {
+    if (start < 0 || rank < start || found.length >= limit) continue;
+    const slice = { after: rank === start ? lastId : undefined, limit: limit - found.length };
+    const fresh = MATCHES.slice(0, rank).reduce((query, earlier) => query.where(fits(earlier), "=", sql.lit(0)), all);
+    const byId = match === "receipt" || match === "reference";
+    const rows = new Map<string, FoundPayment>();
+    for (const { key, values, only } of routes[match]) {
+      const base = only ? fresh.where(only) : fresh;
+      const walks =
+        key === "id"
+          ? [base.where(store.among("id", values as string[]))].filter(() => values.length > 0)
+          : values.map((value) => walking(store, base, key, value));
+      for (const walk of walks) {
+        const query = byId ? newestFirst(walk, "id", slice) : latestBy(store, walk, "seenAt", slice);
+        for (const row of await query.execute()) {
+          const matched = MATCHES.filter((_match, index) => row.fits[index] === "1") as FoundPayment["matched"];
+          rows.set(row.id, { ...decode("payments", row), matched });
+        }
+      }
+    }
+    const newest = [...rows.values()].sort((a, b) => (byId ? 0 : b.seenAt - a.seenAt) || (a.id < b.id ? 1 : -1));
+    found.push(...newest.slice(0, slice.limit));
+  }
+  return found;
+}
+
+export async function ordersBeginning(store: Store, normalised: string, limit: number): Promise<Order[]> {
+  const rows = await store.read
+    .selectFrom("orders")
+    .selectAll()
+    .where("normalised", ">", normalised)
+    .where("normalised", "<", `${normalised}\u{10FFFF}`)
+    .orderBy("normalised")
+    .limit(limit)
+    .execute();
+  return rows.map((row) => decode("orders", row));
+}
+
+export async function ordersById(store: Store, ids: string[]): Promise<Order[]> {
+  const rows = await store.read.selectFrom("orders").selectAll().where(store.among("id", ids)).execute();
+  return rows.map((row) => decode("orders", row));
+}
+
+const WANTING = ["pending", "partially_paid", "expired"] as const;
+/** Amounts of orders have no index, so only this many of each status are looked at. */
+const REACH = 3000;
+
+/** The latest orders up to the id `before` that ask for one of these amounts, or still lack it. */
+export async function ordersWanting(store: Store, amounts: Money[], limit: number, before?: string): Promise<Order[]> {
+  if (amounts.length === 0) return [];
+  const tests = amounts.map(
+    ({ minor, currency }) => sql`(currency = ${currency}
+      and ${sql.lit(minor)} in (amount_minor, amount_minor - paid_minor + refunded_minor - forgiven_minor))`,
+  );
+  const unpaid = store.read.selectFrom("orders").selectAll().where("status", "<>", sql.lit("paid"));
+  const found = await Promise.all(
+    WANTING.map((status) => {
+      const latest = newestFirst(walking(store, unpaid, "status", status), "id", { after: before, limit: REACH });
+      const wanted = store.read.selectFrom(latest.as("latest")).selectAll();
+      return wanted
+        .where(sql<boolean>`${sql.join(tests, sql` or `)}`)
+        .orderBy("id", "desc")
+        .limit(limit)
+        .execute();
+    }),
+  );
+  return found
+    .flat()
+    .map((row) => decode("orders", row))
+    .sort((a, b) => (a.id < b.id ? 1 : -1))
+    .slice(0, limit);
+}
+
+/** The orders that this payer's latest payments are on. */
+export async function ordersPaidFrom(store: Store, payerPhone: string, limit: number): Promise<string[]> {
+  const theirs = walking(store, store.read.selectFrom("payments").select("orderId"), "payerPhone", payerPhone);
+  return (await theirs.orderBy("seenAt", "desc").limit(limit).execute()).flatMap(({ orderId }) => orderId ?? []);
+}
