@@ -35,14 +35,18 @@ export function signatureOf(body: string | Buffer): string {
   return createHmac("sha512", SECRET_KEY).update(body).digest("hex");
 }
 
+export function paystackCallback(sale: Sale): Buffer {
+  const body = JSON.stringify(chargeSuccess(sale));
+  return post(HOOK_PATH, { "x-paystack-signature": signatureOf(body) }, body);
+}
+
 /** A callback for each sale. Every tenth delivery repeats a recent one, which may well be still in flight. */
-export function callbacksFor(sales: Sale[]): Buffer[] {
+export function callbacksFor(sales: Sale[], callbackFor = paystackCallback): Buffer[] {
   const deliveries: Buffer[] = [];
   for (const sale of sales) {
-    const body = JSON.stringify(chargeSuccess(sale));
-    deliveries.push(post(HOOK_PATH, { "x-paystack-signature": signatureOf(body) }, body));
+    deliveries.push(callbackFor(sale));
     if (deliveries.length % 10 !== 9) continue;
-    const back = 1 + (sale.amount % Math.min(deliveries.length, 200));
+    const back = 1 + ((sale.transactionId * 7919) % Math.min(deliveries.length, 200));
     deliveries.push(deliveries.at(-back) as Buffer);
   }
   return deliveries;

@@ -1,12 +1,9 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { Redis } from "ioredis";
 import { query } from "../../scripts/services/postgres.ts";
 import { type Sale, total } from "../sales.ts";
-import { type Contender, get, type Run, type Started } from "./contender.ts";
-
-const DRAIN_LIMIT_MS = 120_000;
+import { type Contender, get, type Run, type Started, waitFor } from "./contender.ts";
 
 const TABLES = `
   create table orders (reference text primary key, amount integer not null, currency text not null, status text not null);
@@ -46,13 +43,7 @@ async function startRecipe(run: Run, sales: Sale[], { worker }: { worker: boolea
   const jobs = async (): Promise<{ waiting: number; finished: number }> => JSON.parse(await get(port, "/jobs"));
   return {
     port,
-    async drain(count) {
-      const deadline = Date.now() + DRAIN_LIMIT_MS;
-      while (worker && (await jobs()).finished < count) {
-        assert.ok(Date.now() < deadline, "The recipe's worker did not finish its jobs.");
-        await sleep(10);
-      }
-    },
+    drain: (count) => waitFor(async () => !worker || (await jobs()).finished >= count),
     async checkBooks() {
       await checkBooks();
       assert.deepEqual(

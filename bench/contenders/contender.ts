@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import { freePort, startDaemon, temporaryFolder } from "../../scripts/services/daemon.ts";
 import { query } from "../../scripts/services/postgres.ts";
 import type { Sale } from "../sales.ts";
@@ -72,4 +73,12 @@ export async function get(port: number, path: string, headers: Record<string, st
   const text = await response.text();
   if (!response.ok) throw new Error(`GET ${path} was answered ${response.status}: ${text}`);
   return text;
+}
+
+const WAIT_LIMIT_MS = 120_000;
+
+export async function waitFor(isDone: () => boolean | Promise<boolean>): Promise<void> {
+  for (const deadline = Date.now() + WAIT_LIMIT_MS; !(await isDone()); await sleep(10)) {
+    if (Date.now() > deadline) throw new Error("The jobs were not finished in time.");
+  }
 }

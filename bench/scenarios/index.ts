@@ -1,5 +1,23 @@
 import { callbacks } from "./callbacks.ts";
 import { oneConnection } from "./one-connection.ts";
-import { recipeWorker } from "./recipe-worker.ts";
+import { contention } from "./contention.ts";
+import { footprint } from "./footprint.ts";
+import { handlers } from "./handlers.ts";
+import { deliveries, drain, handlerDelay } from "./jobs.ts";
+import { nodes } from "./nodes.ts";
+import { orders } from "./orders.ts";
+import { providers } from "./providers.ts";
 
-export const scenarios = [callbacks, oneConnection, recipeWorker];
+export const scenarios = [
+  callbacks,
+  oneConnection,
+  providers,
+  handlers,
+  contention,
+  nodes,
+  orders,
+  drain,
+  deliveries,
+  handlerDelay,
+  footprint,
+];
