@@ -114,7 +114,7 @@ const TOKENS_OF: { [I in Index]: (row: RowOf<I>) => string[] } = {
   paymentsWithoutReceipt: (payment) =>
     payment.transactionId ? [] : [token.amount(payment.account, payment.amountMinor)],
   paymentsWithoutRequest: (payment) =>
-    payment.providerRef ? [] : [token.amount(payment.account, payment.amountMinor)],
+    payment.providerRef && !payment.guessed ? [] : [token.amount(payment.account, payment.amountMinor)],
   refundByKey: ({ account, key }) => (key ? [token.key(account, key)] : []),
   refundsOfPayment: (refund) => [token.id(refund.paymentId)],
   caseById: (found) => [token.id(found.id)],

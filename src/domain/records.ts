@@ -103,6 +103,8 @@ export interface Payment {
   attemptId: string | null;
   /** The normalised reference of the order that would take it, were that to arrive. */
   waitingFor: string | null;
+  /** Only amount and time say that its receipt and its request belong together. */
+  guessed: boolean;
   /** A person placed it, so matching leaves it alone. */
   pinned: boolean;
   late: boolean;

@@ -60,7 +60,7 @@ export const COLUMNS: { [Table in keyof Written]: Column[] } = {
       transactionId: text, providerRef: text, moreKeys: json, refundedMinor: money, feeMinor: money, feeCurrency: text,
       reference: text, typed: flag, payerPhone: text, payerName: text, payerEmail: text, state: text, orderId: text,
       orderReference: text, attemptId: text, waitingFor: text, pinned: flag, late: flag, unassignments: integer,
-      paidAt: integer, timeAssumed: flag,
+      paidAt: integer, timeAssumed: flag, guessed: flag,
     },
   ),
   refunds: columns<Written["refunds"]>()(

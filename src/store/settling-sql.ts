@@ -14,7 +14,7 @@ export const CONDITIONS: Record<Index, string> = {
   paymentsWithoutReceipt: "account = $1 and amount_minor = cast($2 as bigint) and transaction_id is null",
   // The `||` keeps the planner on the amount's index: the account's would scan its whole history.
   paymentsWithoutRequest:
-    "account || '' = $1 and amount_minor = cast($2 as bigint) and seen_at >= cast($3 as bigint) and provider_ref is null",
+    "account || '' = $1 and amount_minor = cast($2 as bigint) and seen_at >= cast($3 as bigint) and (provider_ref is null or guessed = 1)",
   refundByKey: BY_KEY,
   refundsOfPayment: "payment_id = $1",
   caseById: "id = $1",

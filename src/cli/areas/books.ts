@@ -113,6 +113,7 @@ function addJobs(root: Command): void {
   const bulk = (act: Command): Command =>
     recorded(act)
       .option("--all", "every dead letter")
+      .option("--held", "with --all, every job that a restore has held instead")
       .option("--subscriber <name>", "with --all, only this subscriber's");
   paged(add("list", "list deliveries; exits 1 if it lists a dead letter", "jobs --state dead"))
     .option("--state <state>", "such as queued or dead")

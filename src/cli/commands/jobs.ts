@@ -22,14 +22,14 @@ function jobRow(job: JobView): Record<string, string | number | null | undefined
     order: job.order,
     tries: job.tries,
     "next try": when(job.nextTryAt),
-    "last error": job.errors.at(-1)?.message,
+    "last error": job.errors.at(-1)?.message ?? job.held,
   };
 }
 
 function ending(
   action: "retry" | "discard",
   done: string,
-): Action<ActOptions & { all?: boolean; subscriber?: string }> {
+): Action<ActOptions & { all?: boolean; held?: boolean; subscriber?: string }> {
   return async (options, ...ids) => {
     const { all = false, subscriber, note } = options;
     if (all ? ids.length > 0 : ids.length === 0 || subscriber !== undefined) {
@@ -39,8 +39,8 @@ function ending(
     }
     return operate(options, async ({ jobs }) => {
       if (all) {
-        const json = await jobs[`${action}All`]({ subscriber, note });
-        return { json, lines: [`${done} ${counted(json.count, "dead letter")}.`] };
+        const json = await jobs[`${action}All`]({ subscriber, note, state: options.held ? "held" : "dead" });
+        return { json, lines: [`${done} ${counted(json.count, options.held ? "held job" : "dead letter")}.`] };
       }
       const data: JobView[] = [];
       for (const id of ids) {

@@ -7,7 +7,9 @@ import { sameMoney, type Money } from "../money.ts";
 import { need } from "../needs.ts";
 import type { Attempt, Payment } from "../records.ts";
 import type { Report } from "../report.ts";
-import { HOUR, MINUTE } from "../time.ts";
+import { DAY, HOUR, MINUTE } from "../time.ts";
+import { orderNamed } from "./matching.ts";
+import { requireOrder } from "./order-money.ts";
 import { moneyOf } from "./placing.ts";
 import { gapUnderRepair } from "./restores.ts";
 
@@ -15,9 +17,13 @@ const CLOCK_SKEW_MS = 5 * MINUTE;
 const PROMPT_LIFE_MS = 15 * MINUTE;
 /** A shop may tell us of its own push some time after making it. */
 const FOLLOW_DELAY_MS = HOUR;
+const LONGEST_FOLLOW_DELAY_MS = 7 * DAY;
 
 /** The half with a receipt, be it booked already or being reported. */
-export type Receipt = Pick<Payment, "reference" | "payerPhone" | "paidAt" | "seenAt" | "orderId" | "pinned" | "source">;
+export type Receipt = Pick<
+  Payment,
+  "reference" | "payerPhone" | "paidAt" | "timeAssumed" | "seenAt" | "orderId" | "pinned" | "source"
+>;
 
 /** The attempt's own payment, if the report is its other half. */
 export function otherHalfByAttempt(draft: Draft, attempt: Attempt, report: Report): Payment | undefined {
@@ -28,23 +34,45 @@ export function otherHalfByAttempt(draft: Draft, attempt: Attempt, report: Repor
 
 /** The booked receipts that could be the payment which a lookup of this attempt has proven. */
 export function receiptsFor(draft: Draft, attempt: Attempt, money: Money): Payment[] {
-  const since = earliest(draft, attempt) - CLOCK_SKEW_MS;
-  const candidates = draft
-    .all(need.paymentsWithoutRequest(attempt.account, money.minor, since))
-    .filter(
-      (payment) =>
-        payment.attemptId === null && sameMoney(moneyOf(payment), money) && couldPay(draft, payment, attempt),
-    );
-  return preferOrder(candidates, attempt.orderId);
+  return nearestFirst((start) => {
+    const from = start(draft, attempt);
+    const candidates = draft
+      .all(need.paymentsWithoutRequest(attempt.account, money.minor, from - CLOCK_SKEW_MS))
+      .filter(
+        (payment) =>
+          payment.attemptId === null && sameMoney(moneyOf(payment), money) && couldPay(payment, attempt, from),
+      );
+    return preferOrder(candidates, attempt.orderId);
+  });
+}
+
+/** Whether a guess may have given this attempt's receipt to another request. Its money would then be booked already. */
+export function mayBeMislinked(draft: Draft, attempt: Attempt, money: Money): boolean {
+  const from = Math.min(earliest(draft, attempt), earliestOfAll(draft, attempt));
+  // Such a payment was first seen as early as the other request's prompt.
+  const since = from - CLOCK_SKEW_MS - PROMPT_LIFE_MS;
+  return draft.all(need.paymentsWithoutRequest(attempt.account, money.minor, since)).some((payment) => {
+    if (!payment.guessed || !couldPay({ ...payment, orderId: null }, attempt, from)) return false;
+    const named = orderNamed(draft, payment.reference, payment.typed);
+    return typeof named === "string" || named.id === attempt.orderId || payment.pinned;
+  });
 }
 
 /** The payments still without a receipt that this one could belong to. */
 export function paymentsLacking(draft: Draft, account: string, receipt: Receipt, money: Money): Payment[] {
-  const candidates = draft.all(need.paymentsWithoutReceipt(account, money.minor)).filter((payment) => {
-    const attempt = payment.attemptId === null ? undefined : draft.one(need.attemptById(payment.attemptId));
-    return attempt !== undefined && sameMoney(moneyOf(payment), money) && couldPay(draft, receipt, attempt);
+  return nearestFirst((start) => {
+    const candidates = draft.all(need.paymentsWithoutReceipt(account, money.minor)).filter((payment) => {
+      const attempt = payment.attemptId === null ? undefined : draft.one(need.attemptById(payment.attemptId));
+      if (!attempt || !sameMoney(moneyOf(payment), money)) return false;
+      return couldPay(receipt, attempt, start(draft, attempt));
+    });
+    return preferOrder(candidates, receipt.orderId);
   });
-  return preferOrder(candidates, receipt.orderId);
+}
+
+function nearestFirst(find: (start: typeof earliest) => Payment[]): Payment[] {
+  const near = find(earliest);
+  return near.length > 0 ? near : find(earliestOfAll);
 }
 
 function preferOrder(candidates: Payment[], orderId: string | null): Payment[] {
@@ -52,13 +80,13 @@ function preferOrder(candidates: Payment[], orderId: string | null): Payment[] {
   return onOrder.length > 0 ? onOrder : candidates;
 }
 
-function couldPay(draft: Draft, receipt: Receipt, attempt: Attempt): boolean {
+function couldPay(receipt: Receipt, attempt: Attempt, from: number): boolean {
   // A person books a receipt whenever they come across it, so its time says nothing.
   if (receipt.source === "operator" && receipt.orderId === attempt.orderId) return true;
   if (attempt.codeTravels && receipt.reference !== null) return false;
   if (receipt.orderId !== null && receipt.orderId !== attempt.orderId && !receipt.pinned) return false;
-  const inTime = (time: number): boolean =>
-    time >= earliest(draft, attempt) && time <= attempt.createdAt + PROMPT_LIFE_MS;
+  const until = receipt.source === "operator" && receipt.timeAssumed ? Infinity : attempt.createdAt + PROMPT_LIFE_MS;
+  const inTime = (time: number): boolean => time >= from && time <= until;
   return (inTime(receipt.paidAt) || inTime(receipt.seenAt)) && couldBePayer(receipt.payerPhone, attempt.phone);
 }
 
@@ -66,6 +94,13 @@ function earliest(draft: Draft, { followed, createdAt }: Attempt): number {
   if (!followed) return createdAt - CLOCK_SKEW_MS;
   // After a restore, the shop follows the pushes that were forgotten, however old they are by then.
   return Math.min(createdAt - FOLLOW_DELAY_MS, gapUnderRepair(draft, createdAt)?.from ?? Infinity);
+}
+
+/** A push that the shop tells us of late can be as old as its order. */
+function earliestOfAll(draft: Draft, attempt: Attempt): number {
+  if (!attempt.followed) return earliest(draft, attempt);
+  const { createdAt } = requireOrder(draft, attempt.orderReference);
+  return Math.max(createdAt - FOLLOW_DELAY_MS, attempt.createdAt - LONGEST_FOLLOW_DELAY_MS);
 }
 
 /** False only if `shown`, which may be masked or hashed, cannot be this number in international digits. */

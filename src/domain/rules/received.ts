@@ -6,7 +6,7 @@ import { need, token } from "../needs.ts";
 import type { Attempt, Key, Order, Payment } from "../records.ts";
 import type { Report } from "../report.ts";
 import { conflict, holdReport, otherMoney, type Evidence, type Finding } from "./finding.ts";
-import { otherHalfByAttempt, paymentsLacking, receiptsFor } from "./halves.ts";
+import { mayBeMislinked, otherHalfByAttempt, paymentsLacking, receiptsFor } from "./halves.ts";
 import { findAttempt, match, matchAgain, orderNamed } from "./matching.ts";
 import { applyToOrder, heldAt, moneyOf } from "./placing.ts";
 
@@ -36,11 +36,15 @@ export function decideReceived(draft: Draft, evidence: Evidence, chosen?: Order)
   }
   const fresh = newPayment(draft, evidence, attempt, money, keys);
   const [half, rival] = otherHalves(draft, fresh, report, attempt, chosen);
-  if (!half) return book(draft, fresh, evidence, attempt, chosen);
+  const bare = !report.transactionId && draft.account(account).provesWithoutReceipt;
+  if (!half && !(bare && attempt && mayBeMislinked(draft, attempt, money)))
+    return book(draft, fresh, evidence, attempt, chosen);
   const placedElsewhere =
-    half.pinned && half.orderId !== null && attempt !== undefined && half.orderId !== attempt.orderId;
-  if (!rival && !placedElsewhere && (!chosen || half.orderId === chosen.id))
-    return addTo(draft, half, evidence, attempt, money);
+    half?.pinned && half.orderId !== null && attempt !== undefined && half.orderId !== attempt.orderId;
+  if (half && !rival && !placedElsewhere && (!chosen || half.orderId === chosen.id)) {
+    const guessed = half.guessed || half.attemptId === null || half.attemptId !== attempt?.id;
+    return addTo(draft, { ...half, guessed }, evidence, attempt, money);
+  }
   const detail = `A payment of ${describeMoney(money)} may be booked already, but nothing says as which payment.`;
   return holdReport(draft, evidence, "ambiguous", detail, [...tokens(), token.amount(account, money.minor)]);
 }
@@ -94,6 +98,7 @@ function newPayment(
     orderReference: null,
     attemptId: attempt?.id ?? null,
     waitingFor: null,
+    guessed: false,
     pinned: false,
     late: false,
     unassignments: 0,
@@ -129,11 +134,23 @@ function addTo(draft: Draft, known: Payment, evidence: Evidence, attempt?: Attem
     return conflict(draft, evidence, detail, known);
   }
 
+  // The receipt may have been linked by amount and time to the wrong request. Were that payment to take this request's
+  // id as well, the request's own lookup would seem a repeat, and its order would never be paid.
+  const otherRequest = known.providerRef !== null && added.some((key) => key.startsWith("request:"));
+  if (otherRequest && attempt && attempt.id !== known.attemptId && draft.account(account).provesWithoutReceipt) {
+    const detail = `The ${evidence.source} gives this receipt to order ${attempt.orderReference}, but it is booked under another request.`;
+    return conflict(draft, evidence, detail, known);
+  }
+
   let payment = postFee(draft, withMissingFields(known, evidence, added), report.fee);
   if (payment !== known) draft.put("payments", payment);
   if (attempt) payment = attach(draft, payment, attempt);
   if (payment.reference !== known.reference) payment = matchAgain(draft, payment, "by_time");
-  return { outcome: "duplicate", payment, arrived: added.length > 0 ? tokensOfPayment(draft, payment) : [] };
+  return {
+    outcome: "duplicate",
+    payment,
+    arrived: added.length > 0 || known.guessed !== payment.guessed ? tokensOfPayment(draft, payment) : [],
+  };
 }
 
 /** The same object if the report adds nothing. */
@@ -152,6 +169,7 @@ function withMissingFields(known: Payment, { report }: Evidence, added: Key[]): 
     gains.paidAt = report.occurredAt;
     gains.timeAssumed = false;
   }
+  if (known.guessed && report.transactionId && report.providerRef && added.length === 0) gains.guessed = false;
   if (added.length === 0 && Object.keys(gains).length === 0) return known;
 
   const payment = { ...known, ...gains };

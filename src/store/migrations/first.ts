@@ -49,7 +49,7 @@ export function first({ name, text, integer, sequence, keyed, numbered, forbid }
       state ${text} not null, order_id ${text}, order_reference ${text}, attempt_id ${text}, waiting_for ${text},
       pinned ${integer} not null, late ${integer} not null, unassignments ${integer} not null, source ${text} not null,
       paid_at ${integer} not null, time_assumed ${integer} not null, seen_at ${integer} not null,
-      created_at ${integer} not null
+      guessed ${integer} not null default 0, created_at ${integer} not null
     ) ${keyed}`,
     `create index payments_by_order on ${name("payments")} (order_id, id) where order_id is not null`,
     `create index payments_by_time on ${name("payments")} (account, paid_at)`,
