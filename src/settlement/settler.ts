@@ -66,13 +66,25 @@ export class Settler {
 
   private async drain(): Promise<void> {
     do {
-      // Let the event loop read every request that has already arrived.
-      await new Promise(setImmediate);
+      await this.gather();
       const batch = this.waiting.splice(0, MAX_BATCH);
       for (const { bytes } of batch) this.waitingBytes -= bytes;
       await this.run(batch);
     } while (this.waiting.length > 0);
     this.draining = null;
+  }
+
+  /**
+   * Lets the event loop read every request that has already arrived. It accepts only one new connection a turn, and a
+   * SQLite commit stops it, so there we go on until two turns bring nothing: providers connect anew for each callback.
+   */
+  private async gather(): Promise<void> {
+    let quietTurns = 0;
+    do {
+      const before = this.waiting.length;
+      await new Promise(setImmediate);
+      quietTurns = this.waiting.length > before ? 0 : quietTurns + 1;
+    } while (!this.store.concurrent && quietTurns < 2 && this.waiting.length < MAX_BATCH);
   }
 
   private async run(batch: Waiting[], retried = false): Promise<void> {
