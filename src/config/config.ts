@@ -32,11 +32,24 @@ const listen = z
   })
   .refine(({ port }) => port <= 65535, "has a port above 65535");
 
+/** A connection string in another form must not become the name of a new, empty SQLite file. */
+export function isFilePath(database: string): boolean {
+  return !/^$|^:|^[\w+]{2,}:|:\/\/|\b(host|password|dbname)=/i.test(database);
+}
+
 const database = z
   .string({ error: "must be a file's path or a postgres:// URL" })
   .min(1, { error: "is empty", abort: true })
-  .refine((text) => isPostgres(text) || !/^\w+:\/\/|^file:/.test(text), "must be a file's path or a postgres:// URL")
-  .refine((text) => text !== ":memory:", "must be a file, or a crash would lose acknowledged payments");
+  .refine((text) => text !== ":memory:", {
+    error: "must be a file, or a crash would lose acknowledged payments",
+    abort: true,
+  })
+  .refine((text) => isPostgres(text) || isFilePath(text), "must be a file's path or a postgres:// URL")
+  .refine(
+    // With no host, as in postgres://user@/name?host=/socket, it is still a URL to the driver.
+    (text) => !isPostgres(text) || (URL.canParse(text.replace("@/", "@host/")) && !text.includes("#")),
+    "is not a valid URL; in a password, write # as %23, / as %2F and ? as %3F",
+  );
 
 export const configSchema = z.strictObject({
   mode: z.enum(["test", "live"], { error: "must be test or live" }),
@@ -47,7 +60,9 @@ export const configSchema = z.strictObject({
     .default("paidonce"),
   migrate: flag.default(true),
   listen: listen.prefault("127.0.0.1:8080"),
-  publicUrl: webUrl.refine((url) => !/[?#]/.test(url), "must have no query or fragment").optional(),
+  publicUrl: webUrl
+    .refine((url) => !/[?#]|^[^/]*\/\/[^/]*@/.test(url), "must have no query, fragment or password")
+    .optional(),
   trustProxy: addresses.optional(),
   adminKey: secrets().optional(),
   workers: flag.default(true),

@@ -39,6 +39,24 @@ export const addresses = z.array(
   },
 );
 
+const KINDS: Partial<Record<string, string>> = {
+  string: "text, in quotes",
+  boolean: "true or false",
+  number: "a number",
+  array: "a list",
+  object: "keys with their values",
+  record: "names with their settings",
+};
+
+/** For a schema that has no words of its own. */
+const WORDING: z.core.ParseContext<z.core.$ZodIssue> = {
+  error(issue) {
+    if (issue.code === "invalid_value") return `must be one of: ${issue.values.join(", ")}`;
+    if (issue.code !== "invalid_type") return undefined;
+    return issue.input === null ? "is empty" : `must be ${KINDS[issue.expected] ?? issue.expected}`;
+  },
+};
+
 export interface Fault {
   path: string;
   message: string;
@@ -50,7 +68,7 @@ export function check<Schema extends z.ZodType>(
   value: unknown,
   under: string[] = [],
 ): { data: z.output<Schema> } | { faults: Fault[] } {
-  const result = schema.safeParse(value);
+  const result = schema.safeParse(value, WORDING);
   if (result.success) return { data: result.data };
   const pathOf = (parts: PropertyKey[]): string => [...under, ...parts].join(".");
   const faults = result.error.issues.flatMap((issue): Fault[] => {
