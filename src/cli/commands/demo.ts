@@ -5,9 +5,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { parse } from "../../api/operations/input.ts";
 import { duration, wholeNumber } from "../../config/values.ts";
 import { DAY, isoTime, SECOND } from "../../domain/time.ts";
-import { VirtualClock } from "../../testing/index.ts";
 import { print, type Action } from "../command.ts";
 import { compare } from "../demo/comparison.ts";
+import { HurriedClock } from "../demo/hurried-clock.ts";
 import { openShop, SWEEP_EVERY, type Shop } from "../demo/shop.ts";
 import { Traffic } from "../demo/traffic.ts";
 import { counted } from "../output.ts";
@@ -33,7 +33,7 @@ export const demo: Action<Options> = async (options) => {
   const closers = [() => rm(folder, { recursive: true, force: true })];
   try {
     const now = Date.now();
-    const shop = await openShop(folder, port, new VirtualClock(now - days * DAY), closers);
+    const shop = await openShop(folder, port, new HurriedClock(now - days * DAY, now), closers);
     const traffic = new Traffic(shop);
     await tradeThePast(shop, traffic, traffic.visits(payments, days, now), stop.signal);
     if (watchMs > 0 && !stop.signal.aborted) {
