@@ -22,13 +22,14 @@ export class Sale {
 
   constructor(world: World, account: Account, number: number) {
     const { dice } = world;
-    const regular = account.simulator.provider === "mpesa" && dice.chance(0.15) ? dice.below(REGULARS) : null;
+    const regular =
+      account.simulator.provider === "mpesa" && dice.chance(world.crowded ? 0.5 : 0.1) ? dice.below(REGULARS) : null;
     this.world = world;
     this.account = account;
     this.#number = number;
     this.#isWallet = dice.chance(0.15);
     this.reference = this.#isWallet ? `wallet-${account.name}-${regular ?? dice.below(40)}` : `order-${number}`;
-    this.#amount = String(1000 + 100 * dice.below(regular === null ? 300 : 2));
+    this.#amount = String(1000 + 100 * dice.below(regular === null ? 300 : 8));
     this.#phone = regular === null ? undefined : `+2547220000${10 + regular}`;
   }
 
@@ -37,7 +38,7 @@ export class Sale {
     const { start, unsolicited } = this.account.simulator.market.supports;
     if (unsolicited && (!start || dice.chance(0.35))) return this.#payUnasked();
     await this.#createOrder();
-    return dice.chance(0.15) ? this.#startOwn() : this.#collect();
+    return dice.chance(this.world.crowded ? 0.4 : 0.1) ? this.#startOwn() : this.#collect();
   }
 
   async #createOrder(): Promise<void> {
@@ -109,7 +110,10 @@ export class Sale {
       const attempt = await world.insist(({ pay }) => pay.attempts.create(reference, terms));
       if (attempt instanceof PaidOnceError) throw attempt;
     };
-    await Promise.all([follow(dice.chance(0.7) ? 0 : dice.below(10 * MINUTE)), this.#answer(request, true, true)]);
+    await Promise.all([
+      follow(dice.chance(0.7) ? 0 : dice.below(dice.pick([10 * MINUTE, 3 * HOUR]))),
+      this.#answer(request, true, true),
+    ]);
   }
 
   /** `askable` says that the engine has the id by which to ask about the request. */
@@ -153,7 +157,7 @@ export class Sale {
     const { refunds, disputes, listing } = account.simulator.market.supports;
     if (refunds === "none") return;
     for (const amount of refunds === "part" ? dice.pick([["200"], ["200", "200"], ["200", undefined]]) : [undefined]) {
-      await clock.sleep(dice.below(dice.pick([MINUTE, 10 * MINUTE, 5 * HOUR])));
+      await clock.sleep(dice.below(dice.pick([MINUTE, 10 * MINUTE, truth.refunded > 0n ? MINUTE : 5 * HOUR])));
       const refund = await payment.refund({ amount, dispute: disputes && amount === undefined && dice.chance(0.3) });
       truth.refunded += refund.amountMinor;
       world.totals.refunds++;

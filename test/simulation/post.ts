@@ -34,9 +34,9 @@ export function announce(world: World, { callbacks }: Announcement, findable: bo
     await delay(world);
     while (!(await deliver(world, callback)) && insisting) await clock.sleep(dice.below(5 * MINUTE));
   };
-  const silent = findable && dice.chance(0.06);
+  const silent = findable && dice.chance(world.crowded ? 0.3 : 0.06);
   for (const callback of callbacks) {
-    if (silent || (findable && dice.chance(0.05))) {
+    if (silent || (findable && dice.chance(world.crowded ? 0.3 : 0.05))) {
       totals.dropped++;
       continue;
     }

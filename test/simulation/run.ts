@@ -1,5 +1,5 @@
 // One seed: an hour of trade under faults, some days for what was delayed, and then the verdict.
-import { DAY, HOUR, MINUTE, SECOND } from "../../src/domain/time.ts";
+import { HOUR, MINUTE, SECOND } from "../../src/domain/time.ts";
 import { Sale } from "./customers.ts";
 import type { Booked, OpenCase } from "./judge.ts";
 import { deliver, LONGEST_DELAY_MS } from "./post.ts";
@@ -8,9 +8,11 @@ import { changeWeather } from "./weather.ts";
 import { World, type Setting } from "./world.ts";
 
 const TRADING_STEPS = 40;
-/** Short, until every customer has paid and every push has been followed. */
-const WINDING_DOWN = [...Array<number>(8).fill(2 * MINUTE), 20 * MINUTE, 5 * HOUR];
-const QUIET = [MINUTE, DAY, LONGEST_DELAY_MS - DAY + HOUR, 5 * MINUTE, 15 * MINUTE];
+/** Short, until every customer has paid. */
+const CLOSING = Array<number>(8).fill(2 * MINUTE);
+/** Each long jump is followed by steps in which what it began can be tried again. */
+const AFTERMATH = [3 * MINUTE, 15 * MINUTE, 5 * HOUR, 15 * MINUTE, 15 * MINUTE, 15 * MINUTE, LONGEST_DELAY_MS];
+const CALM = [5 * MINUTE, 15 * MINUTE, 15 * MINUTE];
 
 export interface Verdict {
   faults: string[];
@@ -49,8 +51,8 @@ async function trade(world: World, payments: number): Promise<void> {
   const { dice, accounts, totals } = world;
   // Each seed leans on other accounts. M-Pesa, whose sources share no id, always has a good part.
   const favourites = [dice.pick(accounts), dice.pick(accounts)];
-  const shares = [...accounts, ...favourites, ...favourites];
-  shares.push(...accounts.filter(({ simulator }) => simulator.provider === "mpesa").flatMap((each) => [each, each]));
+  const mpesa = accounts.filter(({ simulator }) => simulator.provider === "mpesa");
+  const shares = world.crowded ? mpesa : [...accounts, ...favourites, ...favourites, ...mpesa, ...mpesa];
   // Commits grow with the payments, and a node that always crashed would never get far.
   world.trouble = dice.pick([0.2, 1, 3]) / (100 + payments / 10);
   for (let number = 0; totals.payments < payments;) {
@@ -65,10 +67,11 @@ async function trade(world: World, payments: number): Promise<void> {
 }
 
 async function windDown(world: World): Promise<void> {
-  for (const spanMs of WINDING_DOWN) await world.step(spanMs);
-  world.trouble = 0;
+  for (const spanMs of CLOSING) await world.step(spanMs);
   for (const { simulator } of world.accounts) simulator.faults.clear();
-  for (const spanMs of QUIET) {
+  for (const spanMs of AFTERMATH) await world.step(spanMs);
+  world.trouble = 0;
+  for (const spanMs of CALM) {
     await world.step(spanMs);
     await world.request(({ pay }) => pay.jobs.retryAll());
     await world.settle();

@@ -43,6 +43,8 @@ export class World {
   readonly accounts: Account[] = [];
   readonly dice: Dice;
   readonly setting: Setting;
+  /** Only M-Pesa, with many like payments and many lost callbacks. */
+  readonly crowded: boolean;
   /** The chance of a mishap at each commit, and of a failure in the shop's handler. */
   trouble = 0;
   nodes: Node[] = [];
@@ -53,6 +55,7 @@ export class World {
 
   constructor(setting: Setting) {
     this.setting = setting;
+    this.crowded = setting.seed % 5 === 0;
     this.dice = new Dice(`world ${setting.seed}`);
   }
 

@@ -1,0 +1,67 @@
+// Faults that the simulation found, or that writing it showed, each as one plain story.
+import { describe, expect, test } from "vitest";
+import { databases, type DatabaseKind } from "../support/databases.ts";
+import { openShop } from "../support/shop.ts";
+
+async function openTill(database: DatabaseKind) {
+  const shop = await openShop(database, { simulated: { till: { provider: "mpesa", tillNumber: "700111" } } });
+  const till = shop.simulators.till!;
+  till.faults.down("error", { calls: ["listing"] });
+  return Object.assign(shop, {
+    till,
+    async ownPush(reference: string, phone: string) {
+      await shop.order(reference);
+      const { providerRef } = till.startedByShop({ amount: "100", phone });
+      const follow = (told: { phone?: string }) =>
+        shop.pay.attempts.create(reference, { account: "till", providerRef, idempotencyKey: "1", ...told });
+      return { follow, payment: await till.request(providerRef).pay({ callbacks: "dropped" }) };
+    },
+  });
+}
+
+describe.for(databases)("on $name", (database) => {
+  test.for(["before", "after"])("a receipt guessed for the wrong push, %s its lookup, counts once", async (when) => {
+    await using shop = await openTill(database);
+    const first = await shop.ownPush("first", "254722000001");
+    const second = await shop.ownPush("second", "254722000002");
+    await first.follow({});
+    if (when === "before") await second.payment.callback("c2b-confirmation").deliver();
+    await shop.pay.orders.check("first");
+    await second.payment.callback("c2b-confirmation").deliver();
+    await first.payment.callback("c2b-confirmation").deliver();
+
+    await second.follow({ phone: "254722000002" });
+    await shop.pay.orders.check("second");
+
+    expect(await shop.balances()).toMatchObject({ "provider:till": "200.00" });
+    expect((await shop.cases()).map(({ kind }) => kind)).toEqual(["unmatched", "ambiguous"]);
+  });
+
+  test("a guess that the push's own callback confirms holds nothing back", async () => {
+    await using shop = await openTill(database);
+    const first = await shop.ownPush("first", "254722000001");
+    const second = await shop.ownPush("second", "254722000001");
+    await first.follow({});
+    await first.payment.callback("c2b-confirmation").deliver();
+    await shop.pay.orders.check("first");
+    await second.follow({});
+    expect(await shop.pay.orders.check("second")).toMatchObject({ status: "pending" });
+
+    await first.payment.callback("stk").deliver();
+
+    expect(await shop.pay.orders.get("second")).toMatchObject({ status: "paid" });
+    expect(await shop.cases()).toEqual([]);
+  });
+
+  test("a receipt that a person books hours later, with no time or order, joins the push that it paid", async () => {
+    await using shop = await openTill(database);
+    const { follow, payment } = await shop.ownPush("1042", "254722000001");
+    await follow({});
+    await shop.clock.advance("1h");
+
+    const { transactionId } = payment;
+    await shop.pay.payments.create({ account: "till", transactionId, amount: "100", currency: "KES" });
+
+    expect(await shop.payments()).toMatchObject([{ transactionId, order: "1042" }]);
+  });
+});
