@@ -16,7 +16,7 @@ export const serve: Action<{ server: boolean }> = async (options) => {
     const server = url
       ? [
           `paidonce is listening on ${url}, in test mode.`,
-          `The console is at ${url}/console. Its key is adminKey, which init puts in .env.`,
+          `The console is at ${url}/console. Sign in with the adminKey: PAIDONCE_ADMIN_KEY in .env.`,
           "",
         ]
       : [];

@@ -22,7 +22,7 @@ export interface Simulation {
 const OWN_FOLDER =
   "Make a configuration for simulating: `paidonce init --providers mpesa --simulated --config trial/paidonce.yaml`.";
 
-/** Simulators sign callbacks with the accounts' own secrets, so nothing here may lead to a real provider or server. */
+/** Simulators sign callbacks with the accounts' own secrets, so no account may be real, and no callback may leave. */
 export async function loadSimulation(options: GlobalOptions): Promise<Simulation> {
   const file = readConfigFile(options.config);
   if (file.mode === "live")
