@@ -179,6 +179,7 @@ export interface Listing<Settings> {
   /**
    * Every payment and refund of `[from, to)`, a page at a time, to the end; rows just outside may come too. Each
    * has its `occurredAt`. Throws if any page is missing. A row that cannot be read is an `unexplained` alert.
+   * The engine drops rows from before `since` by their time, so a listing whose rows may have none must not ask for them.
    */
-  pages(window: { from: number; to: number }, account: Connection<Settings>): AsyncIterable<Reading[]>;
+  pages(window: { from: number; to: number; since?: number }, account: Connection<Settings>): AsyncIterable<Reading[]>;
 }

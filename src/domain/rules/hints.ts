@@ -30,14 +30,8 @@ export function decideHint(draft: Draft, account: string, hint: Report, why: str
   }
 
   const payment = paymentFor(draft, account, hint, attempt);
-  if (hint.kind === "received" && hint.amountSigned && hint.money) {
-    if (payment && hint.money.minor < payment.amountMinor) {
-      return otherMoney(draft, { account, report: hint, source: "callback" }, describeMoney(moneyOf(payment)), payment);
-    }
-    if (!payment && attempt && hint.money.minor < (attempt.ceilingMinor ?? attempt.amountMinor)) {
-      draft.put("attempts", { ...attempt, ceilingMinor: hint.money.minor });
-    }
-  }
+  const contradicted = weighSignedAmount(draft, account, hint, attempt, payment);
+  if (contradicted) return contradicted;
   // Two part refunds can look alike, so one with no id is always asked about.
   const canTell = hint.kind === "received" || refundKey(hint, payment) !== null;
   if (canTell && isBooked(draft, account, hint, payment)) return { outcome: "duplicate", payment };
@@ -58,7 +52,10 @@ export function confirmHint(
   hint: Report,
   subject = subjectOf("hint", account, hint),
 ): boolean {
-  const payment = paymentFor(draft, account, hint, findAttempt(draft, account, hint));
+  const attempt = findAttempt(draft, account, hint);
+  const payment = paymentFor(draft, account, hint, attempt);
+  // Its attempt, or its payment, may have come while the hint waited for a worker.
+  weighSignedAmount(draft, account, hint, attempt, payment);
   if (!isBooked(draft, account, hint, payment)) return false;
   closeCase(draft, subject, "The provider confirmed it.", "confirmed");
   draft.writes.push({ type: "release_notices", subject, outcome: "confirmed" });
@@ -75,6 +72,27 @@ export function holdHint(draft: Draft, account: string, hint: Report, why: strin
   const detail = `A callback told of ${what}, but proves nothing, and the provider has not confirmed it. ${why}`;
   const terms = caseTermsFor("held_notice", { account, report: hint, source: "callback" }, detail);
   return awaiting("held", openCase(draft, { ...terms, subject, orderReference: attempt?.orderReference }));
+}
+
+/** A signed amount caps what a lookup will book, and is a conflict if more is booked already. */
+function weighSignedAmount(
+  draft: Draft,
+  account: string,
+  hint: Report,
+  attempt: Attempt | undefined,
+  payment: Payment | undefined,
+): Finding | undefined {
+  if (hint.kind !== "received" || !hint.amountSigned || !hint.money) return undefined;
+  const { minor } = hint.money;
+  if (payment && minor < payment.amountMinor) {
+    return otherMoney(draft, { account, report: hint, source: "callback" }, describeMoney(moneyOf(payment)), payment);
+  }
+  // Nothing signs the URL, so the body itself must name the attempt.
+  const named = attempt && findAttempt(draft, account, { ...hint, attemptId: null })?.id === attempt.id;
+  if (!payment && named && minor < (attempt.ceilingMinor ?? attempt.amountMinor)) {
+    draft.put("attempts", { ...attempt, ceilingMinor: minor });
+  }
+  return undefined;
 }
 
 function paymentFor(draft: Draft, account: string, hint: Report, attempt: Attempt | undefined): Payment | undefined {

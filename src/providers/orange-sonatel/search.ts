@@ -31,8 +31,9 @@ export const lookup: Lookup<Settings> = {
 export const listing: Listing<Settings> = {
   // Rows are listed by their creation, and a pending one has a day in which to succeed.
   overlapMs: DAY + HOUR,
-  async *pages({ from, to }, account) {
-    const window = { status: "SUCCESS", fromDateTime: isoTime(from), toDateTime: isoTime(to) };
+  async *pages({ from, to, since = from }, account) {
+    // A row may have no time of its own, and then only the window tells it from history.
+    const window = { status: "SUCCESS", fromDateTime: isoTime(Math.max(from, since)), toDateTime: isoTime(to) };
     const undated = Math.min(to - 1, account.now());
     let previous = "";
     // A short page is not taken for the last: the server may cap the size below ours.

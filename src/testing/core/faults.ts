@@ -14,6 +14,8 @@ export interface FaultScope {
   calls?: readonly CallKind[];
   /** How many calls suffer. Default: all, until `clear`. */
   times?: number;
+  /** How many of those calls pass first. Default 0. */
+  after?: number;
 }
 
 /** What a test can do to a provider. */
@@ -38,6 +40,7 @@ interface Trouble {
   how: Outage | { retryAfterMs: number };
   calls: readonly CallKind[] | undefined;
   times: number;
+  after: number;
 }
 
 export class FaultBoard implements Faults {
@@ -48,13 +51,13 @@ export class FaultBoard implements Faults {
   /** Newest first. */
   #troubles: Trouble[] = [];
 
-  down(how: Outage = "error", { calls, times = Infinity }: FaultScope = {}): void {
+  down(how: Outage = "error", { calls, times = Infinity, after = 0 }: FaultScope = {}): void {
     if (!OUTAGES.includes(how)) throw new RangeError(`"${how}" is not an outage. Use ${OUTAGES.join(", ")}.`);
-    this.#troubles.unshift({ how, calls: how === "unknown-status" ? ["lookup"] : calls, times });
+    this.#troubles.unshift({ how, calls: how === "unknown-status" ? ["lookup"] : calls, times, after });
   }
 
-  throttle(retryAfter: number | string, { calls, times = Infinity }: FaultScope = {}): void {
-    this.#troubles.unshift({ how: { retryAfterMs: spanMs(retryAfter) }, calls, times });
+  throttle(retryAfter: number | string, { calls, times = Infinity, after = 0 }: FaultScope = {}): void {
+    this.#troubles.unshift({ how: { retryAfterMs: spanMs(retryAfter) }, calls, times, after });
   }
 
   revokeCredentials(): void {
@@ -85,7 +88,8 @@ export class FaultBoard implements Faults {
   strike(kind: CallKind): Trouble["how"] | undefined {
     this.#troubles = this.#troubles.filter(({ times }) => times > 0);
     const trouble = this.#troubles.find(({ calls }) => calls?.includes(kind) ?? true);
-    if (trouble) trouble.times--;
-    return trouble?.how;
+    if (!trouble || trouble.after-- > 0) return undefined;
+    trouble.times--;
+    return trouble.how;
   }
 }

@@ -1,0 +1,174 @@
+import { createHmac } from "node:crypto";
+import { describe, expect, test } from "vitest";
+import { storedAccount } from "../../src/store/accounts.ts";
+import { Counter } from "../conformance/counter.ts";
+import { databases } from "../support/databases.ts";
+import { openShop, START, type Shop } from "../support/shop.ts";
+
+const LISTED = ["mpesa", "paystack", "stripe", "wave", "orange-sonatel", "flutterwave"];
+const dropped = { callbacks: "dropped" } as const;
+
+async function sweptTo({ app }: Shop) {
+  return (await storedAccount(app.engine.store, "main"))?.sweptTo;
+}
+
+/** Time passes with no worker running. */
+async function pause(shop: Shop, span: string, meanwhile = async () => {}) {
+  await shop.restart({ workers: false });
+  await meanwhile();
+  await shop.clock.advance(span);
+  await shop.restart({ workers: true });
+}
+
+describe.for(databases)("sweeps on $name", (database) => {
+  test.for(LISTED)("%s: every page is read, and a failed page moves nothing on", async (provider) => {
+    const main = { provider, claims: "attempts", ...(provider === "flutterwave" && { currency: "NGN" }) };
+    await using shop = await openShop(database, { simulated: { main } });
+    const counter = new Counter(shop);
+    const count = provider === "orange-sonatel" ? 510 : 130;
+    for (let index = 0; index < count; index++) await counter.provider.receive(dropped);
+    counter.provider.faults.down("html", { calls: ["listing"], after: 1 });
+    await shop.clock.advance("61s");
+
+    expect((await shop.payments()).length).toBeGreaterThan(0);
+    expect((await shop.payments()).length).toBeLessThan(count);
+    expect(await sweptTo(shop)).toBe(null);
+
+    counter.provider.faults.clear();
+    await shop.clock.advance("20s");
+    await counter.expectTruth();
+    expect(await sweptTo(shop)).toBeGreaterThan(Date.parse(START));
+  });
+
+  test.for(LISTED)("%s: a row that is listed late is found by the overlap", async (provider) => {
+    await using shop = await openShop(database, { simulated: { main: provider } });
+    const counter = new Counter(shop);
+    counter.provider.faults.lag("45m");
+    await counter.provider.receive(dropped);
+    await shop.clock.advance("44m");
+    expect(await shop.payments()).toEqual([]);
+
+    await shop.clock.advance("20m");
+    await counter.expectTruth();
+    expect(await shop.cases()).toMatchObject([{ kind: "unmatched" }]);
+  });
+
+  test.for(LISTED)("%s: history before the first start is left, until since asks for it", async (provider) => {
+    await using shop = await openShop(database, { simulated: { main: provider }, workers: false });
+    const counter = new Counter(shop);
+    await counter.provider.receive(dropped);
+    await shop.clock.advance("10m");
+    const since = (time: number) => ({ main: { ...counter.provider.account, since: new Date(time).toISOString() } });
+    await shop.restart({ workers: true, accounts: since(shop.clock.now()) });
+    const recent = await counter.provider.receive(dropped);
+    await shop.clock.advance("6m");
+    expect([recent.transactionId, ...recent.otherIds]).toEqual(
+      expect.arrayContaining((await shop.payments()).map(({ transactionId }) => transactionId)),
+    );
+    expect(await shop.payments()).toHaveLength(1);
+
+    await shop.restart({ accounts: since(Date.parse(START)) });
+    await shop.clock.advance("6m");
+    await counter.expectTruth();
+  });
+
+  test("a listing's calls keep to the rate limit, however many a page takes", async () => {
+    const main = { provider: "flutterwave", currency: "NGN", callsPerMinute: 6 };
+    await using shop = await openShop(database, { simulated: { main } });
+    const counter = new Counter(shop);
+    for (let count = 0; count < 10; count++) await (await counter.provider.receive(dropped)).refund(dropped);
+    await shop.clock.advance("4m");
+
+    const times = counter.provider.log.map(({ at }) => at);
+    expect(Math.max(...times.map((from) => times.filter((at) => at >= from && at < from + 60_000).length))).toBe(6);
+    await counter.expectTruth();
+  });
+
+  test("M-Pesa: what Pull no longer lists after 48 hours opens a case, and the rest is booked", async () => {
+    await using shop = await openShop(database, { simulated: { main: "mpesa" } });
+    const { provider } = new Counter(shop);
+    await pause(shop, "40h", async () => {
+      await provider.receive({ ...dropped, transactionId: "TOO0OLD000" });
+      await shop.clock.advance("20h");
+      await provider.receive({ ...dropped, transactionId: "TINREACH00" });
+    });
+
+    expect(await shop.payments()).toMatchObject([{ transactionId: "TINREACH00" }]);
+    expect(await shop.cases()).toMatchObject([
+      { kind: "unexplained", detail: expect.stringContaining("never swept") },
+      { kind: "unmatched" },
+    ]);
+  });
+
+  test.for(["paystack", "stripe", "pawapay", "flutterwave"])(
+    "%s: two part refunds of one amount are two, however often they are told",
+    async (provider) => {
+      await using shop = await openShop(database, { simulated: { main: provider } });
+      const counter = new Counter(shop);
+      const { reference, request } = await counter.sale();
+      const payment = await request.pay();
+      for (let count = 0; count < 2; count++) {
+        await counter.look(reference);
+        const refund = await payment.refund({ amount: "2" });
+        await counter.look(reference);
+        await refund.deliver();
+      }
+      await shop.clock.advance("2m");
+
+      expect(Number((await counter.look(reference)).amountRefunded)).toBe(4);
+      expect(await shop.events("payment.refunded")).toHaveLength(2);
+      expect((await shop.cases()).filter(({ kind }) => kind !== "unexplained")).toEqual([]);
+      await counter.expectTruth();
+    },
+  );
+
+  test.for(["wave", "paystack", "stripe", "flutterwave"])(
+    "%s: a refund that no callback tells of is found, days later",
+    async (provider) => {
+      await using shop = await openShop(database, { simulated: { main: provider } });
+      const counter = new Counter(shop);
+      const { reference, request } = await counter.sale();
+      const payment = await request.pay();
+      await pause(shop, "4d");
+      await payment.refund(dropped);
+      await shop.clock.advance("11m");
+
+      expect(await counter.look(reference)).toMatchObject({ status: "refunded" });
+      expect(await shop.cases()).toEqual([]);
+      await counter.expectTruth();
+    },
+  );
+
+  test.for(["stripe", "paystack"])("%s: a lost dispute opens a case, and is one refund", async (provider) => {
+    await using shop = await openShop(database, { simulated: { main: provider } });
+    const counter = new Counter(shop);
+    const { reference, request } = await counter.sale();
+    await (await request.pay()).refund({ dispute: true });
+    await shop.clock.advance("2m");
+
+    expect(await shop.cases()).toMatchObject([{ kind: "dispute", order: reference }]);
+    expect(await shop.events("order.refunded")).toHaveLength(1);
+    await counter.expectTruth();
+  });
+
+  test("Stripe: a refund that is undone opens a case, and once posted back is not booked again", async () => {
+    await using shop = await openShop(database, { simulated: { main: "stripe" } });
+    const counter = new Counter(shop);
+    const { reference, request } = await counter.sale();
+    const refund = await (await request.pay()).refund();
+    const { url, body: succeeded } = refund.callback("refund.updated").raw();
+    const body = succeeded.replace('"succeeded"', '"failed"').replace("refund.updated", "refund.failed");
+    const seconds = shop.clock.now() / 1000;
+    const secret = String(counter.provider.account.webhookSecret);
+    const signature = createHmac("sha256", secret).update(`${seconds}.${body}`).digest("hex");
+    await fetch(url, { method: "POST", body, headers: { "stripe-signature": `t=${seconds},v1=${signature}` } });
+    expect(await shop.cases()).toMatchObject([{ kind: "refund_undone", order: reference }]);
+
+    const { id, refunds } = await shop.pay.payments.get((await shop.payments())[0].id);
+    await shop.pay.refunds.undo(id, refunds[0].id);
+    await refund.deliver();
+
+    expect(await counter.look(reference)).toMatchObject({ status: "paid", amountRefunded: "0.00" });
+    expect(await shop.pay.ledger.verify()).toEqual([]);
+  });
+});
