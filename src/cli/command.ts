@@ -67,7 +67,7 @@ export function group<Name extends string>(
       examples,
       load: async () => (await load())[verb],
       isDefault: verb === "list",
-    });
+    }).showHelpAfterError(`See paidonce ${name} ${verb === "list" ? "" : `${verb} `}--help`);
   };
 }
 

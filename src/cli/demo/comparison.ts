@@ -61,10 +61,11 @@ export async function compare({ pay, simulators, naive, shipped }: Shop, sales: 
       "",
       ...table(rows, ""),
       "",
-      "The truth is the simulators' own record. A payment with a mistyped reference waits for a person, and is not due to ship.",
+      "The truth is the simulators' own record.",
+      "A payment with a mistyped reference waits for a person, so it is not due to ship.",
       agrees
-        ? "Our books agree with it, and verify."
-        : "Our books differ from it. What you changed in the console counts too.",
+        ? "Our books agree with the truth, and verify."
+        : "Our books differ from the truth. What you changed in the console counts too.",
     ],
     findings: !agrees,
   };

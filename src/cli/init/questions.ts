@@ -9,7 +9,7 @@ const output = process.stderr;
 
 export async function askProviders(): Promise<string[]> {
   const options = BUILT_IN_PROVIDERS.map(({ id, name, experimental }) => ({
-    value: id as string,
+    value: id,
     label: experimental ? `${name} (experimental)` : name,
   }));
   return answered(
