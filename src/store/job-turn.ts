@@ -143,6 +143,7 @@ async function claim(store: Store, transaction: Queries, turn: Turn): Promise<Om
   const { queue, lease, now, leaseEndsAt } = turn;
   const jobs = store.table("jobs");
   // A job behind an unfinished one of its order is parked, so that no later claim has to step over it again.
+  // SQLite plans a statement anew each time if its limit is a bare parameter.
   const { rows } = await sql<ClaimedRow>`
     with due as materialized (
       select job.id as due_id, job.order_id is not null and job.id > (
@@ -150,7 +151,7 @@ async function claim(store: Store, transaction: Queries, turn: Turn): Promise<Om
         where earlier.order_id = job.order_id and earlier.queue = job.queue and earlier.finished_at is null
       ) as behind
       from ${jobs} as job where job.queue = ${queue} and job.run_at <= ${now}
-      order by job.run_at, job.id limit ${turn.claim}
+      order by job.run_at, job.id limit ${turn.claim} + 0
     )
     update ${jobs} set
       state = case when behind then 'queued' else 'running' end,
@@ -182,7 +183,7 @@ async function claim(store: Store, transaction: Queries, turn: Turn): Promise<Om
     .select("runAt")
     .where("queue", "=", queue)
     .where("runAt", "is not", null);
-  return { claimed, nextAt: (await waiting.orderBy("runAt").limit(1).executeTakeFirst())?.runAt ?? null };
+  return { claimed, nextAt: (await waiting.orderBy("runAt").limit(sql.lit(1)).executeTakeFirst())?.runAt ?? null };
 }
 
 async function eventsAt(store: Store, queries: Queries, sequences: number[]): Promise<Map<number, StoredEvent>> {
