@@ -40,11 +40,11 @@ export class Run implements AsyncDisposable {
     this.#cleanUps.unshift(cleanUp);
   }
 
-  /** Gives the URL of a new, empty PostgreSQL database. */
-  async createDatabase(): Promise<string> {
+  /** Gives the URL of a new PostgreSQL database: an empty one, or a copy of `template`. */
+  async createDatabase(template = "template1"): Promise<string> {
     const { url } = this.bench.postgres;
     const name = `bench_${randomBytes(4).toString("hex")}`;
-    await query(url, `create database ${name}`);
+    await query(url, `create database ${name} template ${template}`);
     this.defer(() => query(url, `drop database ${name} with (force)`));
     return new URL(name, url).href;
   }

@@ -6,6 +6,7 @@ import { handlers } from "./handlers.ts";
 import { deliveries, drain, handlerDelay } from "./jobs.ts";
 import { nodes } from "./nodes.ts";
 import { orders } from "./orders.ts";
+import { pages } from "./pages.ts";
 import { providers } from "./providers.ts";
 
 export const scenarios = [
@@ -20,4 +21,5 @@ export const scenarios = [
   deliveries,
   handlerDelay,
   footprint,
+  pages,
 ];

@@ -4,11 +4,14 @@ import type { App } from "../app.ts";
 import { lookupQueue, sweepQueue, UPKEEP_QUEUE } from "../domain/queues.ts";
 import { CASE_KINDS } from "../domain/records.ts";
 import { SECOND } from "../domain/time.ts";
+import { within } from "../runtime/repeat.ts";
 import type { Samples } from "../settlement/totals.ts";
 import { storedAccounts } from "../store/accounts.ts";
 import { deadLetterCounts, oldestDueJobs, storedSubscribers } from "../store/jobs.ts";
 import { lastActivity, openCaseCounts } from "../store/overview.ts";
-import { shortenTail } from "../store/rollups.ts";
+
+/** Within the ten seconds that Prometheus waits by default. */
+const BOOKS_LIMIT_MS = 8 * SECOND;
 
 interface Terms {
   name: string;
@@ -80,13 +83,12 @@ export function metricsOf(app: App): Metrics {
   });
 
   async function readBooks(): Promise<void> {
-    await shortenTail(store, "notices");
     const [stored, activity, open, dead, due] = await Promise.all([
       storedAccounts(store.read),
       lastActivity(store),
       openCaseCounts(store),
       deadLetterCounts(store),
-      oldestDueJobs(store, await queuesOf(app)),
+      queuesOf(app).then((queues) => oldestDueJobs(store, queues)),
     ]);
     const now = clock.now();
     const accounts = stored
@@ -110,15 +112,8 @@ export function metricsOf(app: App): Metrics {
     contentType: registry.contentType,
     async read() {
       // An outage is when this node's own figures matter most. The books' keep their last values.
-      up([
-        [
-          {},
-          await readBooks().then(
-            () => 1,
-            () => 0,
-          ),
-        ],
-      ]);
+      const answered = await within(BOOKS_LIMIT_MS, readBooks()).catch(() => false);
+      up([[{}, Number(answered)]]);
       notices(app.totals.notices());
       payments(app.totals.payments());
       rejections(

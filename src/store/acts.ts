@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import type { Act } from "../domain/records.ts";
-import { newestFirst, walking, type Slice } from "./pages.ts";
+import { having, newestFirst, walking, type Slice } from "./pages.ts";
 import type { Store } from "./store.ts";
 
 export type NumberedAct = Act & { sequence: number; orderReference: string | null };
@@ -16,12 +16,10 @@ export function listActs(store: Store, filter: ActFilter, slice: Slice<number>):
     .selectFrom("acts")
     .leftJoin("orders", "orders.id", "acts.orderId")
     .selectAll("acts")
-    .select("orders.reference as orderReference");
+    .select("orders.reference as orderReference")
+    .where(having({ actor: filter.actor }));
   if (filter.orderId) query = walking(store, query, "orderId", filter.orderId);
-  if (filter.actor)
-    query = filter.orderId
-      ? query.where(sql`actor || ''`, "=", filter.actor)
-      : walking(store, query, "actor", filter.actor);
+  else if (filter.actor) query = walking(store, query, "actor", filter.actor);
   if (!filter.targets) return newestFirst(query, "sequence", slice).execute();
   return query
     .where(store.among("target", filter.targets))

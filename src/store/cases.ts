@@ -1,7 +1,6 @@
-import { sql } from "kysely";
 import type { Case, CaseKind } from "../domain/records.ts";
 import { decode } from "./columns.ts";
-import { newestFirst, walking, type Slice } from "./pages.ts";
+import { having, newestFirst, walking, type Slice } from "./pages.ts";
 import type { Store } from "./store.ts";
 
 const STATES = ["open", "resolved"] as const;
@@ -16,19 +15,15 @@ export interface CaseFilter {
 
 export async function listCases(store: Store, filter: CaseFilter, slice: Slice): Promise<Case[]> {
   const { id, subject, state, kind, account } = filter;
-  const all = store.read.selectFrom("cases").selectAll();
-  // One key chooses the index. The `||` keeps the others from offering theirs.
-  const [[column, value] = [], ...others] = Object.entries({ id, subject, kind, account, state }).filter(
-    (entry): entry is [string, string] => entry[1] !== undefined,
-  );
-  const stateIsNext = column === "kind" || column === "account";
-  const query = others
-    .filter(([other]) => !(stateIsNext && other === "state"))
-    .reduce(
-      (narrowed, [other, wanted]) => narrowed.where(sql`${sql.ref(other)} || ''`, "=", wanted),
-      column === undefined || value === undefined ? all : walking(store, all, column, value),
-    );
-  const walks = stateIsNext ? (state ? [state] : STATES).map((each) => query.where("state", "=", each)) : [query];
+  const all = store.read.selectFrom("cases").selectAll().where(having({ state, kind, account }));
+  // The indexes of kinds and accounts go on by state, so each state is a walk of its own.
+  const inEachState = (query: typeof all): (typeof all)[] =>
+    (state ? [state] : STATES).map((each) => query.where("state", "=", each));
+  let walks = [state ? walking(store, all, "state", state) : all];
+  if (id !== undefined) walks = [all.where("id", "=", id)];
+  else if (subject !== undefined) walks = [all.where("subject", "=", subject)];
+  else if (kind) walks = inEachState(walking(store, all, "kind", kind));
+  else if (account) walks = inEachState(walking(store, all, "account", account));
   const rows = (await Promise.all(walks.map((walk) => newestFirst(walk, "id", slice).execute()))).flat();
   return rows
     .sort((a, b) => (a.id < b.id ? 1 : -1))

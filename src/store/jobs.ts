@@ -2,7 +2,7 @@
 import { sql } from "kysely";
 import type { EventType, Task } from "../domain/records.ts";
 import { queueLock, unpark } from "./job-turn.ts";
-import { newestFirst, walking, type Slice } from "./pages.ts";
+import { having, newestFirst, walking, type Slice } from "./pages.ts";
 import { scheduling, stateAndTime, WANTS_EVENT } from "./settling-sql.ts";
 import type { Store } from "./store.ts";
 import type { JobState } from "./tables.ts";
@@ -50,8 +50,7 @@ async function deliveryIds(store: Store, filter: DeliveryFilter, slice: Slice<nu
   if (id !== undefined || orderId) {
     let query = orderId ? all.where("orderId", "=", orderId) : all;
     if (id !== undefined) query = query.where("id", "=", id);
-    if (state) query = query.where(sql`state || ''`, "=", state);
-    if (subscriber) query = query.where(sql`queue || ''`, "=", subscriber);
+    if (state ?? subscriber) query = query.where(having({ state, queue: subscriber }));
     walks = [newestFirst(query, sql`id + 0`, slice)];
   } else {
     walks = (await listingKeys(store))

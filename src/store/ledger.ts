@@ -2,7 +2,7 @@ import { sql, type SelectQueryBuilder } from "kysely";
 import type { Posting } from "../domain/records.ts";
 import { decode } from "./columns.ts";
 import type { Slice } from "./pages.ts";
-import { flowsOf, shortenTail, tailOf } from "./rollups.ts";
+import { flowsOf, tailOf } from "./rollups.ts";
 import type { Store } from "./store.ts";
 import type { Stored, Tables } from "./tables.ts";
 
@@ -16,11 +16,10 @@ export interface Balance {
 }
 
 export async function balances(store: Store): Promise<Balance[]> {
-  await shortenTail(store, "postings");
   const { rows } = await sql<{ ledgerAccount: string; currency: string; minor: string }>`
     with moved as (
       select debit, credit, currency, amount_minor as minor from ${store.table("flows")}
-      union all ${flowsOf(store, tailOf(store, "postings"))}
+      union all ${flowsOf(store, await tailOf(store, "postings"))}
     )
     select ledger_account, currency, cast(sum(minor) as text) as minor from (
       select debit as ledger_account, currency, minor from moved union all select credit, currency, -minor from moved

@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import type { Notice } from "../domain/records.ts";
 import { decode } from "./columns.ts";
-import { newestFirst, walking, type Slice } from "./pages.ts";
+import { having, newestFirst, walking, type Slice } from "./pages.ts";
 import type { Store } from "./store.ts";
 import type { RejectionRow, Tables } from "./tables.ts";
 
@@ -21,16 +21,14 @@ export async function listNotices(
   filter: NoticeFilter,
   slice: Slice<number>,
 ): Promise<(Notice & { sequence: number })[]> {
-  let query = store.read.selectFrom("notices").selectAll();
   const { account, orderId, paymentId, strayPaymentIds, waiting } = filter;
+  let query = store.read.selectFrom("notices").selectAll().where(having({ account, paymentId }));
   // These are few, and each kind has an index that does not give their order.
   const few = waiting === true || strayPaymentIds !== undefined;
   if (waiting) query = query.where("dealtAt", "is", null).where("subject", ">", "");
-  if (strayPaymentIds) query = query.where(sql`order_id`, "is", null).where(store.among("paymentId", strayPaymentIds));
+  if (strayPaymentIds) query = query.where("orderId", "is", null).where(store.among("paymentId", strayPaymentIds));
   if (orderId) query = walking(store, query, "orderId", orderId);
-  if (paymentId) query = query.where("paymentId", "=", paymentId);
-  if (account)
-    query = few || orderId ? query.where(sql`account || ''`, "=", account) : walking(store, query, "account", account);
+  else if (account && !few) query = walking(store, query, "account", account);
   const rows = await newestFirst(query, few ? sql`sequence + 0` : "sequence", slice).execute();
   return rows.map((row) => ({ ...decode("notices", row), sequence: row.sequence }));
 }

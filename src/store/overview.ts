@@ -23,24 +23,26 @@ export interface Takings {
 }
 
 export async function takingsByDay(store: Store, ledgerAccounts: string[], days: Day[]): Promise<Takings[]> {
-  const bounds = days.map(({ day, from, to }) => sql`(${sql.lit(day)}, ${sql.lit(from)}, ${sql.lit(to)})`);
-  const sums = sql.raw(`cast(sum(payments) as bigint) as payments, cast(sum(swept) as bigint) as swept,
-    cast(sum(repaired) as bigint) as repaired, sum(received_minor) as received_minor,
-    sum(refunded_minor) as refunded_minor, sum(fees_minor) as fees_minor`);
-  const byDay = (rows: unknown): unknown => sql`
-    select day, ledger_account, currency, ${sums} from days cross join ${rows}
-    where ${store.among("ledgerAccount", ledgerAccounts)} and quarter >= begins and quarter < ends group by 1, 2, 3`;
+  const columns = sql`quarter, ledger_account, currency, payments, swept, repaired, received_minor, refunded_minor, fees_minor`;
+  const wanted = sql`${store.among("ledgerAccount", ledgerAccounts)}
+    and quarter >= ${sql.lit(days[0]?.from ?? 0)} and quarter < ${sql.lit(days.at(-1)?.to ?? 0)}`;
   const { rows } = await sql<Takings>`
-    with days (day, begins, ends) as (values ${sql.join(bounds)}),
-      tail as materialized (${takingsOf(store, tailOf(store, "postings"))}),
-      summed as (
-        select day, ledger_account, currency, ${sums}
-        from (${byDay(store.table("takings"))} union all ${byDay(sql`tail`)}) as parts group by 1, 2, 3
-      )
-    select day, ledger_account, currency, payments, swept, repaired, cast(received_minor as text) as received_minor,
-      cast(refunded_minor as text) as refunded_minor, cast(fees_minor as text) as fees_minor
-    from summed`.execute(store.read);
+    select ${sql.raw(dayAmong(days))} as day, ledger_account, currency, cast(sum(payments) as bigint) as payments,
+      cast(sum(swept) as bigint) as swept, cast(sum(repaired) as bigint) as repaired,
+      cast(sum(received_minor) as text) as received_minor, cast(sum(refunded_minor) as text) as refunded_minor,
+      cast(sum(fees_minor) as text) as fees_minor
+    from (
+      select ${columns} from ${store.table("takings")} where ${wanted}
+      union all select ${columns} from (${takingsOf(store, await tailOf(store, "postings"))}) as tail where ${wanted}
+    ) as parts group by 1, 2, 3`.execute(store.read);
   return rows;
+}
+
+/** A binary search for `quarter`, as SQL. Days differ in length, and SQLite knows no time zones. */
+function dayAmong(days: Day[]): string {
+  const half = days.length >> 1;
+  if (half === 0) return `cast('${days[0]?.day}' as text)`;
+  return `case when quarter < ${days[half]?.from} then ${dayAmong(days.slice(0, half))} else ${dayAmong(days.slice(half))} end`;
 }
 
 export interface Tally {
@@ -55,7 +57,7 @@ export async function talliesSince(store: Store, accounts: string[], from: numbe
   const { rows } = await sql<Tally>`
     select account, name, cast(sum(count) as bigint) as count from (
       select account, name, count from ${store.table("tallies")} where ${wanted}
-      union all select account, name, count from (${talliesOf(store, tailOf(store, "notices"))}) as tail where ${wanted}
+      union all select account, name, count from (${talliesOf(store, await tailOf(store, "notices"))}) as tail where ${wanted}
     ) as parts group by 1, 2`.execute(store.read);
   return rows;
 }
@@ -71,7 +73,7 @@ export async function lastActivity(store: Store): Promise<Activity[]> {
     select name, case when tail.at > coalesce(last_callback_at, 0) then tail.at else last_callback_at end as last_callback_at,
       (select max(paid_at) from ${store.table("payments")} where account = stored.name) as last_payment_at
     from ${store.table("accounts")} as stored left join (
-      select account || '' as account, max(received_at) as at from ${tailOf(store, "notices")}
+      select account || '' as account, max(received_at) as at from ${await tailOf(store, "notices")}
       where source = 'callback' group by 1
     ) as tail on tail.account = stored.name`.execute(store.read);
   return rows;

@@ -1,4 +1,4 @@
-import { sql, type Expression, type SelectQueryBuilder } from "kysely";
+import { sql, type Expression, type SelectQueryBuilder, type SqlBool } from "kysely";
 import type { Store } from "./store.ts";
 
 /** Up to `limit` rows beyond the cursor `after`. */
@@ -49,4 +49,18 @@ export function walking<Tables, From extends keyof Tables, Row>(
   const indexed = expressionOf(key);
   if (dialect === "sqlite") return query.where(indexed, "=", value);
   return query.where(sql<boolean>`${indexed} = any(${[value]})`).orderBy(indexed, "desc");
+}
+
+/**
+ * Tests the rows that an index gives. It offers no index of its own, and looks to PostgreSQL as if nearly every row
+ * passed: expecting few, it would fetch and sort them all rather than stop at the limit.
+ */
+export function sifting(test: Expression<unknown>): Expression<SqlBool> {
+  return sql`case when ${test} then 0 else 1 end <> 1`;
+}
+
+/** Sifts for the columns that have a value here. */
+export function having(values: Record<string, string | undefined>): Expression<SqlBool> {
+  const tests = Object.entries(values).flatMap(([column, value]) => (value ? sql`${sql.ref(column)} = ${value}` : []));
+  return sifting(sql.join([sql`true`, ...tests], sql` and `));
 }

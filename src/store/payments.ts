@@ -1,7 +1,7 @@
-import { sql, type Expression, type SqlBool } from "kysely";
+import { sql } from "kysely";
 import type { Payment, Refund } from "../domain/records.ts";
 import { decode } from "./columns.ts";
-import { latestBy, newestFirst, walking, type Slice } from "./pages.ts";
+import { having, latestBy, newestFirst, walking, type Slice } from "./pages.ts";
 import type { Store } from "./store.ts";
 
 export interface PaymentFilter {
@@ -16,22 +16,11 @@ export async function paymentById(store: Store, id: string): Promise<Payment | u
   return row && decode("payments", row);
 }
 
-/** The filter in a form that no index can serve, for a query that has chosen its index. */
-export function fitting({ account, state, orderIds }: PaymentFilter): Expression<SqlBool> {
-  const tests = [
-    sql`true`,
-    account && sql`account || '' = ${account}`,
-    state && sql`state || '' = ${state}`,
-    orderIds && sql`order_id || '' in (${sql.join(orderIds)})`,
-  ];
-  return sql`${sql.join(tests.filter(Boolean), sql` and `)}`;
-}
-
 /** Newest first: one account's by when they were paid, and otherwise by when they were booked, order by order. */
 export async function listPayments(store: Store, filter: PaymentFilter, slice: Slice): Promise<Payment[]> {
   const { account, state, orderIds, ids } = filter;
   if (orderIds && state && state !== "applied") return [];
-  const all = store.read.selectFrom("payments").selectAll().where(fitting({ account, state }));
+  const all = store.read.selectFrom("payments").selectAll().where(having({ account, state }));
   let query;
   if (ids) query = newestFirst(all.where(store.among("id", ids)), "id", slice);
   else if (orderIds)

@@ -4,7 +4,7 @@ import { sql, type RawBuilder } from "kysely";
 import { HOUR, MINUTE } from "../domain/time.ts";
 import type { Queries, Store } from "./store.ts";
 
-export type Log = "postings" | "notices" | "events";
+type Log = "postings" | "notices" | "events";
 type Sql = RawBuilder<unknown>;
 
 const SLICE = 1000;
@@ -19,7 +19,8 @@ type Summary = (store: Store, source: Sql) => Sql;
 export const flowsOf: Summary = (_store, source) =>
   sql`select debit, credit, currency, sum(amount_minor) as amount_minor from ${source} group by 1, 2, 3`;
 
-// A payment with an excess has two postings, which can fall in two slices, so only the first counts it.
+// A payment with an excess has two postings, which can fall in two slices, so only the first counts it. The limit
+// keeps the inner query whole: merged into the outer one, it would look each payment up three times.
 export const takingsOf: Summary = (store, source) => sql`
   select quarter, ledger_account, currency, count(source) as payments,
     count(*) filter (where source = 'listing') as swept, count(*) filter (where source = 'statement') as repaired,
@@ -92,24 +93,26 @@ function markOf(store: Store, log: Log): Sql {
   return sql`(select sequence from ${store.table("rollups")} where log = ${sql.lit(log)})`;
 }
 
-/** The rows that are not rolled up yet. The upper bound tells PostgreSQL's planner that they are few. */
-export function tailOf(store: Store, log: Log): Sql {
-  return rowsOf(store, log, markOf(store, log), Number.MAX_SAFE_INTEGER);
+/** The rows that are not rolled up yet. No worker may be running, so a reader that finds many rolls them up first. */
+export async function tailOf(store: Store, log: Log): Promise<Sql> {
+  const progress = await progressOf(store, log);
+  const isLong = progress.last - progress.mark > SLICE;
+  if (isLong) await rollUp(store, [log]);
+  const { mark } = isLong ? await progressOf(store, log) : progress;
+  // A mark on PostgreSQL only rises. Told it, the planner sees how few rows there are, and does not stop to compile.
+  const known = store.dialect === "postgres" ? sql`and sequence > ${sql.lit(mark)}` : sql``;
+  return rowsOf(store, log, sql`${markOf(store, log)} ${known}`, Number.MAX_SAFE_INTEGER);
 }
 
 /** Rolls up all that is committed, a slice at a time. Any number of nodes may be at it. */
 export async function rollUp(store: Store, logs: Log[] = ["postings", "notices", "events"]): Promise<void> {
   for (const log of logs) {
-    if ((await lagOf(store, log)) <= 0) continue;
+    const { mark, last } = await progressOf(store, log);
+    if (last <= mark) continue;
     const horizon = await store.horizon(log);
     while (await store.write((transaction) => rollSlice(store, transaction, log, horizon), "rollups"))
       await new Promise(setImmediate);
   }
-}
-
-/** For a reader, since no worker may be running. A long tail would be summed again by every call, and all at once. */
-export async function shortenTail(store: Store, log: Log): Promise<void> {
-  if ((await lagOf(store, log)) > SLICE) await rollUp(store, [log]);
 }
 
 /** After notices are deleted: SQLite numbers the next one from the highest that is left. */
@@ -120,11 +123,10 @@ export async function rewindNotices(store: Store, transaction: Queries): Promise
   );
 }
 
-async function lagOf(store: Store, log: Log): Promise<number> {
-  const lag = sql<{
-    lag: number | null;
-  }>`select (select max(sequence) from ${store.table(log)}) - ${markOf(store, log)} as lag`;
-  return (await lag.execute(store.read)).rows[0]?.lag ?? 0;
+function progressOf(store: Store, log: Log): Promise<{ mark: number; last: number }> {
+  const last = sql<number>`(select coalesce(max(sequence), 0) from ${store.table(log)})`;
+  const progress = store.read.selectFrom("rollups").select(["sequence as mark", last.as("last")]);
+  return progress.where("log", "=", log).executeTakeFirstOrThrow();
 }
 
 /** Gives whether there is more to do. */

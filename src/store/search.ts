@@ -4,8 +4,7 @@ import type { Money } from "../domain/money.ts";
 import type { Attempt, Order, Payment } from "../domain/records.ts";
 import { normalise } from "../domain/text.ts";
 import { decode } from "./columns.ts";
-import { expressionOf, latestBy, newestFirst, walking } from "./pages.ts";
-import { fitting, type PaymentFilter } from "./payments.ts";
+import { expressionOf, having, latestBy, newestFirst, sifting, walking } from "./pages.ts";
 import type { Store } from "./store.ts";
 
 /** `phone_masked`: the provider hid some digits, and the rest agree. */
@@ -119,7 +118,7 @@ function routesOf(leads: Leads): Record<Match, Route[]> {
     amount: amounts.map(({ minor, currency }) => ({
       key: "amountMinor",
       values: [minor],
-      only: sql`currency = ${currency}`,
+      only: having({ currency }),
     })),
   };
 }
@@ -135,7 +134,7 @@ export function cursorOf({ matched, id }: FoundPayment): string {
 export async function findPayments(
   store: Store,
   leads: Leads,
-  filter: PaymentFilter,
+  filter: Record<"account" | "state" | "orderId", string | undefined> | null,
   { after, limit }: { after?: string | undefined; limit: number },
 ): Promise<FoundPayment[]> {
   const routes = routesOf(leads);
@@ -151,7 +150,7 @@ export async function findPayments(
     .selectFrom("payments")
     .selectAll()
     .select(sql<string>`'' || ${sql.join(MATCHES.map(fits), sql` || `)}`.as("fits"))
-    .where(fitting(filter));
+    .where(having(filter ?? {}));
 
   const [resumed = MATCHES[0], lastId] = after?.split(".") ?? [];
   const start = MATCHES.indexOf(resumed as Match);
@@ -159,7 +158,10 @@ export async function findPayments(
   for (const [rank, match] of MATCHES.entries()) {
     if (start < 0 || rank < start || found.length >= limit) continue;
     const slice = { after: rank === start ? lastId : undefined, limit: limit - found.length };
-    const fresh = MATCHES.slice(0, rank).reduce((query, earlier) => query.where(fits(earlier), "=", sql.lit(0)), all);
+    const fresh = MATCHES.slice(0, rank).reduce(
+      (query, earlier) => query.where(sifting(sql`${fits(earlier)} = 0`)),
+      all,
+    );
     const byId = match === "receipt" || match === "reference";
     const rows = new Map<string, FoundPayment>();
     for (const { key, values, only } of routes[match]) {

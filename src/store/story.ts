@@ -4,18 +4,17 @@ import type { Case, StoredEvent } from "../domain/records.ts";
 import { decode } from "./columns.ts";
 import { numbered, postingsQuery, type NumberedPosting } from "./ledger.ts";
 import { newestFirst, walking } from "./pages.ts";
-import { shortenTail, tailOf } from "./rollups.ts";
+import { tailOf } from "./rollups.ts";
 import type { Store } from "./store.ts";
 
 export type NumberedEvent = StoredEvent & { sequence: number };
 
 export async function eventsOf(store: Store, orderId: string, limit: number): Promise<NumberedEvent[]> {
-  await shortenTail(store, "events");
   const indexed = walking(store, store.read.selectFrom("orderEvents").select("sequence"), "orderId", orderId);
   const { rows } = await sql<NumberedEvent>`
     select * from ${store.table("events")} where sequence in (
       select sequence from ${newestFirst(indexed, "sequence", { limit }).as("rolled")}
-      union all select sequence from ${tailOf(store, "events")} where order_id = ${orderId}
+      union all select sequence from ${await tailOf(store, "events")} where order_id = ${orderId}
     ) order by sequence + 0 desc limit ${limit}`.execute(store.read);
   return rows;
 }

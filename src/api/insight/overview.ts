@@ -16,7 +16,6 @@ import {
   type Takings,
   type Tally,
 } from "../../store/overview.ts";
-import { shortenTail } from "../../store/rollups.ts";
 import { latestRejections } from "../operations/notices.ts";
 import type { AccountHealth, Counts, DayView, OverviewView } from "./views.ts";
 
@@ -35,8 +34,6 @@ interface Share {
 export async function overviewOf(app: App, dayCount: number): Promise<OverviewView> {
   const { store, clock, mode } = app.engine;
   const now = clock.now();
-  await shortenTail(store, "postings");
-  await shortenTail(store, "notices");
   // Before the counts are read, since this stores those that are still in memory.
   const rejections = await latestRejections(app);
   const [shares, activity, refusals, cases, deadLetters] = await Promise.all([
@@ -123,7 +120,7 @@ function daysUpTo(now: number, zone: string, count: number): Day[] {
   const today = DateTime.fromMillis(now, { zone });
   const days = Array.from({ length: count }, (_, index) => {
     const start = today.minus({ days: count - 1 - index }).startOf("day");
-    return { day: start.toFormat("yyyy-MM-dd"), from: start.toMillis(), to: start.endOf("day").toMillis() + 1 };
+    return { day: start.toISODate() ?? "", from: start.toMillis(), to: start.endOf("day").toMillis() + 1 };
   });
   calendars.set(zone, days);
   return days;

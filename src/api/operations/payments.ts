@@ -87,15 +87,19 @@ export function payments(caller: Caller): Payments {
   return {
     async list(given = {}) {
       const { order, account, state, q, ...slice } = parse(paymentInputs.list, given);
-      const orderIds = order === undefined ? undefined : [(await requireOrder(app, order)).id];
-      const filter = { account, state, orderIds };
+      const orderId = order && (await requireOrder(app, order)).id;
       if (q !== undefined) {
         const leads = await leadsOf(app, q);
-        return pageOf(slice, (rows) => findPayments(store, leads, filter, rows), cursorOf, paymentView);
+        return pageOf(
+          slice,
+          (rows) => findPayments(store, leads, { account, state, orderId }, rows),
+          cursorOf,
+          paymentView,
+        );
       }
       return pageOf(
         slice,
-        (rows) => listPayments(store, filter, rows),
+        (rows) => listPayments(store, { account, state, orderIds: orderId ? [orderId] : undefined }, rows),
         ({ id }) => id,
         paymentView,
       );

@@ -1,0 +1,88 @@
+import assert from "node:assert/strict";
+import { get, Run } from "../contenders/contender.ts";
+import { AUTHORIZED, DATABASES, serve } from "../contenders/server.ts";
+import { filledDatabase, filledSettings } from "../fill.ts";
+import { MPESA_ACCOUNT, pastSale, POPULAR_PRICE, WALLET } from "../history.ts";
+import type { Scenario } from "../scenario.ts";
+import { percentile } from "../statistics.ts";
+
+const PAYMENTS = 1_000_000;
+const CALLS_A_RUN = 5;
+/** The answer must hold this, or it was quick for the wrong reason. */
+type Call = [name: string, path: string, holds: string];
+const NOTHING = '"data":[]';
+
+async function callsFor(port: number, count: number): Promise<Call[]> {
+  const firstOf = async (path: string): Promise<string> =>
+    (JSON.parse(await get(port, path, AUTHORIZED)) as { data: { id: string }[] }).data[0]?.id ?? "";
+  // An early sale by M-Pesa, which a scan from the newest would reach last.
+  const { reference, phone, report } = pastSale(5);
+  const [order, receipt] = [reference ?? "", report.transactionId];
+  const early = await firstOf(`/v1/payments?q=${receipt}`);
+  const stray = await firstOf(`/v1/payments?q=${pastSale(0).report.transactionId}`);
+  return [
+    ["Overview, 30 days", "/v1/overview", '"received"'],
+    ["Overview, 92 days", "/v1/overview?days=92", `"payments":${count},`],
+    ["Balances", "/v1/ledger/balances", '"sales"'],
+    ["Search: receipt", `/v1/search?q=${receipt}`, order],
+    ["Search: reference", `/v1/search?q=${order}`, receipt],
+    ["Search: start of a reference", "/v1/search?q=past", '"hasMore":true'],
+    ["Search: wallet", `/v1/search?q=${WALLET}`, '"transactionId"'],
+    ["Search: phone", `/v1/search?q=0${phone?.slice(3)}`, receipt],
+    ["Search: popular amount", `/v1/search?q=${POPULAR_PRICE}`, '"matched":["amount"]'],
+    ["Search: no match", "/v1/search?q=99999999", '"payments":[]'],
+    ["Order", `/v1/orders/${order}`, receipt],
+    ["Order's story", `/v1/orders/${order}/story`, '"order.paid"'],
+    ["Wallet", `/v1/orders/${WALLET}`, '"transactionId"'],
+    ["Wallet's story", `/v1/orders/${WALLET}/story`, '"payment.applied"'],
+    ["Unmatched payment's story", `/v1/payments/${stray}/story`, '"case_opened"'],
+    ["Suggestions", `/v1/payments/${stray}/suggestions`, '"similar_reference"'],
+    ["Orders", "/v1/orders", '"paid"'],
+    ["Orders: pending", "/v1/orders?status=pending", '"pending"'],
+    ["Orders: none fits", "/v1/orders?status=cancelled", NOTHING],
+    ["Payments", "/v1/payments", '"applied"'],
+    ["Payments: one account's last page", `/v1/payments?account=${MPESA_ACCOUNT}&after=${early}`, stray],
+    ["Payments: unmatched", "/v1/payments?state=unmatched", '"unmatched"'],
+    ["Payments: none fits", "/v1/payments?account=other", NOTHING],
+    ["Postings", "/v1/ledger/postings", early],
+    ["Postings of a payment", `/v1/ledger/postings?payment=${early}`, early],
+    ["Events", "/v1/events", '"order.paid"'],
+    ["Cases: open", "/v1/cases?state=open", '"unmatched"'],
+    ["Cases: none fits", "/v1/cases?kind=dispute", NOTHING],
+    ["Deliveries", "/v1/jobs", '"done"'],
+    ["Deliveries: none fits", "/v1/jobs?state=queued", NOTHING],
+    ["Callbacks", `/v1/notices?account=${MPESA_ACCOUNT}`, '"booked"'],
+    ["Callbacks: none fits", "/v1/notices?account=other", NOTHING],
+    ["Acts", "/v1/acts", NOTHING],
+    ["Metrics", "/metrics", "paidonce_database_up 1"],
+  ];
+}
+
+export const pages: Scenario = {
+  name: "pages",
+  about:
+    "Each call of the console over HTTP, with a million payments stored: the median, and the slowest with the first.",
+  async run(bench) {
+    const count = bench.sized(PAYMENTS);
+    const rows = new Map<string, Record<string, string>>();
+    for (const database of DATABASES.filter((each) => bench.includes(each))) {
+      await using run = new Run(bench);
+      const { port } = await serve(run, await filledSettings(run, await filledDatabase(run, database, count)));
+      for (const [name, path, holds] of await callsFor(port, count)) {
+        const timesMs = [];
+        for (let call = 0; call < bench.runs * CALLS_A_RUN; call++) {
+          const startedAt = performance.now();
+          const answer = await get(port, path, AUTHORIZED);
+          timesMs.push(performance.now() - startedAt);
+          assert(answer.includes(holds), `GET ${path} on ${database.name} does not hold ${holds}`);
+        }
+        rows.set(name, {
+          ...(rows.get(name) ?? { Call: name }),
+          [database.name]: `${percentile(timesMs, 50).toFixed(1)} ms`,
+          [`${database.name}, slowest`]: `${percentile(timesMs, 100).toFixed(1)} ms`,
+        });
+      }
+    }
+    return [...rows.values()];
+  },
+};
