@@ -23,7 +23,7 @@ export function readConfigFile(path: string): Record<string, unknown> {
     ...files.flatMap((file) => variablesIn(textOf(file))),
     ...Object.entries(process.env),
   ]);
-  const settings = fillIn(parseYaml(textOf(path), path), variables);
+  const settings = fillIn(parseYaml(textOf(path).replace(/\r\n?/g, "\n"), path), variables);
   if (typeof settings !== "object" || settings === null || Array.isArray(settings)) {
     throw invalidConfiguration(path, "holds no settings", "It should begin with a line such as `mode: test`.");
   }

@@ -144,6 +144,7 @@ const utf16 = (text: string) => Buffer.from(`\ufeff${text}`, "utf16le");
 test.for<[string, (text: string) => string | Buffer]>([
   ["UTF-8", (text) => text],
   ["Notepad's mark and line ends", (text) => `\ufeff${text.replaceAll("\n", "\r\n")}`],
+  ["lines that end in a lone CR", (text) => text.replaceAll("\n", "\r")],
   ["PowerShell's UTF-16", utf16],
   ["Windows-1252", (text) => Buffer.from(text, "latin1")],
 ])("both files are read right as %s, and text that looks like a number stays text", async ([, saved]) => {
