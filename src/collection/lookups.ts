@@ -11,6 +11,7 @@ import { restoreReport, storeReport } from "../domain/stored-report.ts";
 import { clip } from "../domain/text.ts";
 import { DAY, HOUR, MINUTE, SECOND } from "../domain/time.ts";
 import { backoffMs, type Job, type Next, type Queue } from "../jobs/queue.ts";
+import { withoutSecrets } from "../providers/account.ts";
 import type { AttemptTerms } from "../providers/provider.ts";
 import { START_OVER_MS } from "../providers/shared/answers.ts";
 import type { Engine } from "../settlement/engine.ts";
@@ -43,9 +44,9 @@ export async function lookUp(
     const question = { attempt: attempt ? termsOf(attempt) : null, hint };
     const readings = await line.use("look payments up").run((connection) => lookup.ask(question, connection));
     if (readings === null) return "cannot_ask";
-    contents = readings.map((reading) =>
-      attempt && isAbout(reading, attempt) ? { ...reading, attemptId: attempt.id } : reading,
-    );
+    contents = readings
+      .map((reading) => withoutSecrets(account, reading))
+      .map((reading) => (attempt && isAbout(reading, attempt) ? { ...reading, attemptId: attempt.id } : reading));
   } catch (error) {
     contents = { noAnswer: clip(account.redact(messageOf(error)), 500) };
   }

@@ -1,4 +1,5 @@
 import type { Claims } from "../domain/draft.ts";
+import type { Reading } from "../domain/report.ts";
 import type { AddressList } from "../runtime/addresses.ts";
 import type { Connection, Provider } from "./provider.ts";
 import type { StatementLayout } from "./statement-layout.ts";
@@ -47,6 +48,12 @@ export function callbackPath(
 
 export function routesOf(provider: Provider): readonly string[] {
   return provider.routes ?? ["collection"];
+}
+
+/** A provider's reason reaches events and replies, and may quote what we sent it. */
+export function withoutSecrets(account: Account, reading: Reading): Reading {
+  if (reading.kind === "alert") return { ...reading, detail: account.redact(reading.detail) };
+  return reading.reason ? { ...reading, reason: account.redact(reading.reason) } : reading;
 }
 
 const CUT = "[cut]";

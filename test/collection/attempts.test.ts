@@ -186,6 +186,17 @@ describe.for(databases)("attempts on $name", (database) => {
     }
   });
 
+  test("a failure's reason that quotes the callback's URL is shown without its secret", async () => {
+    await using shop = await openShop(database, { simulated: { main: "mpesa" } });
+    const counter = new Counter(shop);
+    const { reference, request } = await counter.sale();
+    const { url, body, ...rest } = (await request.fail({ cancelled: true, callbacks: "held" })).callback("stk").raw();
+    await fetch(url, { ...rest, body: body.replace("Request cancelled by user", `Cannot reach ${url}`) });
+
+    expect((await counter.look(reference)).attempts[0].failure?.reason).toContain("/hooks/main/[cut]/stk");
+    await counter.expectNoSecrets();
+  });
+
   test("a start that was certainly not made fails at once", async () => {
     await using shop = await openShop(database, { simulated: { main: "mtn-momo" } });
     const counter = new Counter(shop);

@@ -96,6 +96,17 @@ describe.for(databases)("M-Pesa on $name", (database) => {
     expect(await shop.events("order.paid")).toHaveLength(24);
   });
 
+  test("a till's query and confirmation, at the same instant on two nodes, are one payment", async () => {
+    await using shop = await openMpesa(database, TILL);
+    const [counter, other] = [new Counter(shop), await shop.node()];
+    const sales = [];
+    for (let index = 10; index < 30; index++) sales.push(await paidQuietly(counter, `2547123456${index}`));
+
+    await Promise.all(sales.flatMap(({ reference, payment }) => [other.orders.check(reference), confirm(payment)]));
+
+    await expectReceipts(counter, ...sales);
+  });
+
   test.for(["an order", "a wallet", "nothing"])(
     "a push that names %s, followed hours late, is one payment",
     async (kind) => {

@@ -1,5 +1,6 @@
 // One suite for every provider. Each scenario is judged against what the simulator knows really happened.
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
+import { sweepTask } from "../../src/collection/sweeps.ts";
 import { formatAmount, parseMoney } from "../../src/domain/money.ts";
 import { BUILT_IN_PROVIDERS } from "../../src/providers/index.ts";
 import { OUTAGES } from "../../src/testing/index.ts";
@@ -10,6 +11,7 @@ import { Counter } from "./counter.ts";
 const accounts = [
   ...BUILT_IN_PROVIDERS.map(({ id }) => ({ name: id, settings: { provider: id } })),
   { name: "mpesa till", settings: { provider: "mpesa", tillNumber: "700111" } },
+  { name: "pawapay signed", settings: { provider: "pawapay", signedCallbacks: true } },
 ];
 const subjects = accounts.flatMap((account) => databases.map((database) => ({ ...account, database })));
 
@@ -18,8 +20,8 @@ describe.for(subjects)("$name on $database.name", ({ settings, database }) => {
   let counter: Counter;
 
   beforeAll(async () => {
-    // Sweeps are put off, so that a callback or a lookup must do the work. They have their own scenario.
-    shop = await openShop(database, { accounts: {}, simulated: { main: settings }, polling: { sweepEvery: "1h" } });
+    // Sweeps run only where a scenario asks, so that elsewhere a callback or a lookup must do the work.
+    shop = await openShop(database, { accounts: {}, simulated: { main: settings }, polling: { sweepEvery: "1d" } });
     counter = new Counter(shop);
     await shop.clock.advance("60s");
   });
@@ -36,6 +38,13 @@ describe.for(subjects)("$name on $database.name", ({ settings, database }) => {
   function times(factor: number) {
     const { amount, currency } = counter.provider.market;
     return formatAmount((parseMoney(amount, currency).minor * BigInt(factor * 10)) / 10n, currency);
+  }
+
+  async function sweepNow() {
+    const before = counter.provider.calls.listing;
+    await shop.app.schedule(sweepTask("main", shop.clock.now()));
+    await shop.clock.advance("5s");
+    expect(counter.provider.calls.listing).toBeGreaterThan(before);
   }
 
   async function expectEnd(reference: string, status: string, paid: number, cases: string[] = []) {
@@ -125,6 +134,20 @@ describe.for(subjects)("$name on $database.name", ({ settings, database }) => {
     await (supports().failureThenSuccess ? request : await counter.start(reference, { idempotencyKey: "again" })).pay();
     await counter.look(reference);
     await failure.deliver();
+
+    await expectEnd(reference, "paid", 1);
+  });
+
+  test("failure, then a success whose callback is lost", async () => {
+    const { reference, request } = await counter.sale();
+    await request.fail();
+    await shop.clock.advance("60s");
+    const retry = supports().failureThenSuccess ? request : await counter.start(reference, { idempotencyKey: "again" });
+    const payment = await retry.pay({ callbacks: "dropped" });
+    await shop.clock.advance("4m");
+    // At a paybill the success is typed by hand, and the push's own lookup still says that it failed.
+    if (supports().unsolicited === "typed") await sweepNow();
+    if (!supports().lookup) await payment.deliver();
 
     await expectEnd(reference, "paid", 1);
   });
@@ -229,8 +252,7 @@ describe.for(subjects)("$name on $database.name", ({ settings, database }) => {
     const payment = await request.pay();
     await counter.look(reference);
     if (supports().refunds !== "none") await payment.refund();
-    await shop.app.schedule({ queue: "sweep:main", key: "sweep", payload: null, runAt: shop.clock.now() });
-    await shop.clock.advance("5s");
+    if (supports().listing) await sweepNow();
 
     expect((await counter.look(reference)).status).toBe(supports().refunds === "none" ? "paid" : "refunded");
     await counter.expectTruth();

@@ -33,7 +33,7 @@ function digestMatches(callback: Callback): boolean {
   );
 }
 
-let signatures: Promise<typeof import("http-message-signatures")> | undefined;
+let signatures: Promise<Pick<typeof import("http-message-signatures"), "httpbis">> | undefined;
 
 async function signatureMatches(callback: Callback, url: string, account: Connection<Settings>): Promise<boolean> {
   const { httpbis } = await (signatures ??= import("http-message-signatures"));
