@@ -5,7 +5,7 @@ import { hash } from "node:crypto";
 import type { Draft } from "../draft.ts";
 import { sameMoney, type Money } from "../money.ts";
 import { need } from "../needs.ts";
-import type { Attempt, Payment } from "../records.ts";
+import type { Attempt, Order, Payment } from "../records.ts";
 import type { Report } from "../report.ts";
 import { DAY, HOUR, MINUTE } from "../time.ts";
 import { orderNamed } from "./matching.ts";
@@ -55,6 +55,18 @@ export function mayBeMislinked(draft: Draft, attempt: Attempt, money: Money): bo
     if (!payment.guessed || !couldPay({ ...payment, orderId: null }, attempt, from)) return false;
     const named = orderNamed(draft, payment.reference, payment.typed);
     return typeof named === "string" || named.id === attempt.orderId || payment.pinned;
+  });
+}
+
+/** Whether a receipt that names this order could be its push's own, where a guess has given that push another. */
+export function rivalsGuess(draft: Draft, receipt: Payment, order: Order): boolean {
+  if (order.paidMinor === 0n || receipt.providerRef !== null || receipt.attemptId !== null) return false;
+  const since = receipt.paidAt - FOLLOW_DELAY_MS - PROMPT_LIFE_MS;
+  return draft.all(need.paymentsWithoutRequest(receipt.account, receipt.amountMinor, since)).some((payment) => {
+    if (!payment.guessed || payment.orderId !== order.id || payment.attemptId === null) return false;
+    const attempt = draft.one(need.attemptById(payment.attemptId));
+    const named = orderNamed(draft, payment.reference, payment.typed);
+    return typeof named === "string" && attempt && couldPay(receipt, attempt, earliestOfAll(draft, attempt));
   });
 }
 

@@ -6,6 +6,7 @@ import type { Attempt, Order, Payment } from "../records.ts";
 import type { Report } from "../report.ts";
 import { normalise } from "../text.ts";
 import { DAY, MINUTE } from "../time.ts";
+import { rivalsGuess } from "./halves.ts";
 import { requireOrder } from "./order-money.ts";
 import { applyToOrder, leftOf, originOf, setAside, type Origin, type WhyUnmatched } from "./placing.ts";
 import { couldBeRemade } from "./restores.ts";
@@ -47,6 +48,8 @@ export function match(draft: Draft, payment: Payment, origin: Origin, timing: "a
     const waitingFor = order === "unknown_order" && payment.reference ? normalise(payment.reference) : null;
     return setAside(draft, { ...payment, waitingFor }, order, origin);
   }
+  if (draft.account(payment.account).provesWithoutReceipt && rivalsGuess(draft, payment, order))
+    return setAside(draft, { ...payment, waitingFor: null }, "rivals_guess", origin);
   const early = timing === "before" || (timing === "by_time" && payment.seenAt < order.createdAt);
   const why =
     whyNotFor(order, payment) ?? (early && !attempt && !couldBeatOrder(draft, payment, order) ? "too_early" : null);

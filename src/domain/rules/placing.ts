@@ -13,6 +13,8 @@ const WHY_UNMATCHED = {
   too_early: "it was paid too long before the order with its reference was made, or for another amount",
   cancelled_order: "its order is cancelled",
   other_currency: "its order is in another currency",
+  rivals_guess:
+    "its order has a like payment that was linked to it only by amount and time, and one may be a stranger's",
   unassigned: "it was taken off its order",
 };
 export type WhyUnmatched = keyof typeof WHY_UNMATCHED;
