@@ -4,7 +4,7 @@ import { expireOrders } from "./collection/expiry.ts";
 import { Line } from "./collection/line.ts";
 import { lookupsOf } from "./collection/lookups.ts";
 import { reviewGaps } from "./collection/restores.ts";
-import { listingOf, sweepsOf, sweepTask } from "./collection/sweeps.ts";
+import { listedPages, listingOf, sweepsOf, sweepTask } from "./collection/sweeps.ts";
 import type { Config } from "./config/config.ts";
 import { registerAccounts } from "./config/stored-accounts.ts";
 import { OrderWatch } from "./delivery/order-watch.ts";
@@ -20,6 +20,7 @@ import { judgeHeldNotices } from "./intake/judging.ts";
 import type { Queue } from "./jobs/queue.ts";
 import { recurringQueue, type RecurringTasks } from "./jobs/recurring.ts";
 import { Runner } from "./jobs/runner.ts";
+import { dailyQueue, dailyTask, type ListFor } from "./reconciliation/daily-queue.ts";
 import { systemClock, type Clock } from "./runtime/clock.ts";
 import { idMaker, systemChance, type Chance } from "./runtime/ids.ts";
 import { createLogger, type Logger } from "./runtime/logger.ts";
@@ -111,7 +112,11 @@ export class App {
     this.orderWatch = new OrderWatch(engine);
     const deliveries = config.subscribers.map((subscriber) => deliveryQueue(engine, subscriber));
     this.runner = new Runner(
-      [this.upkeep(), ...deliveries, ...[...this.lines.values()].flatMap((line) => this.queuesOf(line))],
+      [
+        this.upkeep(),
+        ...deliveries,
+        ...[...this.lines.values()].flatMap((line) => [...this.queuesOf(line), ...this.dailyOf(line)]),
+      ],
       engine,
     );
     engine.settler.onCommit(({ queues }) => this.runner.wake(queues));
@@ -204,6 +209,19 @@ export class App {
       sweepTask(account.name, engine.clock.now() + (account.since === null ? config.polling.after : 0)),
     );
     return [lookups, sweepsOf(engine, line, config.polling.sweepEvery)];
+  }
+
+  /** None for an account that has nothing to be compared with. */
+  private dailyOf(line: Line): Queue[] {
+    const { engine, config } = this;
+    const { account } = line;
+    const listFor: ListFor = (running) => (window) =>
+      listedPages(engine, line, window, (delayMs) => running.sleep(delayMs));
+    if (!listingOf(account) && account.statements.length === 0) return [];
+    this.recurring.push(
+      dailyTask(account.name, engine.clock.now() + (account.since === null ? config.polling.after : 0)),
+    );
+    return [dailyQueue(engine, account, config.reconciliation.at, listingOf(account) && listFor)];
   }
 
   private async seedRecurring(): Promise<void> {

@@ -4,6 +4,7 @@ import { VERSION } from "../runtime/version.ts";
 import { addAccess } from "./areas/access.ts";
 import { addBooks } from "./areas/books.ts";
 import { addGettingStarted, addUpkeep } from "./areas/setup.ts";
+import { addInspectStatement, addStatements } from "./areas/statements.ts";
 import { command, examplesHelp } from "./command.ts";
 
 export function program(): Command {
@@ -18,6 +19,7 @@ export function program(): Command {
 
   addGettingStarted(root);
   addBooks(root);
+  addStatements(root);
   addAccess(root);
   addUpkeep(root);
 
@@ -76,6 +78,7 @@ export function program(): Command {
     .requiredOption("--provider <id>")
     .option("--route <route>", "for a provider that has several")
     .option("--content-type <type>");
+  addInspectStatement(inspect);
 
   return root;
 }

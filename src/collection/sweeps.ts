@@ -3,7 +3,7 @@ import { messageOf } from "../domain/errors.ts";
 import { sweepQueue } from "../domain/queues.ts";
 import type { Outcome, Task } from "../domain/records.ts";
 import type { Reading } from "../domain/report.ts";
-import { DAY, HOUR, isoTime, MINUTE, SECOND } from "../domain/time.ts";
+import { DAY, HOUR, isoTime, MINUTE, SECOND, type Window } from "../domain/time.ts";
 import type { Queue } from "../jobs/queue.ts";
 import type { Account } from "../providers/account.ts";
 import type { Listing } from "../providers/provider.ts";
@@ -16,11 +16,6 @@ const SHORT_OVERLAP_MS = 30 * MINUTE;
 const DEEP_EVERY_MS = HOUR;
 // The provider's clock may be ahead of ours.
 const LOOK_AHEAD_MS = MINUTE;
-
-export interface Window {
-  from: number;
-  to: number;
-}
 
 export type Sleep = (delayMs: number) => Promise<void>;
 

@@ -1,17 +1,17 @@
 // The one door for money: (locked books, input, context) to writes. It knows no provider, SQL or HTTP.
 import type { Locked } from "./books.ts";
 import { Draft, Missing, type Context, type Write } from "./draft.ts";
-import { token, type Need } from "./needs.ts";
+import type { Need } from "./needs.ts";
 import type { Actor, Attempt, Case, Key, Notice, Order, Outcome, Payment, Refund } from "./records.ts";
-import type { Reading, Report } from "./report.ts";
+import type { Report } from "./report.ts";
 import { createAttempt, endStart, stopAsking, type NewAttempt, type StartResult } from "./rules/attempts.ts";
-import { closeCase, hold, openCase, resolveCase, type CaseTerms } from "./rules/cases.ts";
+import { closeCase, openCase, openCaseUntil, resolveCase, type CaseTerms } from "./rules/cases.ts";
 import { confirmHint, holdHint } from "./rules/hints.ts";
 import { findAttempt } from "./rules/matching.ts";
 import { decideNotice, decideNoticeAgain, type Arrival, type Contents } from "./rules/notices.ts";
 import * as operator from "./rules/operator.ts";
 import * as orders from "./rules/orders.ts";
-import { decideReading } from "./rules/readings.ts";
+import { decideKnownRow, decideRow, rehearseRow, type Rehearsal, type Row } from "./rules/rows.ts";
 import type { EventData } from "./views.ts";
 
 /** Each kind of input, and what deciding it gives. */
@@ -19,7 +19,9 @@ interface Inputs {
   notice: [{ arrival: Arrival; contents: Contents }, Outcome];
   noticeAgain: [{ notice: Notice; contents: Contents }, Outcome];
   /** One row of a listing or a statement. */
-  row: [{ account: string; source: "listing" | "statement"; reading: Reading }, Outcome];
+  row: [Row, Outcome];
+  knownRow: [Row, boolean];
+  rehearseRow: [Row, Rehearsal];
   /** Has the provider confirmed this hint? If not, and `giveUp` says why, it is held for a person. */
   hintChecked: [
     { account: string; hint: Report; giveUp?: string },
@@ -38,8 +40,8 @@ interface Inputs {
   recordRefund: [{ id: string; terms: operator.HandRefund; actor: Actor }, { refund: Refund; created: boolean }];
   undoRefund: [{ id: string; refundId: string; actor: Actor }, Refund];
   resolveCase: [{ id: string; actor: Actor }, Case];
-  /** With `until`, the case closes by itself when one of those keys is booked. */
-  openCase: [{ terms: CaseTerms; until?: { account: string; keys: Key[] } }, Case];
+  /** With `until`, the case closes by itself when one of those keys is booked, and is not opened if one is. */
+  openCase: [{ terms: CaseTerms; until?: { account: string; keys: Key[] } }, Case | undefined];
   closeCase: [{ subject: string; note: string }, void];
   recordAct: [{ actor: Actor; action: string; target: string }, void];
   reconciled: [{ facts: string[]; data: EventData["reconciliation.completed"] }, void];
@@ -52,10 +54,9 @@ export type Result<T extends InputType> = Inputs[T][1];
 const RULES: { [T in InputType]: (draft: Draft, input: Input<T>) => Result<T> } = {
   notice: (draft, { arrival, contents }) => decideNotice(draft, arrival, contents),
   noticeAgain: (draft, { notice, contents }) => decideNoticeAgain(draft, notice, contents),
-  row: (draft, { account, source, reading }) => {
-    const paidAt = reading.kind === "alert" ? null : reading.occurredAt;
-    return decideReading(draft, { account, source, seenAt: Math.min(paidAt ?? draft.now, draft.now) }, reading).outcome;
-  },
+  row: (draft, row) => decideRow(draft, row).outcome,
+  knownRow: decideKnownRow,
+  rehearseRow,
   hintChecked: (draft, { account, hint, giveUp }) => {
     const confirmed = confirmHint(draft, account, hint);
     if (!confirmed && giveUp !== undefined) holdHint(draft, account, hint, giveUp);
@@ -74,13 +75,7 @@ const RULES: { [T in InputType]: (draft: Draft, input: Input<T>) => Result<T> } 
   recordRefund: (draft, { id, terms, actor }) => operator.recordRefund(draft, id, terms, actor),
   undoRefund: (draft, { id, refundId, actor }) => operator.postBackRefund(draft, id, refundId, actor),
   resolveCase: (draft, { id, actor }) => resolveCase(draft, id, actor),
-  openCase: (draft, { terms, until }) => {
-    if (until) {
-      const tokens = until.keys.map((key) => token.key(until.account, key));
-      hold(draft, { subject: terms.subject, account: until.account, tokens, content: { type: "case" } });
-    }
-    return openCase(draft, terms);
-  },
+  openCase: (draft, { terms, until }) => (until ? openCaseUntil(draft, terms, until) : openCase(draft, terms)),
   closeCase: (draft, { subject, note }) => closeCase(draft, subject, note),
   recordAct: (draft, { actor, action, target }) => draft.record(actor, action, target),
   reconciled: (draft, { facts, data }) => draft.raise("reconciliation.completed", facts, data, null),

@@ -11,7 +11,7 @@ import { MAX_ID_LENGTH, normalise } from "./text.ts";
 export function addLikelyNeeds(needs: Need[], input: Input, accounts: ReadonlyMap<string, AccountRules>): void {
   if (input.type === "notice" && Array.isArray(input.contents)) {
     for (const reading of input.contents) addForReading(needs, accounts.get(input.arrival.account), reading);
-  } else if (input.type === "row") {
+  } else if (input.type === "row" || input.type === "knownRow" || input.type === "rehearseRow") {
     addForReading(needs, accounts.get(input.account), input.reading);
   } else if (input.type === "createOrder") {
     const normalised = normalise(input.terms.reference);

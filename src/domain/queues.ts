@@ -10,6 +10,10 @@ export function sweepQueue(account: string): string {
   return `sweep:${account}`;
 }
 
+export function reconciliationQueue(account: string): string {
+  return `reconcile:${account}`;
+}
+
 export function pollTask(attemptId: string): string {
   return `poll/${attemptId}`;
 }

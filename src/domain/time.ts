@@ -3,6 +3,12 @@ export const MINUTE = 60 * SECOND;
 export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
 
+/** `[from, to)`, in milliseconds since the epoch. */
+export interface Window {
+  from: number;
+  to: number;
+}
+
 export function isoTime(milliseconds: number): string {
   return new Date(milliseconds).toISOString();
 }

@@ -50,6 +50,8 @@ export interface Provider<
   statements?: readonly StatementLayout[];
   /** The numbers by which its statement files name this merchant. */
   merchantNumbers?(settings: Settings): string[];
+  /** The currency of a statement file that names none, if the settings tell. */
+  currency?(settings: Settings): string | undefined;
   /** Registers the callback URLs through the provider's API. Gives one line for a person about each registration. */
   register?(account: Connection<Settings>, options: { phone?: string }): Promise<string[]>;
 }

@@ -1,5 +1,5 @@
 import { sql, type Insertable, type Selectable, type Updateable } from "kysely";
-import { lookupQueue, sweepQueue } from "../domain/queues.ts";
+import { lookupQueue, reconciliationQueue, sweepQueue } from "../domain/queues.ts";
 import type { Queries, Store } from "./store.ts";
 import type { AccountRow } from "./tables.ts";
 
@@ -47,6 +47,7 @@ export async function moveAccount(transaction: Queries, from: string, to: string
     "attempts",
     "cases",
     "notices",
+    "reconciliations",
     "rejections",
     "tallies",
   ] as const) {
@@ -54,7 +55,7 @@ export async function moveAccount(transaction: Queries, from: string, to: string
   }
   const moved = sql<string>`replace(replace(token, ${`key/${from}/`}, ${`key/${to}/`}), ${`amount/${from}/`}, ${`amount/${to}/`})`;
   await transaction.updateTable("holds").set({ account: to, token: moved }).where("account", "=", from).execute();
-  for (const queue of [lookupQueue, sweepQueue]) {
+  for (const queue of [lookupQueue, sweepQueue, reconciliationQueue]) {
     await transaction.deleteFrom("jobs").where("queue", "=", queue(to)).execute();
     await transaction
       .updateTable("jobs")

@@ -3,10 +3,13 @@ import { PaidOnceError } from "../domain/errors.ts";
 import type { Mode } from "../domain/report.ts";
 import { dialectWords, type DialectWords } from "./migrations/dialect-words.ts";
 import { insight } from "./migrations/first-insight.ts";
+import { reconciliationTables } from "./migrations/first-reconciliation.ts";
 import { first } from "./migrations/first.ts";
 import type { Queries, Store } from "./store.ts";
 
-const MIGRATIONS = [(words: DialectWords): string[] => [...first(words), ...insight(words)]];
+const MIGRATIONS = [
+  (words: DialectWords): string[] => [...first(words), ...insight(words), ...reconciliationTables(words)],
+];
 
 export interface Migrated {
   from: number;

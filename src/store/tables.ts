@@ -2,6 +2,7 @@
 import type { Generated } from "kysely";
 import type { Rows } from "../domain/needs.ts";
 import type { Act, Notice, Posting, StoredEvent } from "../domain/records.ts";
+import type { ReconciliationTables } from "./reconciliations.ts";
 import type { AccessKeyRow, SessionRow } from "./access.ts";
 
 type StoredValue<Value> = Value extends bigint | boolean ? number : Value extends object ? string : Value;
@@ -81,24 +82,24 @@ export interface RejectionRow {
 
 export type Tables = { [Table in keyof Rows]: Stored<Rows[Table]> } & {
   [Table in keyof Logs]: Stored<Logs[Table]> & { sequence: Generated<number> };
-} & {
-  meta: { name: string; value: string };
-  keys: KeyRow;
-  jobs: JobRow;
-  /** `events` is a JSON list of types, or null for all. */
-  subscribers: { name: string; events: string | null };
-  accounts: AccountRow;
-  rejections: RejectionRow;
-  accessKeys: AccessKeyRow;
-  sessions: SessionRow;
-  /** How far each log is rolled up. */
-  rollups: { log: string; sequence: number };
-  /** All that has been posted from one ledger account to another. */
-  flows: { debit: string; credit: string; currency: string; amountMinor: number };
-  /** Sums for each quarter of an hour, which only raw SQL reads and writes. */
-  takings: { quarter: number; ledgerAccount: string; currency: string };
-  /** An index of the events, which would cost too much if it were kept in their commit. */
-  orderEvents: { orderId: string; sequence: number };
-  /** Counts by the hour, of things that leave no lasting row of their own. */
-  tallies: { hour: number; account: string; name: string; count: number };
-};
+} & ReconciliationTables & {
+    meta: { name: string; value: string };
+    keys: KeyRow;
+    jobs: JobRow;
+    /** `events` is a JSON list of types, or null for all. */
+    subscribers: { name: string; events: string | null };
+    accounts: AccountRow;
+    rejections: RejectionRow;
+    accessKeys: AccessKeyRow;
+    sessions: SessionRow;
+    /** How far each log is rolled up. */
+    rollups: { log: string; sequence: number };
+    /** All that has been posted from one ledger account to another. */
+    flows: { debit: string; credit: string; currency: string; amountMinor: number };
+    /** Sums for each quarter of an hour, which only raw SQL reads and writes. */
+    takings: { quarter: number; ledgerAccount: string; currency: string };
+    /** An index of the events, which would cost too much if it were kept in their commit. */
+    orderEvents: { orderId: string; sequence: number };
+    /** Counts by the hour, of things that leave no lasting row of their own. */
+    tallies: { hour: number; account: string; name: string; count: number };
+  };

@@ -1,5 +1,6 @@
 import { Readable } from "node:stream";
 import { z } from "zod";
+import { PaidOnceError } from "../../domain/errors.ts";
 import {
   DAY_STATES,
   GAP_KINDS,
@@ -7,6 +8,7 @@ import {
   type GapView,
   type ReconciliationSummary,
 } from "../../domain/reconciliations.ts";
+import { refuseLargeFile } from "../../reconciliation/statement/source.ts";
 import { exportInput } from "../operations/exports.ts";
 import { reconciliationInputs as inputs } from "../operations/reconciliations.ts";
 import { ROLES, type Endpoint } from "./endpoint.ts";
@@ -74,8 +76,14 @@ export const RECONCILIATION_ENDPOINTS: Endpoint[] = [
     input: inputs.upload,
     output: reconciliation,
     file: "upload",
-    call: ({ reconciliations }, { parameter, input, request }) =>
-      reconciliations.upload(parameter("account"), request.body ?? new Uint8Array(), input),
+    call({ reconciliations }, { parameter, input, request }) {
+      refuseLargeFile(Number(request.headers.get("content-length")));
+      if (request.headers.get("content-type")?.startsWith("multipart/")) {
+        const remedy = "Send the file itself as the body, as `curl --data-binary @FILE` does.";
+        throw new PaidOnceError("invalid_request", { detail: "The body is a form.", remedy });
+      }
+      return reconciliations.upload(parameter("account"), request.body ?? new Uint8Array(), input);
+    },
   },
   {
     route: "POST /v1/accounts/{account}/reconciliations",

@@ -1,7 +1,14 @@
 import { z } from "zod";
 import { PaidOnceError } from "../../domain/errors.ts";
-import { identifier } from "./input.ts";
-import { date } from "./reconciliations.ts";
+import { storedAccounts } from "../../store/accounts.ts";
+import { identifier, parse, type Caller } from "./input.ts";
+import { ledgerNames } from "./ledger.ts";
+import { date, reconciliations } from "./reconciliations.ts";
+
+const CONTENT_TYPES = {
+  csv: "text/csv; charset=utf-8",
+  xlsx: "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+};
 
 const kindInput = z.enum(["payments", "postings", "gaps"], { error: "must be payments, postings or gaps" });
 
@@ -24,6 +31,32 @@ export interface Exports {
   download(kind: z.input<typeof kindInput>, filter?: z.input<typeof exportInput>): Promise<Download>;
 }
 
-export function exporting(): Exports {
-  return { download: () => Promise.reject(new PaidOnceError("unsupported", { detail: "Not built yet." })) };
+export function exporting(caller: Caller): Exports {
+  const { app } = caller;
+  const { store } = app.engine;
+  return {
+    async download(given, filter = {}) {
+      const kind = parse(kindInput, given, "kind");
+      const { format, account, from, to, reconciliation } = parse(exportInput, filter);
+      if (from && to && from > to)
+        throw new PaidOnceError("invalid_request", { detail: "from: is after to.", field: "from" });
+      // A retired account has no settings, and so no zone, but its books are still wanted.
+      const names = (await storedAccounts(store.read)).map(({ name }) => name);
+      const chosen =
+        account === undefined ? names : [names.includes(account) ? account : app.line(account).account.name];
+      const zones = new Map(chosen.map((name) => [name, app.lines.get(name)?.account.timezone ?? "UTC"]));
+      const runId =
+        reconciliation === undefined ? undefined : Number((await reconciliations(caller).get(reconciliation)).id);
+
+      const { TABLES } = await import("../../reconciliation/export/tables.ts");
+      const everything = account === undefined;
+      const table = TABLES[kind](store, { zones, everything, from, to, runId, ledgerName: await ledgerNames(app) });
+      const body =
+        format === "csv"
+          ? (await import("../../reconciliation/export/csv.ts")).csvOf(table)
+          : (await import("../../reconciliation/export/xlsx.ts")).xlsxOf(table, kind);
+      const filename = `${[kind, account, from, to].filter(Boolean).join("_")}.${format}`;
+      return { filename, contentType: CONTENT_TYPES[format], body };
+    },
+  };
 }

@@ -47,7 +47,7 @@ export function operationsFor(caller: Caller): Operations {
     insight: insight(caller),
     acts: acts(caller),
     keys: keys(caller),
-    reconciliations: reconciliations(),
-    exports: exporting(),
+    reconciliations: reconciliations(caller),
+    exports: exporting(caller),
   };
 }

@@ -3,7 +3,7 @@ import type { Draft } from "../draft.ts";
 import { PaidOnceError } from "../errors.ts";
 import type { Money } from "../money.ts";
 import { need } from "../needs.ts";
-import type { Actor, Case, CaseKind, Hold, JsonObject, Outcome } from "../records.ts";
+import type { Actor, Case, CaseKind, Hold, JsonObject, Key, Outcome } from "../records.ts";
 import { clip, MAX_ID_LENGTH } from "../text.ts";
 import { caseView } from "../views.ts";
 
@@ -52,6 +52,18 @@ export function openCase(draft: Draft, terms: CaseTerms): Case {
   return draft.put("cases", opened);
 }
 
+/** The keys are looked at under their locks, since the caller's own look may be out of date. */
+export function openCaseUntil(
+  draft: Draft,
+  terms: CaseTerms,
+  { account, keys }: { account: string; keys: Key[] },
+): Case | undefined {
+  const needs = keys.map((key) => (key.startsWith("refund:") ? need.refundByKey : need.paymentByKey)(account, key));
+  if (needs.some((owner) => draft.one<"refundByKey" | "paymentByKey">(owner))) return undefined;
+  hold(draft, { subject: terms.subject, account, tokens: needs.map(({ token }) => token), content: { type: "case" } });
+  return openCase(draft, terms);
+}
+
 /** Closes the case, if it is open, because later evidence explains it. */
 export function closeCase(draft: Draft, subject: string, note: string, outcome: Outcome | null = null): void {
   const found = draft.one(need.caseBySubject(subject));
@@ -74,16 +86,15 @@ function end(draft: Draft, found: Case, by: string | null, note: string | null, 
 /** Keeps something until one of the facts that `tokens` name arrives. It outlives its case: the money is still real. */
 export function hold(draft: Draft, held: Omit<Hold, "id" | "token">): void {
   for (const token of held.tokens) {
-    const id = holdId(token, held.subject);
+    const id = `hold_${digest(token, held.subject)}`;
     if (!draft.all(need.holdsByToken(token)).some((other) => other.id === id))
       draft.put("holds", { ...held, id, token });
   }
 }
 
 export function release(draft: Draft, held: Hold): void {
-  for (const token of held.tokens) draft.dropHold(holdId(token, held.subject));
-}
-
-function holdId(token: string, subject: string): string {
-  return `hold_${digest(token, subject)}`;
+  // Each is read first, which takes its lock.
+  for (const token of held.tokens) {
+    for (const { id, subject } of draft.all(need.holdsByToken(token))) if (subject === held.subject) draft.dropHold(id);
+  }
 }

@@ -18,6 +18,8 @@ export interface Evidence {
 export interface Finding {
   outcome: Outcome;
   payment?: Payment | undefined;
+  /** The payments that a held report could be the other half of. */
+  rivals?: Payment[];
   orderId?: string | null;
   /** The open case or the hint that its notice now waits on. */
   subject?: string | undefined;

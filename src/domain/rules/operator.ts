@@ -10,7 +10,7 @@ import { watchExpiry } from "./orders.ts";
 import { applyToOrder, leftOf, originOf, takeOffOrder } from "./placing.ts";
 import { decideProven, wake } from "./readings.ts";
 import { tokensOfPayment } from "./received.ts";
-import { addRefund, undoRefund } from "./refunds.ts";
+import { addRefund, refundedToken, undoRefund } from "./refunds.ts";
 
 export interface HandBooking {
   account: string;
@@ -111,7 +111,7 @@ export function recordRefund(
     source: "operator",
     refundedAt: draft.now,
   });
-  if (key) wake(draft, [token.key(payment.account, key)]);
+  wake(draft, [refundedToken(payment), ...(key ? [token.key(payment.account, key)] : [])]);
   return { refund, created: true };
 }
 

@@ -35,7 +35,8 @@ export function decideReceived(draft: Draft, evidence: Evidence, chosen?: Order)
     return holdReport(draft, evidence, "amount_unknown", detail, tokens());
   }
   const fresh = newPayment(draft, evidence, attempt, money, keys);
-  const [half, rival] = otherHalves(draft, fresh, report, attempt, chosen);
+  const rivals = otherHalves(draft, fresh, report, attempt, chosen);
+  const [half, rival] = rivals;
   const bare = !report.transactionId && draft.account(account).provesWithoutReceipt;
   if (!half && !(bare && attempt && mayBeMislinked(draft, attempt, money)))
     return book(draft, fresh, evidence, attempt, chosen);
@@ -46,7 +47,10 @@ export function decideReceived(draft: Draft, evidence: Evidence, chosen?: Order)
     return addTo(draft, { ...half, guessed }, evidence, attempt, money);
   }
   const detail = `A payment of ${describeMoney(money)} may be booked already, but nothing says as which payment.`;
-  return holdReport(draft, evidence, "ambiguous", detail, [...tokens(), token.amount(account, money.minor)]);
+  return {
+    ...holdReport(draft, evidence, "ambiguous", detail, [...tokens(), token.amount(account, money.minor)]),
+    rivals,
+  };
 }
 
 function moneyReported({ report, source }: Evidence, attempt: Attempt | undefined): Money | undefined {
@@ -139,6 +143,11 @@ function addTo(draft: Draft, known: Payment, evidence: Evidence, attempt?: Attem
   const otherRequest = known.providerRef !== null && added.some((key) => key.startsWith("request:"));
   if (otherRequest && attempt && attempt.id !== known.attemptId && draft.account(account).provesWithoutReceipt) {
     const detail = `The ${evidence.source} gives this receipt to order ${attempt.orderReference}, but it is booked under another request.`;
+    return conflict(draft, evidence, detail, known);
+  }
+
+  if (attempt && known.attemptId === null && otherHalfByAttempt(draft, attempt, report)) {
+    const detail = `The ${evidence.source} gives this payment to attempt ${attempt.id}, whose money is booked already under its other id.`;
     return conflict(draft, evidence, detail, known);
   }
 

@@ -5,6 +5,7 @@ import { describeMoney, sameMoney } from "../money.ts";
 import { need, token } from "../needs.ts";
 import type { Key, Payment, Refund } from "../records.ts";
 import type { Report } from "../report.ts";
+import { alertSubject, subjectOf } from "../stored-report.ts";
 import { closeCase, openCase } from "./cases.ts";
 import { awaiting, caseTermsFor, conflict, holdReport, otherMoney, type Evidence, type Finding } from "./finding.ts";
 import { changeOrder, owedOf, requireOrder } from "./order-money.ts";
@@ -17,6 +18,11 @@ export function refundKey(report: Report, payment: Payment | undefined): Key | n
   return report.transactionId ? `refund:${report.transactionId}` : null;
 }
 
+/** Any refund of the payment ends the wait of a statement that told of one without its id. */
+export function refundedToken({ account, identity }: Payment): string {
+  return token.key(account, `refund:${identity}`);
+}
+
 export function decideRefund(draft: Draft, evidence: Evidence): Finding {
   const { account, report, source } = evidence;
   const keys = paymentKeysIn(report);
@@ -24,10 +30,15 @@ export function decideRefund(draft: Draft, evidence: Evidence): Finding {
   if (another) return conflict(draft, evidence, "The refund names two payments.", payment);
 
   const key = refundKey(report, payment);
-  const known = key && draft.one(need.refundByKey(account, key));
+  const known =
+    key && (draft.one(need.refundByKey(account, key)) ?? (payment && underOtherKey(draft, payment, report)));
   if (known) {
     if (payment && payment.id !== known.paymentId) {
       return conflict(draft, evidence, "This refund is booked against another payment.", payment);
+    }
+    const ids = [known.transactionId, report.transactionId];
+    if (known.undoneAt !== null && ids.every(Boolean) && ids[0] !== ids[1]) {
+      return conflict(draft, evidence, "The payment was refunded again, after its first refund was undone.", payment);
     }
     if (!report.money || sameMoney(report.money, moneyOf(known))) return { outcome: "duplicate", payment };
     return otherMoney(draft, evidence, describeMoney(moneyOf(known)), payment);
@@ -42,7 +53,7 @@ export function decideRefund(draft: Draft, evidence: Evidence): Finding {
   if (money.currency !== payment.currency)
     return otherMoney(draft, evidence, `a payment in ${payment.currency}`, payment);
   const transactionId = report.transactionId ?? null;
-  const arrived = [token.key(account, key), ...keys.map((named) => token.key(account, named))];
+  const arrived = [token.key(account, key), refundedToken(payment), ...keys.map((named) => token.key(account, named))];
   const recorded = draft
     .all(need.refundsOfPayment(payment.id))
     .find((refund) => refund.key === null && refund.undoneAt === null && refund.amountMinor === money.minor);
@@ -64,8 +75,18 @@ export function decideRefund(draft: Draft, evidence: Evidence): Finding {
     );
   }
   const refundedAt = report.occurredAt ?? evidence.seenAt ?? draft.now;
+  closeCase(draft, subjectOf("refund_exceeds_payment", account, report), "It has been booked since.");
   const terms = { key, transactionId, idempotencyKey: null, amountMinor: money.minor, source, refundedAt };
   return { outcome: "booked", payment: addRefund(draft, payment, terms).payment, arrived };
+}
+
+/** A whole refund has its payment's key where the provider tells of it, and its own where a person or a file does. */
+function underOtherKey(draft: Draft, payment: Payment, { transactionId, inFull }: Report): Refund | undefined {
+  return draft.all(need.refundsOfPayment(payment.id)).find((refund) => {
+    if (refund.transactionId === null) return false;
+    const isWhole = refund.undoneAt === null && refund.amountMinor === payment.amountMinor;
+    return refund.transactionId === transactionId || (inFull && isWhole);
+  });
 }
 
 type RefundTerms = Pick<Refund, "key" | "transactionId" | "idempotencyKey" | "amountMinor" | "source" | "refundedAt">;
@@ -87,7 +108,11 @@ export function addRefund(draft: Draft, payment: Payment, terms: RefundTerms): {
 
 export function undoRefund(draft: Draft, payment: Payment, refund: Refund): Refund {
   const restored = takeBack(draft, payment, refund, -refund.amountMinor);
-  if (restored.state === "unmatched") openUnmatchedCase(draft, restored, "unassigned");
+  if (restored.state === "unmatched") openUnmatchedCase(draft, restored, "refund_undone");
+  if (refund.transactionId !== null) {
+    const subject = alertSubject(refund.account, { about: "refund_undone", id: refund.transactionId });
+    closeCase(draft, subject, "The refund was posted back.");
+  }
   return draft.put("refunds", { ...refund, undoneAt: draft.now });
 }
 

@@ -16,6 +16,7 @@ export const airtelMoney = defineProvider({
   identities: ({ clientId, msisdn, country = "", currency = "" }) =>
     [clientId, msisdn].flatMap((name) => (name ? [fingerprint(`${country}:${currency}:${name}`)] : [])),
   timezone: ({ country }) => countryNamed(country)?.timezone ?? "UTC",
+  currency: ({ currency }) => currency,
   merchantNumbers: walletNumbers,
   routes: ["collection"],
   authenticate,

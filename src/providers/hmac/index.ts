@@ -9,6 +9,7 @@ export const hmac = defineProvider({
   id: "hmac",
   name: "Signed webhook",
   settings,
+  currency: ({ currency }) => currency,
   identities: ({ secret }) => secret.map(fingerprint),
   authenticate(callback, account) {
     const { header: name, secret: secrets, prefix } = account.settings;

@@ -17,6 +17,7 @@ export const mtnMomo = defineProvider({
     ...walletNumbers({ msisdn }),
   ],
   timezone: (account) => marketOf(account)?.timezone ?? "UTC",
+  currency: (keys) => marketOf(keys)?.currency,
   merchantNumbers: walletNumbers,
   routes: ["collection"],
   authenticate: () => hint("MTN signs nothing."),

@@ -13,6 +13,7 @@ export const orangeSonatel = defineProvider({
   settings,
   identities: ({ merchantCode }) => (merchantCode ? [merchantCode] : []),
   timezone: () => "Africa/Dakar",
+  currency: () => "XOF",
   merchantNumbers: walletNumbers,
   routes: ["collection"],
   // Sonatel never resends after a 4xx, and neither its key nor its signature comes with every callback.

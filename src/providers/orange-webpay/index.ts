@@ -6,7 +6,7 @@ import { walletNumbers } from "../shared/setting-types.ts";
 import { hint } from "../shared/signatures.ts";
 import { api, lookup, start, URL_LENGTH } from "./api.ts";
 import { readCallback } from "./read.ts";
-import { settings } from "./settings.ts";
+import { currencyOf, SANDBOX, settings } from "./settings.ts";
 
 /** A slash and an attempt's code. */
 const ATTEMPT_SUFFIX_LENGTH = 13;
@@ -17,6 +17,7 @@ export const orangeWebpay = defineProvider({
   settings,
   identities: ({ merchantKey = [], country = "" }) => merchantKey.map((key) => fingerprint(`${country}:${key}`)),
   timezone: ({ country }) => countryNamed(country)?.timezone ?? "UTC",
+  currency: (keys) => (keys.country === SANDBOX.country ? undefined : currencyOf(keys)),
   merchantNumbers: walletNumbers,
   routes: ["collection"],
   refuseUrl(url) {

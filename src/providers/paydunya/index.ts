@@ -8,6 +8,7 @@ export const paydunya = defineProvider({
   name: "PayDunya",
   experimental: true,
   settings,
+  currency: ({ currency }) => currency,
   identities: ({ masterKey }) => masterKey.map(fingerprint),
   timezone: ({ currency }) => (currency === "XAF" ? "Africa/Douala" : "Africa/Dakar"),
   authenticate({ body }, { settings: { masterKey } }) {

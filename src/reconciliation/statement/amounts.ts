@@ -4,6 +4,7 @@ import { quoted, RowFault } from "./faults.ts";
 import type { Spelling } from "./spelling.ts";
 import type { Cell } from "./table.ts";
 
+const MAX_LENGTH = 80;
 const PLAIN = /^-?\d+(?:\.\d{1,2})?$/;
 const EXPONENT = /^(\d)(?:[.,](\d+))?e([+-]?\d\d?)$/i;
 const NUMBER = /^(\d{0,30}|[1-9]\d{0,2}([ ',.])\d{3}(?:\2\d{3})*)(?:([.,])(\d+))?$/;
@@ -69,8 +70,8 @@ export class AmountReader {
       else this.noteWholeNumber(cell);
       return cell;
     }
+    if (cell.length > MAX_LENGTH) throw new RowFault(`The ${this.name} ${quoted(cell)} is too long to be a number.`);
     const text = cell
-      .slice(0, 80)
       .normalize("NFKC")
       .replace(/[\u2010-\u2015\u2212]/g, "-")
       .replace("’", "'");

@@ -19,7 +19,7 @@ export interface Source {
 export async function openSource(file: StatementFile): Promise<Source> {
   const size = typeof file === "string" ? await sizeOf(file) : file.byteLength;
   if (size === 0) throw unreadableStatement("The file is empty.", "Export it again.");
-  if (size > STATEMENT_LIMITS.fileBytes) throw tooLarge(`The file is over ${STATEMENT_LIMITS.fileBytes / MIB} MiB.`);
+  refuseLargeFile(size);
   return {
     file,
     size,
@@ -32,6 +32,10 @@ export async function openSource(file: StatementFile): Promise<Source> {
       }
     },
   };
+}
+
+export function refuseLargeFile(bytes: number): void {
+  if (bytes > STATEMENT_LIMITS.fileBytes) throw tooLarge(`The file is over ${STATEMENT_LIMITS.fileBytes / MIB} MiB.`);
 }
 
 /** At most one chunk's worth. */

@@ -52,7 +52,7 @@ export function first({ name, text, integer, sequence, keyed, numbered, forbid }
       guessed ${integer} not null default 0, created_at ${integer} not null
     ) ${keyed}`,
     `create index payments_by_order on ${name("payments")} (order_id, id) where order_id is not null`,
-    `create index payments_by_time on ${name("payments")} (account, paid_at)`,
+    `create index payments_by_time on ${name("payments")} (account, paid_at, id)`,
     `create index payments_by_amount on ${name("payments")} (amount_minor, seen_at)`,
     `create index payments_waiting on ${name("payments")} (waiting_for) where waiting_for is not null`,
     `create index payments_without_receipt on ${name("payments")} (account, amount_minor) where transaction_id is null`,

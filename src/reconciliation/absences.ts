@@ -1,0 +1,104 @@
+// The other direction: payments of the statement's period that it does not show.
+import type { Payment } from "../domain/records.ts";
+import { paymentsDuring, paymentsWithIds, sightedAmong } from "../store/compared-payments.ts";
+import { casesWithSubjects } from "../store/gap-cases.ts";
+import { undecidedDuring } from "../store/reconciliations.ts";
+import type { Stored } from "../store/tables.ts";
+import type { Comparison } from "./comparison.ts";
+import { EDGE_MS, holds, holesIn, widened } from "./days.ts";
+import { gapSubject, ledgerSide } from "./gaps.ts";
+import { LOOKALIKE_MS } from "./lookalikes.ts";
+import type { Reach } from "./source.ts";
+
+export interface Absences {
+  /** Payments that it shows, though by our time they are outside its period. */
+  sightings: string[];
+  /** Payments near its edges that it does not show. The neighbouring statement decides about them. */
+  undecided: string[];
+  /** Set if payments in other currencies were passed over. */
+  currency: string | null;
+  warnings: string[];
+}
+
+export async function findAbsences(comparison: Comparison, folder: string, reach: Reach | null): Promise<Absences> {
+  const { engine, account, source, planning } = comparison.terms;
+  const { store } = engine;
+  const outside = comparison.strays.filter(({ paidAt }) => !reach || !holds(reach.window, paidAt));
+  const absences: Absences = { sightings: outside.map(({ id }) => id), undecided: [], currency: null, warnings: [] };
+  if (!reach) return absences;
+
+  const { window, inner, days } = reach;
+  const edges = widened(window, EDGE_MS);
+  const undecidedBefore = await undecidedDuring(store, account.name, widened(edges, EDGE_MS));
+  // Several portals give one file for each currency.
+  const [currency = null, another] = source.kind === "file" ? comparison.stated.currencies : [];
+  const passed = { currency: 0, period: 0 };
+
+  /** Near an edge, a payment is missing only once the statements on both sides have lacked it. */
+  const isMissing = ({ id, paidAt }: Stored<Payment>): boolean => {
+    const periods = [window, ...(undecidedBefore.get(id) ?? [])];
+    return holds(inner, paidAt) || holesIn(widened({ from: paidAt, to: paidAt }, EDGE_MS), periods).length === 0;
+  };
+
+  for await (const slice of paymentsDuring(
+    store,
+    account.name,
+    widened(days ?? window, planning ? LOOKALIKE_MS : EDGE_MS),
+  )) {
+    const unseen: string[] = [];
+    for (const { id, paidAt } of slice) {
+      if (!comparison.shows(id)) unseen.push(id);
+      else if (!holds(window, paidAt)) absences.sightings.push(id);
+    }
+    for (const payment of await neverShown(comparison, folder, unseen)) {
+      const { id, paidAt, transactionId, identity } = payment;
+      planning?.lookalikes.add(payment);
+      if (currency && !another && payment.currency !== currency) {
+        if (holds(window, paidAt)) passed.currency++;
+      } else if (holds(edges, paidAt) && isMissing(payment)) {
+        comparison.count(payment);
+        comparison.report({
+          kind: "missing_on_statement",
+          transactionId,
+          about: identity,
+          ledger: ledgerSide(payment),
+        });
+      } else {
+        if (holds(edges, paidAt)) absences.undecided.push(id);
+        if (days && holds(days, paidAt) && !holds(window, paidAt)) passed.period++;
+      }
+    }
+    await comparison.terms.log.write();
+  }
+
+  if (passed.currency > 0) {
+    absences.currency = currency;
+    absences.warnings.push(
+      `The file is all in ${currency}. Payments in other currencies were not looked for: ${passed.currency}.`,
+    );
+  }
+  if (passed.period > 0) {
+    absences.warnings.push(
+      `The file does not state its period. Payments before its first row or after its last were not looked for: ${passed.period}. If it is a whole day's, give the date.`,
+    );
+  }
+  return absences;
+}
+
+/** Those that no earlier statement has shown at another time, either. */
+async function neverShown(comparison: Comparison, folder: string, ids: string[]): Promise<Stored<Payment>[]> {
+  if (ids.length === 0) return [];
+  const { store } = comparison.terms.engine;
+  const sighted = await sightedAmong(store, ids);
+  const payments = await paymentsWithIds(store, ids);
+  // A gap that a person booked by hand has the time of that act, and not its own.
+  const gapOf = ({ transactionId }: Stored<Payment>): string =>
+    gapSubject(folder, { kind: "missing_in_ledger", transactionId });
+  const formerGaps = await casesWithSubjects(store, payments.filter(({ timeAssumed }) => timeAssumed).map(gapOf));
+  return payments.filter(
+    (payment) =>
+      !sighted.has(payment.id) &&
+      !comparison.shows(payment.id, payment.transactionId) &&
+      !formerGaps.has(gapOf(payment)),
+  );
+}

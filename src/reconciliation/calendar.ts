@@ -1,0 +1,52 @@
+import type { CalendarView, DayView } from "../domain/reconciliations.ts";
+import { DAY } from "../domain/time.ts";
+import type { Account } from "../providers/account.ts";
+import type { Engine } from "../settlement/engine.ts";
+import { countPayments } from "../store/compared-payments.ts";
+import { openCasesUnder } from "../store/gap-cases.ts";
+import { coverageOf } from "../store/reconciliations.ts";
+import { addDays, dateAt, dayOf, overlap } from "./days.ts";
+import { periodOf } from "./gap-cases.ts";
+import { gapFolder } from "./gaps.ts";
+import { hasUncovered, ourPartOf, OVERDUE_AFTER_MS } from "./overdue.ts";
+
+export async function calendarOf(
+  { store, clock }: Engine,
+  account: Account,
+  hasListing: boolean,
+  month = dateAt(clock.now(), account.timezone).slice(0, 7),
+): Promise<CalendarView> {
+  const { name, timezone } = account;
+  const now = clock.now();
+  const takesFiles = account.statements.length > 0;
+  const open = await openCasesUnder(store, await gapFolder(store, name));
+  const cases = open.map((found) => ({ kind: found.kind, ...periodOf(found) }));
+
+  async function viewOf(date: string): Promise<DayView> {
+    const day = dayOf(date, timezone);
+    const ours = ourPartOf(date, account);
+    const checked = ours.from < ours.to && (hasListing || takesFiles);
+    const kinds = cases.filter((found) => overlap(found, day)).map(({ kind }) => kind);
+    const openCases = kinds.filter((kind) => kind !== "statement_overdue").length;
+    const run = (await coverageOf(store, name, day)).at(-1);
+
+    async function stateOf(): Promise<DayView["state"]> {
+      if (openCases > 0) return "gaps";
+      if (now < day.to) return now < day.from ? "future" : "today";
+      if (kinds.length > 0) return "overdue";
+      if (!(await hasUncovered(store, name, checked ? ours : day)))
+        return run ? "clean" : checked ? "quiet" : "unchecked";
+      // The daily job has had its turn by then, so a person has closed the day's case.
+      return checked && now < day.to + OVERDUE_AFTER_MS + DAY ? "waiting" : "unchecked";
+    }
+    const payments = await countPayments(store, name, day);
+    return { date, state: await stateOf(), payments, openCases, reconciliation: run ? String(run.id) : null };
+  }
+
+  const days: DayView[] = [];
+  for (let date = `${month}-01`; date.startsWith(month); date = addDays(date, 1)) {
+    days.push(await viewOf(date));
+    await new Promise(setImmediate);
+  }
+  return { account: name, timezone, month, hasListing, takesFiles, days };
+}

@@ -1,0 +1,265 @@
+// One pass over a statement. It changes nothing in the books.
+import { digest } from "../domain/digest.ts";
+import { sameMoney, type Money } from "../domain/money.ts";
+import type { GapKind } from "../domain/reconciliations.ts";
+import type { Key } from "../domain/records.ts";
+import type { Rehearsal, Row } from "../domain/rules/rows.ts";
+import { DAY } from "../domain/time.ts";
+import type { Account } from "../providers/account.ts";
+import type { Engine } from "../settlement/engine.ts";
+import { paymentsWithIds, type ComparedPayment } from "../store/compared-payments.ts";
+import { EDGE_MS } from "./days.ts";
+import { NAMELESS, type GapCases } from "./gap-cases.ts";
+import type { GapLog } from "./gap-log.ts";
+import { ledgerSide, statementSide, type Gap } from "./gaps.ts";
+import { feeOf, findPayments, grossOf, type Found } from "./ledger-side.ts";
+import type { RepairPlan } from "./plan.ts";
+import { receiptlessTest } from "./receiptless.ts";
+import { rowKey, ShardedMap } from "./sharded-map.ts";
+import {
+  rowOf,
+  type Entry,
+  type FeeEntry,
+  type PaymentEntry,
+  type RefundEntry,
+  type Source,
+  type UnreadableEntry,
+} from "./source.ts";
+import type { RefundMention } from "./statement/types.ts";
+import { Totals } from "./totals.ts";
+
+// What has been met of one payment or refund, as bits. Those above the last stand for the labels of its fees.
+const OWN_ROW = 1;
+const SHOWN = 2;
+const FEE_COUNTED = 4;
+const FIRST_LABEL_BIT = 3;
+const LAST_LABEL_BIT = 29;
+
+const SAMPLE = 200;
+const AMBIGUOUS = "It may be a payment that has no receipt yet, but nothing says which.";
+
+export interface Terms {
+  engine: Engine;
+  account: Account;
+  source: Source;
+  log: GapLog;
+  cases: GapCases;
+  /** Set in the pass before a repair, which fills it in. */
+  planning?: RepairPlan | undefined;
+  /** Set in the pass after one. */
+  planned?: RepairPlan | undefined;
+}
+
+export class Comparison {
+  readonly terms: Terms;
+  readonly stated = new Totals();
+  readonly booked = new Totals();
+  /** Rows that give a booked payment its receipt, or a recorded refund its id. */
+  readonly links: Row[] = [];
+  /** Payments that the statement has at quite another time than we do. */
+  readonly strays: { id: string; paidAt: number }[] = [];
+  /** The first few ids that the ledger lacks. */
+  readonly unknownIds: string[] = [];
+  matched = 0;
+  private readonly marks = new ShardedMap<number>();
+  private readonly labels = new Map<string, number>();
+  private lastTime: number | undefined;
+
+  constructor(terms: Terms) {
+    this.terms = terms;
+  }
+
+  async read(): Promise<void> {
+    const { engine, account, source, log } = this.terms;
+    const mayLink = await receiptlessTest(engine.store, account.name);
+    for await (const entries of source.entries()) {
+      const find = await findPayments(engine.store, account, entries);
+      const doubtful = entries.filter(
+        (entry): entry is PaymentEntry | RefundEntry =>
+          entry.kind === "refund" ||
+          (entry.kind === "payment" && mayLink(entry) && !find(entry).payment?.transactionId),
+      );
+      const rehearsed = await this.rehearse(doubtful);
+      for (const entry of entries) this.take(entry, find(entry), rehearsed.get(entry));
+      await log.write();
+      await new Promise(setImmediate);
+    }
+  }
+
+  /** Whether the statement has the payment. The id is for one that was booked while the statement was being read. */
+  shows(paymentId: string, transactionId: string | null = null): boolean {
+    const marks = this.marks.get(paymentId) ?? (transactionId === null ? 0 : this.marks.get(rowKey(transactionId)));
+    return ((marks ?? 0) & SHOWN) !== 0;
+  }
+
+  report(gap: Gap): void {
+    this.terms.cases.noteGap(gap);
+    this.terms.log.add(gap);
+  }
+
+  /** Adds the payment to the ledger's totals. */
+  count(payment: ComparedPayment): void {
+    this.booked.add("payments", grossOf(payment));
+    this.countFee(payment);
+  }
+
+  /** Asks the rules of counting what they would make of these rows. */
+  private async rehearse(entries: (PaymentEntry | RefundEntry)[]): Promise<Map<Entry, Rehearsed>> {
+    const { engine, account, source } = this.terms;
+    const rows = entries.map((entry) => rowOf(account.name, source, entry));
+    const findings = await engine.settler.settleAll(rows.map((row) => ({ type: "rehearseRow", ...row }) as const));
+    // A finding's payment is as the row would leave it, or one that the row would make.
+    const ids = findings.flatMap(({ payment, outcome }) => (payment && outcome !== "booked" ? [payment.id] : []));
+    const halves = new Map(
+      (ids.length > 0 ? await paymentsWithIds(engine.store, ids) : []).map((half) => [half.id, half]),
+    );
+    return new Map(
+      findings.map((finding, index) => [
+        entries[index] as Entry,
+        { ...finding, row: rows[index] as Row, half: halves.get(finding.payment?.id ?? "") },
+      ]),
+    );
+  }
+
+  private take(entry: Entry, found: Found, rehearsed: Rehearsed | undefined): void {
+    this.lastTime = entry.occurredAt ?? this.lastTime;
+    if (entry.kind === "payment") this.takePayment(entry, found, rehearsed);
+    else if (entry.kind === "fee") this.takeFee(entry, found.payment);
+    else if (entry.kind === "refund") this.takeRefund(entry, found.payment, rehearsed as Rehearsed);
+    else if (entry.kind === "refund_mention") this.takeMention(entry, found.payment);
+    else if (entry.kind === "neighbour") this.see(entry, found.payment);
+    else this.takeUnreadable(entry, found.payment);
+  }
+
+  private takePayment(entry: PaymentEntry, found: Found, rehearsed: Rehearsed | undefined): void {
+    const { cases, planning, planned, account } = this.terms;
+    const { transactionId, money, providerRef } = entry;
+    const key = found.payment?.id ?? rowKey(transactionId);
+    if (this.mark(key, OWN_ROW)) {
+      planning?.noteRepeat(entry);
+      return this.gap("repeated_on_statement", entry, found.payment);
+    }
+    this.stated.add("payments", money);
+    cases.noteRow(transactionId);
+
+    // Only one row can be a payment's other half.
+    const half = rehearsed?.half;
+    const payment = found.payment ?? (half && !this.mark(half.id, OWN_ROW) ? half : undefined);
+    if (!payment) {
+      this.mark(key, SHOWN);
+      for (const { id } of rehearsed?.rivals ?? []) this.mark(id, SHOWN);
+      if (rehearsed?.rivals) planning?.noteAmbiguous(entry);
+      if (this.unknownIds.length < SAMPLE) this.unknownIds.push(transactionId);
+      const until: Key[] = [`transaction:${transactionId}`];
+      if (providerRef && account.provider.traits?.spellsIdsDifferently) until.push(`request:${providerRef}`);
+      const detail = rehearsed?.rivals ? AMBIGUOUS : planned?.whyHeldBack(entry, found);
+      return this.gap("missing_in_ledger", entry, found.rival, { until, detail });
+    }
+
+    this.see(entry, payment);
+    this.count(payment);
+    if (!sameMoney(money, grossOf(payment))) return this.gap("amount_differs", entry, payment);
+    this.matched++;
+    if (payment.transactionId !== null) return;
+    this.links.push(structuredClone(rowOf(account.name, this.terms.source, entry)));
+    planning?.noteLink(entry, payment);
+  }
+
+  private takeFee(entry: FeeEntry, payment: ComparedPayment | undefined): void {
+    const { label, transactionId, money } = entry;
+    const bit = this.labels.get(label) ?? Math.min(FIRST_LABEL_BIT + this.labels.size, LAST_LABEL_BIT);
+    if (bit < LAST_LABEL_BIT) this.labels.set(label, bit);
+    if (this.mark(payment?.id ?? rowKey(transactionId), 1 << bit)) return;
+    this.stated.add("fees", money);
+    if (payment) this.countFee(payment);
+    if ((payment?.feeMinor ?? null) === null) this.terms.planning?.noteFee(entry);
+  }
+
+  private takeRefund(entry: RefundEntry, payment: ComparedPayment | undefined, rehearsed: Rehearsed): void {
+    const { transactionId, originalTransactionId, providerRef, inFull } = entry;
+    const id = transactionId ?? originalTransactionId ?? providerRef ?? null;
+    const about = `refund:${id}`;
+    if (this.mark(about, OWN_ROW))
+      return this.gap("repeated_on_statement", entry, payment, { transactionId: id, about });
+    const money: Money | null | undefined = entry.money ?? (payment && grossOf(payment));
+    this.stated.add("refunds", money);
+    this.terms.cases.noteRow(about);
+
+    const { outcome, changes, row, detail } = rehearsed;
+    if (outcome === "duplicate" || outcome === "confirmed") {
+      if (changes && outcome === "duplicate") this.links.push(structuredClone(row));
+      return this.booked.add("refunds", money);
+    }
+    if (outcome === "booked" || outcome === "held") this.terms.planning?.noteRefund(entry);
+    const until: Key[] = inFull
+      ? [
+          `refund:transaction:${originalTransactionId}`,
+          ...(providerRef ? [`refund:request:${providerRef}` as const] : []),
+        ]
+      : [`refund:${id}`];
+    // A refund that is booked with other money has its key already, and is a gap all the same.
+    const more = { transactionId: id, about, detail, until: outcome === "conflict" ? undefined : until };
+    this.gap("refund_not_booked", entry, payment, more);
+  }
+
+  private takeMention(entry: Entry & RefundMention, payment: ComparedPayment | undefined): void {
+    const { transactionId, money, moneyIs } = entry;
+    if (moneyIs === "payment") this.see(entry, payment);
+    const about = `refunds:${money.minor}:${transactionId}`;
+    if (this.mark(about, OWN_ROW)) return;
+    this.terms.cases.noteRow(about);
+    // Where the amount is the payment's, a part of it may have been refunded.
+    if (BigInt(payment?.refundedMinor ?? 0) >= (moneyIs === "payment" ? 1n : money.minor)) return;
+    const detail = `The file gives the refund no id, so it cannot be booked from here.${payment ? "" : " Nor is its payment booked."}`;
+    const until: Key[] | undefined = payment?.refundedMinor
+      ? undefined
+      : [`refund:${payment?.identity ?? `transaction:${transactionId}`}`];
+    this.gap("refund_not_booked", entry, payment, { about, detail, until });
+  }
+
+  private takeUnreadable(entry: UnreadableEntry, payment: ComparedPayment | undefined): void {
+    const { transactionId, cause: detail, unlessBooked } = entry;
+    this.see(entry, payment);
+    if (payment && unlessBooked) return;
+    const near = this.lastTime;
+    if (transactionId !== null) {
+      return this.gap("unreadable_row", entry, payment, {
+        detail,
+        near,
+        until: payment ? undefined : [`transaction:${transactionId}`],
+      });
+    }
+    // Not by its line, which differs in an overlapping file.
+    const about = NAMELESS + digest(detail, Math.floor((near ?? 0) / DAY));
+    this.gap("unreadable_row", entry, undefined, { detail, near, about });
+  }
+
+  private see({ occurredAt }: Entry, payment: ComparedPayment | undefined): void {
+    if (!payment || this.mark(payment.id, SHOWN)) return;
+    const { id, identity, paidAt } = payment;
+    this.terms.cases.noteRow(identity);
+    if (Math.abs((occurredAt ?? 0) - paidAt) > EDGE_MS) this.strays.push({ id, paidAt });
+  }
+
+  private countFee(payment: ComparedPayment): void {
+    if (payment.feeMinor !== null && !this.mark(payment.id, FEE_COUNTED)) this.booked.add("fees", feeOf(payment));
+  }
+
+  private gap(kind: GapKind, entry: Entry, payment: ComparedPayment | undefined, more: Partial<Gap> = {}): void {
+    const transactionId = entry.transactionId ?? null;
+    this.report({ kind, transactionId, statement: statementSide(entry), ledger: ledgerSide(payment), ...more });
+  }
+
+  /** Gives whether it was marked so already. */
+  private mark(key: string, bit: number): boolean {
+    const marks = this.marks.get(key) ?? 0;
+    this.marks.set(key, marks | bit);
+    return (marks & bit) !== 0;
+  }
+}
+
+interface Rehearsed extends Rehearsal {
+  row: Row;
+  /** The booked payment that the row would be added to. */
+  half: ComparedPayment | undefined;
+}

@@ -1,0 +1,83 @@
+// One account's daily job. It goes through every day that is not done with, so it catches up after any pause.
+import { messageOf } from "../domain/errors.ts";
+import { DAY, HOUR, type Window } from "../domain/time.ts";
+import { backoffMs } from "../jobs/queue.ts";
+import type { Account } from "../providers/account.ts";
+import type { Engine } from "../settlement/engine.ts";
+import { storedAccount } from "../store/accounts.ts";
+import { coverageOf, dropUnendedRuns } from "../store/reconciliations.ts";
+import { addDays, dateAt, holesIn, timeOn } from "./days.ts";
+import { gapFolder } from "./gaps.ts";
+import { listedFrom, listingSource, type List } from "./listing-source.ts";
+import { openOverdue, ourPartOf, OVERDUE_AFTER_MS } from "./overdue.ts";
+
+/** They come to about ten minutes. */
+const MOST_WAITS = 5;
+/** An overdue day is left to a person once the listing has failed this often, an hour apart. */
+const MOST_FAILURES = 24;
+
+interface Progress {
+  /** The first day that is not done with. */
+  date?: string;
+  since?: number;
+  failures?: number;
+  /** How often it has waited for the sweep. */
+  waits?: number;
+}
+
+export async function reconcileDueDays(
+  engine: Engine,
+  account: Account,
+  { at, list, signal }: { at: string; list: List | null; signal: AbortSignal },
+  last: Progress,
+): Promise<{ at: number; payload: Progress }> {
+  const { store, clock } = engine;
+  const { name, timezone } = account;
+  const now = clock.now();
+  const since = account.since ?? account.createdAt;
+  const today = dateAt(now, timezone);
+  // A day is due at the set time on the day after it.
+  const firstNotDue = now >= timeOn(today, timezone, at) ? today : addDays(today, -1);
+  const nextAt = timeOn(addDays(firstNotDue, 1), timezone, at);
+  // A `since` that has been moved back asks for those days too.
+  let first = last.date && since >= (last.since ?? since) ? last.date : dateAt(since, timezone);
+
+  // After a pause the sweep is catching up too, and all that it has yet to book would be gaps.
+  const sweptTo = (await storedAccount(store, name))?.sweptTo ?? since;
+  const waits = (last.waits ?? 0) + 1;
+  if (list && waits <= MOST_WAITS && sweptTo < timeOn(firstNotDue, timezone)) {
+    return { at: now + backoffMs(waits), payload: { ...last, waits } };
+  }
+
+  await dropUnendedRuns(store, { startedBefore: now - DAY });
+  const folder = await gapFolder(store, name);
+  const failures = last.failures ?? 0;
+  let failed = false;
+  for (let date = first; date < firstNotDue; date = addDays(date, 1)) {
+    signal.throwIfAborted();
+    const day = ourPartOf(date, account);
+    if (list && !failed && day.from < day.to) failed = !(await fetchDay(engine, account, list, day));
+    if (day.to + OVERDUE_AFTER_MS > now) continue;
+    await openOverdue(engine, account, folder, date);
+    if (date === first && (!failed || failures >= MOST_FAILURES)) first = addDays(date, 1);
+    await new Promise(setImmediate);
+  }
+  const payload = { date: first, since, failures: failed ? failures + 1 : 0, waits: failed ? MOST_WAITS : 0 };
+  return { at: failed ? Math.min(now + HOUR, nextAt) : nextAt, payload };
+}
+
+/** Gives false if it failed. A day that is covered already, or no longer listed, is left as it is. */
+async function fetchDay(engine: Engine, account: Account, list: List, day: Window): Promise<boolean> {
+  const { store, clock, logger } = engine;
+  if (day.from < listedFrom(account, clock.now())) return true;
+  const runs = (await coverageOf(store, account.name, day)).filter(({ currency }) => currency === null);
+  if (holesIn(day, runs).length === 0) return true;
+  try {
+    const { reconcile } = await import("./run.ts");
+    await reconcile(engine, account, await listingSource(account, list, day), { actor: null });
+    return true;
+  } catch (error) {
+    logger.warn({ account: account.name, error: account.redact(messageOf(error)) }, "a day could not be reconciled");
+    return false;
+  }
+}

@@ -1,0 +1,60 @@
+import { digest } from "../domain/digest.ts";
+import type { Reading } from "../domain/report.ts";
+import type { Window } from "../domain/time.ts";
+import type { Account } from "../providers/account.ts";
+import { EDGE_MS, holds } from "./days.ts";
+import type { Entry, Source } from "./source.ts";
+
+export type List = (window: Window) => AsyncIterable<Reading[]>;
+
+/** The earliest time that the provider still lists. */
+export function listedFrom({ provider }: Account, now: number): number {
+  return now - (provider.listing?.reachMs ?? Infinity) + EDGE_MS;
+}
+
+/** Fetches the period once, with enough on each side that a payment listed under another time is still seen. */
+export async function listingSource({ provider }: Account, list: List, window: Window): Promise<Source> {
+  const before = Math.max(provider.listing?.overlapMs ?? 0, EDGE_MS);
+  const pages: Entry[][] = [];
+  const listed = new Set<string>();
+  // Pages shift while payments arrive, so a row that comes twice is no repeat.
+  const isNew = ({ kind, transactionId, originalTransactionId, providerRef }: Entry): boolean =>
+    listed.size < listed.add(digest(kind, transactionId, originalTransactionId, providerRef)).size;
+  for await (const page of list({ from: window.from - before, to: window.to + EDGE_MS })) {
+    const entries = page.flatMap((reading) => entriesOf(reading, holds(window, reading.occurredAt ?? window.from)));
+    pages.push(entries.filter((entry) => "cause" in entry || isNew(entry)));
+  }
+  return {
+    kind: "listing",
+    layout: null,
+    entries: () => pages,
+    verdict: () => ({ reach: { window, inner: window }, ours: true, fault: null, warnings: [] }),
+  };
+}
+
+function entriesOf(reading: Reading, inside: boolean): Entry[] {
+  const { transactionId = null, money, occurredAt } = reading;
+  if (reading.kind === "alert") {
+    if (reading.about !== "unexplained") return [];
+    if (!inside) return [{ kind: "neighbour", line: null, transactionId, occurredAt }];
+    const unlessBooked = reading.id === transactionId;
+    return [{ kind: "unknown", line: null, transactionId, money, occurredAt, cause: reading.detail, unlessBooked }];
+  }
+  const said = { ...reading, line: null };
+  if (reading.kind === "refunded") return inside ? [{ ...said, kind: "refund" }] : [];
+  if (reading.kind !== "received") return [];
+  if (!inside) return [{ ...said, kind: "neighbour" }];
+  if (!transactionId || !money) {
+    return [
+      {
+        ...said,
+        kind: "unreadable",
+        transactionId,
+        cause: "It is listed without its id or amount.",
+        unlessBooked: true,
+      },
+    ];
+  }
+  const payment = { ...said, kind: "payment", transactionId, money } as const;
+  return reading.fee?.minor ? [payment, { ...payment, kind: "fee", money: reading.fee, label: "fee" }] : [payment];
+}

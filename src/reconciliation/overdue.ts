@@ -1,0 +1,58 @@
+// Days that have payments which no statement has covered.
+import { DAY, SECOND, type Window } from "../domain/time.ts";
+import type { Account } from "../providers/account.ts";
+import type { Engine } from "../settlement/engine.ts";
+import { hasUnsighted } from "../store/compared-payments.ts";
+import { openCasesUnder } from "../store/gap-cases.ts";
+import { coverageOf } from "../store/reconciliations.ts";
+import type { Store } from "../store/store.ts";
+import { dayOf, holesIn } from "./days.ts";
+import { periodFacts, periodOf } from "./gap-cases.ts";
+
+export const OVERDUE_AFTER_MS = 3 * DAY;
+
+/** The part of the day that is ours to check: none of it is before the account's `since`. */
+export function ourPartOf(date: string, { timezone, since, createdAt }: Account): Window {
+  const day = dayOf(date, timezone);
+  const start = since ?? createdAt;
+  // Providers' times are often whole seconds.
+  return { from: Math.max(day.from, start - (start % SECOND)), to: day.to };
+}
+
+export async function hasUncovered(store: Store, account: string, window: Window): Promise<boolean> {
+  const runs = await coverageOf(store, account, window);
+  const ofOneCurrency = runs.filter(({ currency }) => currency !== null);
+  for (const hole of holesIn(
+    window,
+    runs.filter(({ currency }) => currency === null),
+  )) {
+    if (await hasUnsighted(store, account, hole, ofOneCurrency)) return true;
+  }
+  return false;
+}
+
+export async function openOverdue(
+  { store, settler }: Engine,
+  account: Account,
+  folder: string,
+  date: string,
+): Promise<void> {
+  const { name } = account;
+  const day = ourPartOf(date, account);
+  if (!(await hasUncovered(store, name, day))) return;
+  const detail = `No statement covers all the payments of ${date}. Reconcile that day: paidonce reconcile ${name} --date ${date} --file FILE`;
+  const subject = `${folder}/statement_overdue/${date}`;
+  const facts = { date, ...periodFacts(day) };
+  await settler.settle({
+    type: "openCase",
+    terms: { subject, kind: "statement_overdue", account: name, detail, facts },
+  });
+}
+
+export async function closeOverdue({ store, settler }: Engine, { name }: Account, folder: string): Promise<void> {
+  for (const found of await openCasesUnder(store, `${folder}/statement_overdue`)) {
+    await new Promise(setImmediate);
+    if (await hasUncovered(store, name, periodOf(found))) continue;
+    await settler.settle({ type: "closeCase", subject: found.subject, note: "A statement has covered the day." });
+  }
+}

@@ -1,0 +1,69 @@
+// What a repair must know of the whole statement before it books the first row.
+import { sameMoney, type Money } from "../domain/money.ts";
+import type { ComparedPayment } from "../store/compared-payments.ts";
+import type { Found } from "./ledger-side.ts";
+import { Lookalikes } from "./lookalikes.ts";
+import { rowKey, ShardedMap } from "./sharded-map.ts";
+import type { FeeEntry, PaymentEntry, RefundEntry } from "./source.ts";
+
+const BY_HAND = "If it is a payment of its own, book it by hand.";
+
+export class RepairPlan {
+  readonly lookalikes = new Lookalikes();
+  /** The refunds that are not booked. */
+  readonly refunds: RefundEntry[] = [];
+  private readonly fees = new ShardedMap<Money>();
+  private readonly repeats = new ShardedMap<Money | "differing">();
+  private readonly ambiguous = new Set<string>();
+  private readonly links = new Map<string, ComparedPayment>();
+
+  /** A payment's fees are posted once, as their sum. */
+  noteFee({ transactionId, money }: FeeEntry): void {
+    const { minor, currency } = this.fees.get(rowKey(transactionId)) ?? { minor: 0n, currency: money.currency };
+    if (currency === money.currency) this.fees.set(rowKey(transactionId), { minor: minor + money.minor, currency });
+  }
+
+  takeFee(transactionId: string): Money | null {
+    return this.fees.take(rowKey(transactionId)) ?? null;
+  }
+
+  noteRepeat({ transactionId, money }: PaymentEntry): void {
+    const before = this.repeats.get(rowKey(transactionId)) ?? money;
+    this.repeats.set(rowKey(transactionId), before !== "differing" && sameMoney(before, money) ? money : "differing");
+  }
+
+  isRepeated(transactionId: string): boolean {
+    return this.repeats.get(rowKey(transactionId)) !== undefined;
+  }
+
+  noteRefund(entry: RefundEntry): void {
+    this.refunds.push(structuredClone(entry));
+  }
+
+  noteAmbiguous({ transactionId }: PaymentEntry): void {
+    this.ambiguous.add(transactionId);
+  }
+
+  noteLink({ transactionId }: PaymentEntry, payment: ComparedPayment): void {
+    this.links.set(transactionId, payment);
+  }
+
+  /** The payment that this receipt is linked to, or in a preview would be. */
+  linkedTo(transactionId: string): ComparedPayment | undefined {
+    return this.links.get(transactionId);
+  }
+
+  /** For the first row of a payment that the ledger lacks. */
+  whyHeldBack(entry: PaymentEntry, { rival }: Found): string | undefined {
+    const { transactionId, money } = entry;
+    if (this.ambiguous.has(transactionId)) return "It is held back, since it may be a payment that has no receipt yet.";
+    const repeat = this.repeats.get(rowKey(transactionId)) ?? money;
+    if (repeat === "differing" || !sameMoney(repeat, money))
+      return "It is held back, since its rows give different amounts.";
+    const twin = rival ?? this.lookalikes.of(entry);
+    return (
+      twin &&
+      `It is held back, since it looks like ${twin.transactionId ?? twin.id}, which the statement lacks. ${BY_HAND}`
+    );
+  }
+}

@@ -1,0 +1,115 @@
+// Books what the statement has and the ledger lacks, through the one door. It changes no amount.
+import type { Money } from "../domain/money.ts";
+import type { ReconciliationSummary } from "../domain/reconciliations.ts";
+import type { Actor } from "../domain/records.ts";
+import type { Account } from "../providers/account.ts";
+import type { Engine } from "../settlement/engine.ts";
+import { findPayments, grossOf } from "./ledger-side.ts";
+import type { RepairPlan } from "./plan.ts";
+import { rowOf, type Entry, type PaymentEntry, type RefundEntry, type Source } from "./source.ts";
+import { Totals } from "./totals.ts";
+
+const REFUNDS_AT_ONCE = 500;
+
+interface Booking {
+  entry: PaymentEntry | RefundEntry;
+  fee?: Money | null;
+  /** The payment is booked, and only gains from this. */
+  known?: boolean;
+}
+
+export class Repair {
+  private readonly engine: Engine;
+  private readonly account: Account;
+  private readonly source: Source;
+  private readonly plan: RepairPlan;
+  /** Null in a preview, which only counts. */
+  private readonly actor: Actor | null;
+  private readonly totals = new Totals();
+  private readonly repeatsMet = new Set<string>();
+  /** The payments that refunds name, each with its money once this repair has taken it up. */
+  private readonly refunded: Map<string | null | undefined, Money | null>;
+  private heldBack = 0;
+  private recorded = false;
+
+  constructor(engine: Engine, account: Account, source: Source, plan: RepairPlan, actor: Actor | null) {
+    this.engine = engine;
+    this.account = account;
+    this.source = source;
+    this.plan = plan;
+    this.actor = actor;
+    this.refunded = new Map(plan.refunds.map(({ originalTransactionId }) => [originalTransactionId, null]));
+  }
+
+  async run(): Promise<ReconciliationSummary["booked"]> {
+    for await (const entries of this.source.entries()) await this.book(await this.paymentsAmong(entries));
+    // Last, since a file that is newest first has each refund above its payment.
+    const { refunds } = this.plan;
+    for (let start = 0; start < refunds.length; start += REFUNDS_AT_ONCE) {
+      await this.book(await this.refundsAmong(refunds.slice(start, start + REFUNDS_AT_ONCE)));
+    }
+    const totals = this.totals.currencies.map((currency) => ({ currency, ...this.totals.in(currency) }));
+    return { ...this.totals.counts, heldBack: this.heldBack, totals };
+  }
+
+  private async paymentsAmong(entries: Entry[]): Promise<Booking[]> {
+    const { plan } = this;
+    const find = await findPayments(this.engine.store, this.account, entries);
+    return entries.flatMap((entry): Booking[] => {
+      if (entry.kind !== "payment" && entry.kind !== "fee") return [];
+      const { transactionId, providerRef } = entry;
+      const payment = find(entry).payment ?? plan.linkedTo(transactionId);
+      if (payment) {
+        // The ids alone: the row's amount may differ, and a fee's row says nothing else of its payment.
+        const known = { kind: "payment", line: null, transactionId, providerRef, money: grossOf(payment) } as const;
+        const fee = payment.feeMinor === null ? plan.takeFee(transactionId) : null;
+        return fee || payment.transactionId !== transactionId ? [{ entry: known, fee, known: true }] : [];
+      }
+      if (entry.kind === "fee" || this.repeatsMet.has(transactionId)) return [];
+      if (plan.isRepeated(transactionId)) this.repeatsMet.add(transactionId);
+      if (plan.whyHeldBack(entry, find(entry))) {
+        this.heldBack++;
+        return [];
+      }
+      if (this.refunded.has(transactionId)) this.refunded.set(transactionId, entry.money);
+      return [{ entry, fee: plan.takeFee(transactionId) }];
+    });
+  }
+
+  /** One whose payment is not booked stays a gap. */
+  private async refundsAmong(entries: RefundEntry[]): Promise<Booking[]> {
+    const find = await findPayments(this.engine.store, this.account, entries);
+    return entries.flatMap((entry) => {
+      const { payment } = find(entry);
+      const paid = payment ? grossOf(payment) : this.refunded.get(entry.originalTransactionId);
+      return paid ? [{ entry: { ...entry, money: entry.money ?? paid } }] : [];
+    });
+  }
+
+  private async book(bookings: Booking[]): Promise<void> {
+    const taken = this.actor && bookings.length > 0 ? await this.settle(bookings, this.actor) : null;
+    for (const [index, { entry, fee, known }] of bookings.entries()) {
+      if (taken && !taken[index]) continue;
+      if (!known) this.totals.add(entry.kind === "payment" ? "payments" : "refunds", entry.money);
+      this.totals.add("fees", fee);
+    }
+    await new Promise(setImmediate);
+  }
+
+  /** Gives whether each did what was meant. */
+  private async settle(bookings: Booking[], actor: Actor): Promise<boolean[]> {
+    const { settler } = this.engine;
+    const { name } = this.account;
+    if (!this.recorded && bookings.some(({ known, fee }) => !known || fee)) {
+      await settler.settle({ type: "recordAct", actor, action: "statement.repair", target: name });
+      this.recorded = true;
+    }
+    const results = await settler.settleAll<"row" | "knownRow">(
+      bookings.map(({ entry, fee, known }) => ({
+        type: known ? "knownRow" : "row",
+        ...rowOf(name, this.source, entry, fee),
+      })),
+    );
+    return results.map((result) => result === true || result === "booked");
+  }
+}

@@ -1,0 +1,32 @@
+const SHARDS = 256;
+
+/** A Map for a million keys. One Map of that size stops the process for tens of milliseconds each time that it grows. */
+export class ShardedMap<Value> {
+  private readonly shards: Map<string, Value>[] = [];
+
+  get(key: string): Value | undefined {
+    return this.shardOf(key).get(key);
+  }
+
+  set(key: string, value: Value): void {
+    this.shardOf(key).set(key, value);
+  }
+
+  /** Removes it too. */
+  take(key: string): Value | undefined {
+    const value = this.get(key);
+    this.shardOf(key).delete(key);
+    return value;
+  }
+
+  private shardOf(key: string): Map<string, Value> {
+    let hash = 0;
+    for (let index = 0; index < key.length; index++) hash = (hash * 31 + key.charCodeAt(index)) % SHARDS;
+    return (this.shards[hash] ??= new Map());
+  }
+}
+
+/** The key of an id from a file. It is a new string: a slice of the file's text would keep all of that in memory. */
+export function rowKey(transactionId: string): string {
+  return `row:${transactionId}`;
+}

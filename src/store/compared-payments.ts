@@ -1,0 +1,165 @@
+// The ledger's side of a comparison. Every query here is one short slice.
+import { sql } from "kysely";
+import type { Payment } from "../domain/records.ts";
+import type { Window } from "../domain/time.ts";
+import type { Coverage } from "./reconciliations.ts";
+import type { Store } from "./store.ts";
+import type { Stored } from "./tables.ts";
+
+const SLICE = 500;
+
+/** Few columns, and not decoded: a run may read a million of these. */
+export type ComparedPayment = Pick<
+  Stored<Payment>,
+  | "id"
+  | "identity"
+  | "transactionId"
+  | "amountMinor"
+  | "currency"
+  | "refundedMinor"
+  | "feeMinor"
+  | "feeCurrency"
+  | "reference"
+  | "paidAt"
+>;
+
+/** The payments that have these keys, by the key's value. */
+export async function paymentsWithKeys(
+  store: Store,
+  account: string,
+  kind: "transaction" | "request",
+  values: string[],
+): Promise<Map<string, ComparedPayment>> {
+  if (values.length === 0) return new Map();
+  // A cross join makes SQLite start from the keys.
+  const { rows } = await sql<ComparedPayment & { value: string }>`
+    select k.value, p.id, p.identity, p.transaction_id as "transactionId", p.amount_minor as "amountMinor", p.currency,
+      p.refunded_minor as "refundedMinor", p.fee_minor as "feeMinor", p.fee_currency as "feeCurrency", p.reference,
+      p.paid_at as "paidAt"
+    from ${store.table("keys")} as k cross join ${store.table("payments")} as p
+    where k.account = ${account} and k.kind = ${kind} and ${store.among("k.value", values)} and p.id = k.owner_id
+  `.execute(store.read.withoutPlugins());
+  return new Map(rows.map((row) => [row.value, row]));
+}
+
+/** Oldest first, a slice at a time, with a turn of the event loop between slices. */
+export async function* paymentsDuring<Column extends keyof Payment = never>(
+  store: Store,
+  account: string,
+  { from, to }: Window,
+  columns: readonly Column[] = [],
+): AsyncIterable<Pick<Stored<Payment>, Column | "id" | "paidAt">[]> {
+  for (let after = { paidAt: from, id: "" }; ;) {
+    const rows = await store.read
+      .selectFrom("payments")
+      .select(["id", "paidAt", ...columns] as (keyof Payment)[])
+      .where("account", "=", account)
+      .where(sql<boolean>`(paid_at, id) > (${after.paidAt}, ${after.id})`)
+      .where("paidAt", "<", to)
+      .orderBy("paidAt")
+      .orderBy("id")
+      .limit(SLICE)
+      .execute();
+    const last = rows.at(-1);
+    if (!last) return;
+    yield rows;
+    after = last;
+    await new Promise(setImmediate);
+  }
+}
+
+export function paymentsWithIds(store: Store, ids: string[]): Promise<Stored<Payment>[]> {
+  return store.read
+    .selectFrom("payments")
+    .selectAll()
+    .where(store.among("id", ids))
+    .orderBy("paidAt")
+    .orderBy("id")
+    .execute();
+}
+
+export function paymentsLackingReceipts(
+  store: Store,
+  account: string,
+): Promise<Pick<Stored<Payment>, "amountMinor" | "paidAt" | "attemptId" | "providerRef">[]> {
+  return store.read
+    .selectFrom("payments")
+    .select(["amountMinor", "paidAt", "attemptId", "providerRef"])
+    .where("account", "=", account)
+    .where("transactionId", "is", null)
+    .execute();
+}
+
+/** Another account of the same provider that has booked one of these ids. */
+export async function otherAccountWith(
+  store: Store,
+  account: string,
+  provider: string,
+  ids: string[],
+): Promise<string | null> {
+  const others = store.read
+    .selectFrom("accounts")
+    .select("name")
+    .where("provider", "=", provider)
+    .where("name", "<>", account);
+  for (const { name } of await others.execute()) {
+    if ((await paymentsWithKeys(store, name, "transaction", ids)).size > 0) return name;
+  }
+  return null;
+}
+
+export async function countPayments(store: Store, account: string, { from, to }: Window): Promise<number> {
+  const { count } = await store.read
+    .selectFrom("payments")
+    .select(({ fn }) => fn.countAll<number>().as("count"))
+    .where("account", "=", account)
+    .where("paidAt", ">=", from)
+    .where("paidAt", "<", to)
+    .executeTakeFirstOrThrow();
+  return count;
+}
+
+/** Whether the window has a payment that no statement has shown, apart from those that these runs cover. */
+export async function hasUnsighted(
+  store: Store,
+  account: string,
+  { from, to }: Window,
+  runs: Coverage[],
+): Promise<boolean> {
+  let query = store.read
+    .selectFrom("payments")
+    .select("id")
+    .where("account", "=", account)
+    .where("paidAt", ">=", from)
+    .where("paidAt", "<", to)
+    .where(sql<boolean>`not exists (select 1 from ${store.table("sightings")} where payment_id = id)`);
+  for (const run of runs) {
+    query = query.where(
+      sql<boolean>`not (currency = ${run.currency} and paid_at >= ${run.from} and paid_at < ${run.to})`,
+    );
+  }
+  return (await query.limit(1).executeTakeFirst()) !== undefined;
+}
+
+export async function sightedAmong(store: Store, ids: string[]): Promise<Set<string>> {
+  const rows = await store.read
+    .selectFrom("sightings")
+    .select("paymentId")
+    .where(store.among("paymentId", ids))
+    .execute();
+  return new Set(rows.map(({ paymentId }) => paymentId));
+}
+
+export async function insertSightings(store: Store, ids: string[]): Promise<void> {
+  for (let start = 0; start < ids.length; start += SLICE) {
+    const rows = ids.slice(start, start + SLICE).map((paymentId) => ({ paymentId }));
+    await store.write((transaction) =>
+      transaction
+        .insertInto("sightings")
+        .values(rows)
+        .onConflict((conflict) => conflict.doNothing())
+        .execute(),
+    );
+    await new Promise(setImmediate);
+  }
+}

@@ -1,0 +1,30 @@
+import type { Posting } from "../domain/records.ts";
+import type { Store } from "./store.ts";
+import type { Stored } from "./tables.ts";
+
+const SLICE = 500;
+
+export type ExportedPosting = Stored<Posting> & {
+  sequence: number;
+  account: string | null;
+  transactionId: string | null;
+  orderReference: string | null;
+};
+
+/** Every posting made so far, oldest first, a slice at a time, with a turn of the event loop between slices. */
+export async function* allPostings(store: Store): AsyncIterable<ExportedPosting[]> {
+  const horizon = await store.horizon("postings");
+  for (let after = 0; after < horizon; after += SLICE) {
+    yield await store.read
+      .selectFrom("postings")
+      .leftJoin("payments", "payments.id", "postings.paymentId")
+      .leftJoin("orders", "orders.id", "postings.orderId")
+      .selectAll("postings")
+      .select(["payments.account", "payments.transactionId", "orders.reference as orderReference"])
+      .where("sequence", ">", after)
+      .where("sequence", "<=", Math.min(after + SLICE, horizon))
+      .orderBy("sequence")
+      .execute();
+    await new Promise(setImmediate);
+  }
+}
