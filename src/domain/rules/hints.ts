@@ -20,7 +20,7 @@ export interface HintTask {
   since: number;
 }
 
-export function decideHint(draft: Draft, account: string, hint: Report, why: string): Finding {
+export function decideHint(draft: Draft, account: string, hint: Report, why: string, reopen = false): Finding {
   const attempt = findAttempt(draft, account, hint);
   const orderId = attempt?.orderId;
   if (hint.kind === "failed" || hint.kind === "pending") {
@@ -35,7 +35,7 @@ export function decideHint(draft: Draft, account: string, hint: Report, why: str
   // Two part refunds can look alike, so one with no id is always asked about.
   const canTell = hint.kind === "received" || refundKey(hint, payment) !== null;
   if (canTell && isBooked(draft, account, hint, payment)) return { outcome: "duplicate", payment };
-  if (!draft.account(account).canAsk) return { ...holdHint(draft, account, hint, why), orderId };
+  if (!draft.account(account).canAsk) return { ...holdHint(draft, account, hint, why, reopen), orderId };
 
   const subject = subjectOf("hint", account, hint);
   // Reading the case takes the lock under which this hint's notices are released.
@@ -62,7 +62,7 @@ export function confirmHint(
   return true;
 }
 
-export function holdHint(draft: Draft, account: string, hint: Report, why: string): Finding {
+export function holdHint(draft: Draft, account: string, hint: Report, why: string, reopen = false): Finding {
   const subject = subjectOf("hint", account, hint);
   const tokens = paymentKeysIn(hint).map((key) => token.key(account, key));
   const attempt = findAttempt(draft, account, hint);
@@ -71,7 +71,7 @@ export function holdHint(draft: Draft, account: string, hint: Report, why: strin
   const what = hint.kind === "refunded" ? "a refund" : "a payment";
   const detail = `A callback told of ${what}, but proves nothing, and the provider has not confirmed it. ${why}`;
   const terms = caseTermsFor("held_notice", { account, report: hint, source: "callback" }, detail);
-  return awaiting("held", openCase(draft, { ...terms, subject, orderReference: attempt?.orderReference }));
+  return awaiting("held", openCase(draft, { ...terms, subject, reopen, orderReference: attempt?.orderReference }));
 }
 
 /** A signed amount caps what a lookup will book, and is a conflict if more is booked already. */

@@ -87,7 +87,7 @@ export function cancelOrder(draft: Draft, reference: string, actor: Actor): Orde
   if (order.amountMinor !== null && order.paidMinor > 0n) {
     throw new PaidOnceError("order_has_money", {
       detail: `The order is ${order.status}, so it cannot be cancelled.`,
-      remedy: "Record a refund of its payments, or unassign them first.",
+      remedy: "Unassign its payments first, or else record their refunds, which leaves it refunded.",
     });
   }
   draft.record(actor, "order.cancel", reference, order.id);

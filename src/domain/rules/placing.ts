@@ -16,6 +16,7 @@ const WHY_UNMATCHED = {
   rivals_guess:
     "its order has a like payment that was linked to it only by amount and time, and one may be a stranger's",
   unassigned: "it was taken off its order",
+  refund_undone: "a refund of it was posted back",
 };
 export type WhyUnmatched = keyof typeof WHY_UNMATCHED;
 
@@ -42,7 +43,8 @@ export function originOf(payment: Payment): Origin {
 }
 
 export function applyToOrder(draft: Draft, payment: Payment, order: Order, origin: Origin): Payment {
-  const late = order.expiredAt !== null || (order.expiresAt !== null && order.expiresAt <= draft.now);
+  const overdue = order.status !== "paid" && order.expiresAt !== null && order.expiresAt <= draft.now;
+  const late = order.expiredAt !== null || overdue;
   const applied = draft.put("payments", {
     ...payment,
     state: "applied",

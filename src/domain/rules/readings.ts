@@ -1,11 +1,10 @@
 // Sends each thing that a source says to its rule, and looks again at whatever was waiting for it.
-import { digest } from "../digest.ts";
 import type { Draft } from "../draft.ts";
 import { paymentKeysIn } from "../keys.ts";
 import { need, token } from "../needs.ts";
 import type { Hold, Order } from "../records.ts";
 import type { Alert, Reading, Report, Source } from "../report.ts";
-import { restoreReport } from "../stored-report.ts";
+import { alertSubject, restoreReport } from "../stored-report.ts";
 import { clip, MAX_ID_LENGTH } from "../text.ts";
 import { failAttempt } from "./attempt-failure.ts";
 import { closeCase, hold, openCase, release } from "./cases.ts";
@@ -36,11 +35,15 @@ export function decideReading(draft: Draft, { account, source, seenAt, doubt }: 
     return awaiting("wrong_mode", openCase(draft, caseTermsFor("wrong_mode", evidence, detail)));
   }
   const fault = faultIn(report, doubt === undefined);
-  if (fault)
-    return awaiting("unreadable", openCase(draft, caseTermsFor("unreadable", evidence, `A ${source} ${fault}.`)));
+  // With no id, a callback that looks like one which a person has dealt with may still be new money.
+  const reopen = source === "callback" && !report.transactionId;
+  if (fault) {
+    const terms = caseTermsFor("unreadable", evidence, `A ${source} ${fault}.`);
+    return awaiting("unreadable", openCase(draft, { ...terms, reopen }));
+  }
   if (doubt !== undefined) return decideHint(draft, account, report, doubt);
   if (report.kind === "refunded" && !report.inFull && !report.transactionId) {
-    return decideHint(draft, account, report, "The refund came with no id of its own.");
+    return decideHint(draft, account, report, "The refund came with no id of its own.", reopen);
   }
   return decideProven(draft, evidence);
 }
@@ -91,7 +94,7 @@ function isOver(draft: Draft, { account, subject, content }: Hold, attemptArrive
 function decideAlert(draft: Draft, account: string, alert: Alert): Finding {
   const transactionId = alert.transactionId ? clip(alert.transactionId, MAX_ID_LENGTH) : null;
   const payment = transactionId ? draft.one(need.paymentByKey(account, `transaction:${transactionId}`)) : undefined;
-  const subject = `${alert.about}/${digest(account, alert.id)}`;
+  const subject = alertSubject(account, alert);
   // An alert about the payment itself is explained by its being booked.
   if (alert.about === "unexplained" && alert.id === transactionId) {
     if (payment) return { outcome: "duplicate", payment };
@@ -131,11 +134,16 @@ function faultIn(report: Report, proven: boolean): string | null {
 const MAX_TEXT_LENGTH = MAX_ID_LENGTH + 1;
 const LATEST_TIME = Date.UTC(9999, 0);
 
+export function believableTime({ occurredAt }: Reading): number | null {
+  return occurredAt && Number.isInteger(occurredAt) && occurredAt > 0 && occurredAt < LATEST_TIME ? occurredAt : null;
+}
+
 /** Long text or a wild time must not cost a payment. */
 function withinLimits(report: Report): Report {
-  const { reference, reason, payer, occurredAt } = report;
+  const { reference, reason, payer } = report;
   const fits = (text: string | null | undefined): boolean => !text || text.length <= MAX_TEXT_LENGTH;
-  const timely = !occurredAt || (Number.isInteger(occurredAt) && occurredAt > 0 && occurredAt < LATEST_TIME);
+  const occurredAt = believableTime(report);
+  const timely = occurredAt === (report.occurredAt ?? null);
   if (timely && fits(reference) && fits(reason) && fits(payer?.name) && fits(payer?.phone) && fits(payer?.email))
     return report;
   const cut = (text: string | null | undefined): string | null => (text ? clip(text, MAX_TEXT_LENGTH) : null);
@@ -144,6 +152,6 @@ function withinLimits(report: Report): Report {
     reference: cut(reference),
     reason: cut(reason),
     payer: { name: cut(payer?.name), phone: cut(payer?.phone), email: cut(payer?.email) },
-    occurredAt: timely ? occurredAt : null,
+    occurredAt,
   };
 }

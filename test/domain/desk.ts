@@ -1,0 +1,285 @@
+// `decide` over books kept in memory. It loads only what is asked for, as a store does, and checks after every
+// decision what no scenario may break.
+import assert from "node:assert/strict";
+import { newAttemptCode } from "../../src/domain/attempt-code.ts";
+import { Books } from "../../src/domain/books.ts";
+import { decide } from "../../src/domain/decide.ts";
+import { keysOf } from "../../src/domain/keys.ts";
+import { homeOf, TABLE_OF } from "../../src/domain/needs.ts";
+
+export const START = Date.parse("2026-03-04T09:00:00Z");
+export const OPERATOR = { name: "operator", note: "Checked." };
+
+const ACCOUNTS = {
+  plain: {},
+  mute: { canAsk: false },
+  till: { provesWithoutReceipt: true },
+  respelling: { spellsIdsDifferently: true },
+  prefixed: { claims: { prefix: "shop-" } },
+  attemptsOnly: { claims: "attempts" },
+  renamed: { origin: "plain" },
+};
+
+const hasKey = (keys, [, kind, value]) => keys.includes(`${kind}:${value}`);
+/** What each need's values select, as in the stores' SQL. */
+const SELECTS = {
+  ordersByReference: (row, [normalised]) => row.normalised === normalised,
+  attemptById: (row, [id]) => row.id === id,
+  attemptByProviderRef: (row, [account, providerRef]) => row.account === account && row.providerRef === providerRef,
+  attemptByRequest: (row, [orderId, key]) => row.orderId === orderId && row.idempotencyKey === key,
+  paymentById: (row, [id]) => row.id === id,
+  paymentByKey: (row, values) => row.account === values[0] && hasKey(keysOf(row), values),
+  paymentsWaiting: (row, [normalised]) => row.waitingFor === normalised,
+  paymentsWithoutReceipt: (row, [account, minor]) =>
+    row.account === account && row.amountMinor === BigInt(minor) && row.transactionId === null,
+  paymentsWithoutRequest: (row, [account, minor, since]) =>
+    row.account === account &&
+    row.amountMinor === BigInt(minor) &&
+    row.seenAt >= Number(since) &&
+    (!row.providerRef || row.guessed),
+  refundByKey: (row, values) => row.account === values[0] && hasKey([row.key], values),
+  refundsOfPayment: (row, [id]) => row.paymentId === id,
+  caseById: (row, [id]) => row.id === id,
+  caseBySubject: (row, [subject]) => row.subject === subject,
+  holdsByToken: (row, [token]) => row.token === token,
+};
+
+/** Francs have no decimals, so an amount reads the same in minor units and in events. */
+export const francs = (minor) => ({ minor: BigInt(minor), currency: "XOF" });
+
+export const received = (transactionId, minor, reference?, more = {}) => ({
+  kind: "received",
+  transactionId,
+  money: minor === null ? null : francs(minor),
+  reference,
+  ...more,
+});
+
+export const refunded = (transactionId, minor, originalTransactionId, more = {}) => ({
+  kind: "refunded",
+  transactionId,
+  money: minor === null ? null : francs(minor),
+  originalTransactionId,
+  ...more,
+});
+
+/** The fields of the error with which `act` is refused. */
+export function refusal(act) {
+  try {
+    act();
+  } catch (error) {
+    if (error.name !== "PaidOnceError") throw error;
+    return error.field === undefined ? error.code : `${error.code} at ${error.field}`;
+  }
+  return "not refused";
+}
+
+export class Desk {
+  now = START;
+  mode = "test";
+  gaps = [];
+  /** The writes of the last decision. */
+  last = [];
+  private readonly log = [];
+  private readonly rows = new Map();
+  readonly accounts;
+  private made = 0;
+
+  /** `account` is the one that speaks unless another is named. */
+  constructor(readonly account = "plain") {
+    const rules = Object.entries(ACCOUNTS).map(([name, own]) => ({
+      name,
+      origin: name,
+      claims: "all",
+      canAsk: true,
+      ...own,
+    }));
+    this.accounts = new Map(rules.map((each) => [each.name, each]));
+  }
+
+  settle(input) {
+    const { now, mode, gaps, accounts } = this;
+    const books = new Books();
+    const locks = new Set();
+    const newId = (prefix) => {
+      const id = `${prefix}_${++this.made}`;
+      locks.add(`id/${id}`);
+      return id;
+    };
+    for (let loads = 0; loads < 100; loads++) {
+      const decision = decide(books, input, { now, mode, gaps, accounts, newId });
+      if ("writes" in decision) {
+        this.commit(decision.writes, locks);
+        return decision.result;
+      }
+      const { index, token, values } = decision.missing;
+      const rows = this.all(TABLE_OF[index]).filter((row) => SELECTS[index](row, values));
+      for (const lock of [token, ...rows.map((row) => homeOf(TABLE_OF[index], row))]) locks.add(lock);
+      books.load(index, [decision.missing], rows);
+    }
+    assert.fail("The decision never ends.");
+  }
+
+  private commit(writes, locks) {
+    for (const write of writes) {
+      const changed = write.type === "drop_hold" ? this.rows.get(write.id) : write.type === "put" && write;
+      if (changed) assert(locks.has(homeOf(changed.table, changed.row)), `${changed.row.id} changed without its lock.`);
+      if (write.type === "put") this.rows.set(write.row.id, write);
+      if (write.type === "drop_hold") this.rows.delete(write.id);
+    }
+    this.log.push(...(this.last = writes));
+
+    const keys = this.payments.flatMap((payment) => keysOf(payment).map((key) => `${payment.account}/${key}`));
+    const ids = [...keys, ...this.written("event").map(({ id }) => id)];
+    assert.equal(new Set(ids).size, ids.length, "A key or an event id is used twice.");
+    for (const { debit, credit, amountMinor } of this.written("posting")) assert(debit !== credit && amountMinor > 0n);
+    for (const order of this.all("orders")) {
+      const moves = this.events("payment.").filter(({ orderId }) => orderId === order.id);
+      const kept = moves.reduce((sum, { type, data }) => sum + (type === "payment.applied" ? 1 : -1) * data.amount, 0);
+      assert.equal(kept, Number(order.paidMinor - order.refundedMinor), "A balance kept from events has drifted.");
+    }
+  }
+
+  order(reference, amount = 100, more = {}) {
+    const amountMinor = amount === null ? null : BigInt(amount);
+    const terms = { reference, amountMinor, currency: "XOF", expiresAt: null, metadata: null, ...more };
+    return this.settle({ type: "createOrder", terms }).order;
+  }
+
+  attemptTerms(orderReference, more = {}) {
+    const digits = [...String(++this.made).padStart(9, "0")];
+    const id = newAttemptCode(() => Number(digits.shift()));
+    const request = { idempotencyKey: id, requestDigest: "digest", followed: false, codeTravels: false };
+    const provider = { phone: null, providerRef: null, details: null, pollAfterMs: 60_000 };
+    return { id, orderReference, account: this.account, amountMinor: 100n, ...request, ...provider, ...more };
+  }
+
+  attempt(orderReference, more = {}) {
+    return this.settle({ type: "createAttempt", terms: this.attemptTerms(orderReference, more) }).attempt;
+  }
+
+  /** An authentic callback. Gives its outcome. */
+  callback(contents, more = {}) {
+    const arrival = {
+      account: this.account,
+      source: "callback",
+      route: null,
+      attemptId: null,
+      contentType: "application/json",
+      body: "{}",
+      addresses: "192.0.2.1",
+      doubt: null,
+      detail: null,
+      receivedAt: this.now,
+      ...more,
+    };
+    return this.settle({ type: "notice", arrival, contents: contents.kind ? [contents] : contents });
+  }
+
+  hint(report, more = {}) {
+    return this.callback(report, { doubt: "credentials", detail: "Nothing signs it.", ...more });
+  }
+
+  lookup(report) {
+    return this.callback(report, { source: "lookup" });
+  }
+
+  row(reading, source = "statement") {
+    return this.settle({ type: "row", account: this.account, source, reading });
+  }
+
+  act(type, fields) {
+    return this.settle({ type, actor: OPERATOR, ...fields });
+  }
+
+  book(transactionId, minor, order = null, more = {}) {
+    const booking = { account: this.account, transactionId, money: francs(minor), order, paidAt: null, ...more };
+    return this.act("book", { booking });
+  }
+
+  assign(transactionId, reference) {
+    return this.act("assign", { id: this.payment(transactionId).id, reference });
+  }
+
+  unassign(transactionId) {
+    return this.act("unassign", { id: this.payment(transactionId).id });
+  }
+
+  recordRefund(transactionId, amount, more = {}) {
+    const terms = { idempotencyKey: `request-${++this.made}`, amount, transactionId: null, ...more };
+    return this.act("recordRefund", { id: this.payment(transactionId).id, terms });
+  }
+
+  undoRefund({ id, paymentId } = this.all("refunds").at(-1)) {
+    return this.act("undoRefund", { id: paymentId, refundId: id });
+  }
+
+  resolveCases() {
+    for (const { id } of this.cases) this.act("resolveCase", { id });
+  }
+
+  all(table) {
+    return [...this.rows.values()].filter((put) => put.table === table).map(({ row }) => row);
+  }
+
+  get(id) {
+    return this.rows.get(id).row;
+  }
+
+  orderNamed(reference) {
+    return this.all("orders").find((order) => order.reference === reference);
+  }
+
+  payment(transactionId) {
+    return this.payments.find((payment) => payment.transactionId === transactionId);
+  }
+
+  get payments() {
+    return this.all("payments");
+  }
+
+  /** The open ones. */
+  get cases() {
+    return this.all("cases").filter(({ state }) => state === "open");
+  }
+
+  /** Each open case's kind, with its reason if it has one. */
+  get troubles() {
+    return this.cases.map(({ kind, facts }) => (facts?.reason ? `${kind}: ${facts.reason}` : kind));
+  }
+
+  get notice() {
+    return this.written("notice").at(-1);
+  }
+
+  written(type, writes = this.log) {
+    return writes.filter((write) => write.type === type).map((write) => write.row ?? write);
+  }
+
+  events(prefix = "", writes = this.log) {
+    const events = this.written("event", writes).filter(({ type }) => type.startsWith(prefix));
+    return events.map((event) => ({ ...event, data: JSON.parse(event.data) }));
+  }
+
+  /** The types of the last decision's events. */
+  get raised() {
+    return this.events("", this.last).map(({ type }) => type);
+  }
+
+  /** The last decision's postings. */
+  get posted() {
+    const postings = this.written("posting", this.last);
+    return postings.map(({ kind, debit, credit, amountMinor }) => `${kind} ${amountMinor}: ${debit} > ${credit}`);
+  }
+
+  /** Credits less debits of each ledger account that is not empty, with all providers as one. */
+  get balances() {
+    const sums = {};
+    const add = (account, minor) => (sums[account.split(":")[0]] = (sums[account.split(":")[0]] ?? 0) + Number(minor));
+    for (const { debit, credit, amountMinor } of this.written("posting")) {
+      add(credit, amountMinor);
+      add(debit, -amountMinor);
+    }
+    return Object.fromEntries(Object.entries(sums).filter(([, sum]) => sum !== 0));
+  }
+}

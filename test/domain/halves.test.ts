@@ -1,0 +1,253 @@
+// A lookup that proves a push with no receipt, and a receipt that names no push, are one payment.
+import { hash } from "node:crypto";
+import { describe, expect, test } from "vitest";
+import { couldBePayer } from "../../src/domain/rules/halves.ts";
+import { DAY, HOUR, MINUTE } from "../../src/domain/time.ts";
+import { Desk, received, refusal, START } from "./desk.ts";
+
+const PHONE = "254700000001";
+const proof = (providerRef) => received(null, null, null, { providerRef });
+
+function till(...references) {
+  const desk = new Desk("till");
+  for (const reference of references) desk.order(reference);
+  return desk;
+}
+
+/** Orders A1 and A2, with the pushes P1 and P2. */
+function twoPushes() {
+  const desk = till("A1", "A2");
+  for (const number of [1, 2]) desk.attempt(`A${number}`, { providerRef: `P${number}` });
+  return desk;
+}
+
+describe.for(["lookup", "receipt"])("when the %s comes first", (first) => {
+  function halves({ attempt = {}, receipt = {}, account = "till", orderAgeMs = 0 }) {
+    const desk = new Desk(account);
+    desk.now -= orderAgeMs;
+    desk.order("A1");
+    desk.order("A2");
+    desk.now = START;
+    const { id } = desk.attempt("A1", { providerRef: "P1", phone: PHONE, ...attempt });
+    desk.now += HOUR;
+    const report = received("T1", 100, null, { occurredAt: START, ...receipt });
+    if (report.reference === "code") report.reference = id;
+    const steps = [() => desk.lookup(proof("P1")), () => desk.row(report)];
+    for (const step of first === "lookup" ? steps : steps.reverse()) step();
+    return desk;
+  }
+  const followed = { followed: true };
+  const at = (ms) => ({ occurredAt: START + ms });
+
+  test.for([
+    [
+      "by the attempt's code, at any time",
+      { attempt: { codeTravels: true }, receipt: { reference: "code", ...at(-DAY) } },
+    ],
+    ["by amount and time", {}],
+    ["by amount and time, if the code was lost on the way", { attempt: { codeTravels: true } }],
+    ["on the attempt's own order", { receipt: { reference: "A1" } }],
+    ["at the earliest", { receipt: at(-5 * MINUTE) }],
+    ["at the latest", { receipt: at(15 * MINUTE) }],
+    ["an hour before the shop told of its push", { attempt: followed, receipt: at(-HOUR) }],
+    ["as long ago as an hour before the order", { attempt: followed, orderAgeMs: DAY, receipt: at(-DAY - HOUR) }],
+    ["up to a week before", { attempt: followed, orderAgeMs: 9 * DAY, receipt: at(-7 * DAY) }],
+  ])("they are linked %s", ([, terms]) => {
+    const desk = halves(terms);
+    expect(desk.payments).toMatchObject([{ transactionId: "T1", providerRef: "P1", orderReference: "A1" }]);
+    expect(desk.payments[0].guessed).toBe(terms.receipt?.reference !== "code");
+    expect(desk.troubles).toEqual([]);
+  });
+
+  test.for([
+    ["too early", { receipt: at(-5 * MINUTE - 1), orderAgeMs: DAY }],
+    ["too late", { receipt: at(15 * MINUTE + 1) }],
+    ["too early for a followed push", { attempt: followed, receipt: at(-HOUR - 1) }],
+    ["over a week early", { attempt: followed, orderAgeMs: 9 * DAY, receipt: at(-7 * DAY - 1) }],
+    ["of another amount", { receipt: { money: { minor: 99n, currency: "XOF" } } }],
+    ["in another currency", { receipt: { money: { minor: 100n, currency: "UGX" } } }],
+    ["from another phone", { receipt: { payer: { phone: "254700000002" } } }],
+    ["for another order", { receipt: { reference: "A2" } }],
+    ["for another request", { receipt: { providerRef: "P9" } }],
+    ["with a reference where the code would be", { attempt: { codeTravels: true }, receipt: { reference: "A1" } }],
+    ["at a provider whose lookups lack no receipt", { account: "plain" }],
+  ])("a receipt %s is another payment", ([, terms]) => {
+    expect(halves(terms).payments).toHaveLength(2);
+  });
+});
+
+test("our own clock links a receipt whose stated time is off", () => {
+  const desk = twoPushes();
+  desk.lookup(proof("P1"));
+  desk.callback(received("T1", 100, null, { occurredAt: START - 3 * HOUR }));
+  expect(desk.payments).toHaveLength(1);
+});
+
+test("a receipt that names its own attempt is not another's", () => {
+  const desk = twoPushes();
+  desk.lookup(proof("P1"));
+  desk.callback(received("T2", 100, desk.all("attempts")[1].id));
+  expect(desk.payments).toHaveLength(2);
+
+  const reversed = twoPushes();
+  reversed.act("cancelOrder", { reference: "A2" });
+  reversed.callback(received("T2", 100, reversed.all("attempts")[1].id));
+  reversed.lookup(proof("P1"));
+  expect(reversed.payments).toHaveLength(2);
+});
+
+test("a receipt that two pushes could own is held until the provider says which", () => {
+  const desk = twoPushes();
+  desk.lookup([proof("P1"), proof("P2")]);
+  expect(desk.callback(received("T2", 100, null, { fee: { minor: 2n, currency: "XOF" } }))).toBe("held");
+  expect(desk.troubles).toEqual(["ambiguous"]);
+  expect(refusal(() => desk.book("T2", 100))).toBe("payment_differs");
+  desk.callback(received("T9", 100, null, { providerRef: "P9" }));
+  expect(desk.troubles).toContain("ambiguous");
+
+  desk.callback(received("T1", 100, null, { providerRef: "P1" }));
+
+  expect(desk.payment("T2")).toMatchObject({ providerRef: "P2", feeMinor: 2n });
+  expect(desk.troubles).not.toContain("ambiguous");
+  expect(desk.all("holds")).toEqual([]);
+});
+
+test("a push that two receipts could have paid is held until a person places one", () => {
+  const desk = twoPushes();
+  desk.callback([received("T1", 100), received("T2", 100)]);
+  expect(desk.lookup(proof("P1"))).toBe("held");
+
+  expect(desk.assign("T2", "A1").providerRef).toBe("P1");
+  expect(desk.cases).toMatchObject([{ kind: "unmatched", transactionId: "T1" }]);
+});
+
+test("several held receipts are each judged once when the doubt ends", () => {
+  const desk = twoPushes();
+  desk.lookup([proof("P1"), proof("P2")]);
+  desk.callback([received("T1", 100), received("T2", 100), received("T3", 100)]);
+  desk.callback(received("T1", 100, null, { providerRef: "P1" }));
+  expect(desk.payments.map(({ transactionId }) => transactionId)).toEqual(["T1", "T2", "T3"]);
+  expect(desk.troubles).toEqual(["unmatched: no_reference"]);
+});
+
+test("a receipt that a person put on another order holds the push, and is never moved", () => {
+  const desk = twoPushes();
+  desk.book("T1", 100, "A2");
+  expect(desk.lookup(proof("P1"))).toBe("held");
+  desk.unassign("T1");
+  expect(desk.lookup(proof("P1"))).toBe("duplicate");
+});
+
+test("a receipt that a person books days later joins the push of its order, and of no other", () => {
+  const desk = twoPushes();
+  desk.lookup(proof("P1"));
+  expect(refusal(() => desk.book("T1", 100, "A2"))).toBe("payment_differs");
+  desk.now += 3 * DAY;
+  expect(desk.book("T8", 100, null, { paidAt: desk.now }).created).toBe(true);
+  expect(desk.book("T1", 100, "A1", { paidAt: desk.now })).toMatchObject({
+    created: false,
+    payment: { providerRef: "P1" },
+  });
+});
+
+test("a receipt booked with no time may be any earlier push's", () => {
+  const desk = twoPushes();
+  desk.lookup(proof("P1"));
+  desk.now += 3 * DAY;
+  expect(desk.callback(received("T8", 100))).toBe("booked");
+  expect(desk.book("T1", 100).created).toBe(false);
+});
+
+test("the nearer of two receipts is a followed push's", () => {
+  const desk = till("A1");
+  desk.callback(received("old", 100));
+  desk.now += DAY;
+  desk.callback(received("near", 100));
+  desk.attempt("A1", { followed: true, providerRef: "P1" });
+  desk.lookup(proof("P1"));
+  expect(desk.payment("near").providerRef).toBe("P1");
+});
+
+test("after a restore, a followed push reaches back to the backup", () => {
+  const desk = till();
+  desk.gaps = [{ from: START - 2 * DAY, to: START, recovered: true }];
+  desk.row(received("T1", 100, null, { occurredAt: START - DAY }));
+  desk.order("A1");
+  desk.attempt("A1", { followed: true, providerRef: "P1" });
+  expect(desk.lookup(proof("P1"))).toBe("duplicate");
+});
+
+describe("a guess that may have been wrong", () => {
+  function guessed(reference = null) {
+    const desk = twoPushes();
+    desk.lookup(proof("P1"));
+    desk.callback(received("T1", 100, reference));
+    return desk;
+  }
+
+  test("holds the other push, until the provider bears the guess out", () => {
+    const desk = guessed();
+    expect(desk.lookup(proof("P2"))).toBe("held");
+    desk.callback(received("T1", 100, null, { providerRef: "P1" }));
+    expect(desk.balances).toEqual({ provider: -200, sales: 200 });
+  });
+
+  test("does not hold a push for another order than the receipt names, a later push, or one with its own receipt", () => {
+    expect(guessed("A1").lookup(proof("P2"))).toBe("booked");
+    expect(guessed().callback(received("T2", 100, null, { providerRef: "P2" }))).toBe("booked");
+    const desk = guessed();
+    desk.now += 6 * MINUTE;
+    desk.attempt("A2", { providerRef: "P3" });
+    expect(desk.lookup(proof("P3"))).toBe("booked");
+  });
+
+  test("holds a second push of the order that the receipt names", () => {
+    const desk = guessed("A1");
+    desk.attempt("A1", { followed: true, providerRef: "P3" });
+    expect(desk.lookup(proof("P3"))).toBe("held");
+  });
+
+  test("is a conflict once the provider gives the receipt to the other push", () => {
+    const desk = guessed();
+    expect(desk.callback(received("T1", 100, null, { providerRef: "P2" }))).toBe("conflict");
+    expect(desk.payments).toMatchObject([{ moreKeys: null }]);
+  });
+});
+
+test("a receipt that was booked apart does not pay again when it turns out to be a paid push's", () => {
+  const desk = new Desk("till");
+  desk.order("wallet", null);
+  const { id } = desk.attempt("wallet", { providerRef: "P1", codeTravels: true });
+  desk.lookup(proof("P1"));
+  desk.now += HOUR;
+  desk.row(received("T1", 100));
+
+  expect(desk.row(received("T1", 100, id))).toBe("conflict");
+  expect(desk.orderNamed("wallet").paidMinor).toBe(100n);
+});
+
+test.for([
+  [null, true],
+  [PHONE, true],
+  ["+254 700 000 001", true],
+  ["0700000001", true],
+  ["700000002", false],
+  ["+254 700 000 002", false],
+  ["12345678", true],
+  ["2547*****001", true],
+  ["2547 ***** 002", false],
+  ["2557*****001", false],
+  ["0700***001", true],
+  ["700***001", true],
+  ["0711***001", false],
+  ["******001", true],
+  ["Till 700000002", true],
+  ["700000002 (agent)", true],
+  [hash("sha256", PHONE).toUpperCase(), true],
+  [hash("sha256", "254700000002"), false],
+  [`x${hash("sha256", "254700000002")}`, true],
+  [`${hash("sha256", "254700000002")}x`, true],
+])("the payer shown as %s may be the one prompted: %s", ([shown, expected]) => {
+  expect(couldBePayer(shown, PHONE)).toBe(expected);
+  expect(couldBePayer(shown, null)).toBe(true);
+});

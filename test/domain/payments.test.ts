@@ -1,0 +1,399 @@
+import { describe, expect, test } from "vitest";
+import { DAY, HOUR, MINUTE } from "../../src/domain/time.ts";
+import { Desk, francs, received, refusal, START } from "./desk.ts";
+
+const PAYER = { phone: "221770000001", name: "A Customer", email: "customer@example.com" };
+
+describe("keys", () => {
+  test("a payment pays its order, with its fee, postings and events", () => {
+    const desk = new Desk();
+    const order = desk.order("A1", 100, { metadata: { cart: 7 }, expiresAt: START + DAY });
+    desk.now += MINUTE;
+    const more = { providerRef: "P1", fee: francs(2), payer: PAYER, occurredAt: START + 5, mode: "test" };
+
+    expect(desk.callback(received("T1", 100, "A1", more))).toBe("booked");
+
+    const { id } = desk.payment("T1");
+    expect(id).toMatch(/^pay_/);
+    expect(desk.payment("T1")).toMatchObject({ identity: "transaction:T1", pinned: false, timeAssumed: false });
+    const posting = { currency: "XOF", paymentId: id, postedAt: desk.now };
+    expect(desk.written("posting")).toEqual([
+      { ...posting, kind: "fee", debit: "fees", credit: "provider:plain", amountMinor: 2n, orderId: null },
+      { ...posting, kind: "payment", debit: "provider:plain", credit: "sales", amountMinor: 100n, orderId: order.id },
+    ]);
+    const summary = {
+      reference: "A1",
+      status: "paid",
+      version: 2,
+      amount: "100",
+      amountPaid: "100",
+      amountRefunded: "0",
+      currency: "XOF",
+      late: false,
+      expiresAt: "2026-03-05T09:00:00.000Z",
+      metadata: { cart: 7 },
+      createdAt: "2026-03-04T09:00:00.000Z",
+    };
+    const payment = {
+      id,
+      account: "plain",
+      transactionId: "T1",
+      providerRef: "P1",
+      amount: "100",
+      amountRefunded: "0",
+      fee: "2",
+      feeCurrency: "XOF",
+      currency: "XOF",
+      reference: "A1",
+      payer: PAYER,
+      paidAt: "2026-03-04T09:00:00.005Z",
+      order: "A1",
+      attempt: null,
+      state: "applied",
+      late: false,
+      source: "callback",
+    };
+    const event = {
+      id: expect.stringMatching(/^evt_[0-9a-f]{32}$/),
+      orderId: order.id,
+      held: null,
+      createdAt: desk.now,
+    };
+    expect(desk.events()).toEqual([
+      { ...event, type: "payment.applied", data: { payment, order: summary, amount: "100" } },
+      { ...event, type: "order.paid", data: { order: summary } },
+    ]);
+    expect(desk.notice).toMatchObject({ paymentId: id, orderId: order.id, subject: null, dealtAt: desk.now });
+  });
+
+  test("a repeat from any source, years later, writes nothing", () => {
+    const desk = new Desk();
+    desk.order("A1");
+    const report = received("T1", 100, "A1", { providerRef: "P1", fee: francs(2), payer: PAYER, occurredAt: START });
+    desk.callback(report);
+    desk.now += 1000 * DAY;
+
+    expect(desk.row(report)).toBe("duplicate");
+    expect(desk.last).toEqual([]);
+    expect(desk.row(received(null, null, null, { providerRef: "P1" }), "listing")).toBe("duplicate");
+    expect(desk.last).toEqual([]);
+  });
+
+  test("a later report adds what was missing, and replaces nothing", () => {
+    const desk = new Desk();
+    desk.order("A1");
+    desk.callback(received("T1", 100));
+    expect(desk.payment("T1")).toMatchObject({ paidAt: START, timeAssumed: true, typed: false, payerName: null });
+    desk.row(received("T1", 100, null, { payer: {} }));
+    expect(desk.last).toEqual([]);
+
+    const full = { providerRef: "P1", typed: true, fee: francs(2), payer: PAYER, occurredAt: START - 5 };
+    desk.row(received("T1", 100, "a 1", full));
+    expect(desk.posted).toEqual(["fee 2: fees > provider:plain", "assignment 100: unmatched > sales"]);
+    const payer = { phone: "1", name: "2", email: "3" };
+    desk.row(received("T1", 100, "B2", { fee: francs(3), payer, occurredAt: START - 9 }));
+
+    expect(desk.last).toEqual([]);
+    expect(desk.payments).toMatchObject([
+      {
+        providerRef: "P1",
+        moreKeys: null,
+        reference: "a 1",
+        typed: true,
+        payerPhone: PAYER.phone,
+        payerName: PAYER.name,
+        payerEmail: PAYER.email,
+        paidAt: START - 5,
+        timeAssumed: false,
+        feeMinor: 2n,
+        orderReference: "A1",
+      },
+    ]);
+    expect(desk.troubles).toEqual([]);
+  });
+
+  test("a reference that a program adds later must still be equal", () => {
+    const desk = new Desk();
+    desk.order("A1");
+    desk.callback(received("T1", 100));
+    desk.row(received("T1", 100, "a1"));
+    expect(desk.payments).toMatchObject([{ state: "unmatched", typed: false }]);
+  });
+
+  test("a fee of nothing leaves room for the real one", () => {
+    const desk = new Desk();
+    desk.callback(received("T1", 100, null, { fee: francs(0) }));
+    desk.row(received("T1", 100, null, { fee: francs(2) }));
+    expect(desk.balances).toEqual({ provider: -98, fees: -2, unmatched: 100 });
+  });
+
+  test.for([
+    ["amount", francs(90)],
+    ["currency", { minor: 100n, currency: "UGX" }],
+  ])("a shared key with another %s is a conflict that changes nothing", ([, money]) => {
+    const desk = new Desk();
+    desk.order("A1");
+    desk.callback(received("T1", 100, "A1"));
+
+    expect(desk.callback(received("T1", null, "A1", { money, providerRef: "P1" }))).toBe("conflict");
+
+    const [{ id, providerRef }] = desk.payments;
+    expect(providerRef).toBeNull();
+    expect(desk.cases).toMatchObject([
+      { kind: "conflict", account: "plain", transactionId: "T1", paymentId: id, orderReference: "A1" },
+    ]);
+    expect(desk.cases[0]).toMatchObject({ amountMinor: money.minor, currency: money.currency });
+    expect(desk.cases[0].facts).toEqual({
+      source: "callback",
+      reported: "received",
+      reference: "A1",
+      providerRef: "P1",
+      originalTransactionId: null,
+    });
+    expect(desk.notice).toMatchObject({ subject: desk.cases[0].subject, detail: desk.cases[0].detail, dealtAt: null });
+    expect(desk.balances).toEqual({ provider: -100, sales: 100 });
+  });
+
+  test("one conflict is one case, whoever repeats it, and stays resolved", () => {
+    const desk = new Desk();
+    desk.order("A1");
+    desk.callback(received("T1", 100, "A1"));
+    desk.callback(received("T1", 90, "A1"));
+    desk.row(received("T1", 90, "another spelling"));
+    expect(desk.troubles).toEqual(["conflict"]);
+
+    desk.resolveCases();
+    desk.callback(received("T1", 90, "A1"));
+    expect(desk.troubles).toEqual([]);
+    expect(desk.notice).toMatchObject({ outcome: "conflict", subject: null, dealtAt: desk.now });
+    desk.callback(received("T1", 80, "A1"));
+    expect(desk.troubles).toEqual(["conflict"]);
+  });
+
+  test("keys that lead to two payments, and a request with a second transaction id, are conflicts", () => {
+    const desk = new Desk();
+    desk.order("wallet", null);
+    desk.callback(received("T1", 100, "wallet"));
+    desk.callback(received("T2", 100, "wallet", { providerRef: "P2" }));
+
+    expect(desk.callback(received("T1", 100, "wallet", { providerRef: "P2" }))).toBe("conflict");
+    expect(desk.callback(received("T3", 100, "wallet", { providerRef: "P2" }))).toBe("conflict");
+    expect(desk.troubles).toEqual(["conflict", "conflict"]);
+    expect(desk.balances).toEqual({ provider: -200, sales: 200 });
+  });
+
+  test("a second request for one transaction is one more key of it", () => {
+    const desk = new Desk();
+    desk.callback(received("T1", 100, null, { providerRef: "P1" }));
+    desk.callback(received("T1", 100, null, { providerRef: "P2" }));
+    expect(desk.lookup(received(null, 100, null, { providerRef: "P2" }))).toBe("duplicate");
+    expect(desk.payments).toMatchObject([{ providerRef: "P1", moreKeys: ["request:P2"] }]);
+  });
+
+  test("where sources spell ids differently, each spelling is a key of the one payment", () => {
+    const desk = new Desk("respelling");
+    for (const id of ["T1", "T_1", "t:1"]) desk.row(received(id, 100, null, { providerRef: "P1" }));
+
+    expect(desk.row(received("T_1", 100))).toBe("duplicate");
+    expect(desk.row(received("t:1", 100))).toBe("duplicate");
+    expect(desk.payments).toMatchObject([
+      { identity: "request:P1", transactionId: "T1", moreKeys: ["transaction:T_1", "transaction:t:1"] },
+    ]);
+  });
+
+  test("one id at two accounts is two payments, and an unknown account is refused", () => {
+    const desk = new Desk();
+    desk.callback(received("T1", 100));
+    desk.callback(received("T1", 100), { account: "mute" });
+    expect(desk.troubles).toHaveLength(2);
+    expect(refusal(() => desk.callback(received("T1", 100), { account: "gone" }))).toBe("account_not_found at account");
+  });
+});
+
+describe("matching", () => {
+  test.for([
+    ["A1", false, "A1"],
+    ["a1", false, "unknown_order"],
+    [" a-1. ", true, "A1"],
+    ["Ａ１", true, "A1"],
+    ["A2", true, "unknown_order"],
+    [null, true, "no_reference"],
+    ["b1", true, "several_orders"],
+    ["B-1", false, "B-1"],
+    ["--", true, "--"],
+    ["..", true, "unknown_order"],
+    ["cancelled", false, "cancelled_order"],
+    ["shillings", false, "other_currency"],
+  ])("the reference %j (typed: %s) leads to %s", ([reference, typed, expected]) => {
+    const desk = new Desk();
+    for (const each of ["A1", "B1", "B-1", "--", "cancelled"]) desk.order(each);
+    desk.order("shillings", 100, { currency: "UGX" });
+    desk.act("cancelOrder", { reference: "cancelled" });
+
+    desk.callback(received("T1", 100, reference, { typed }));
+
+    const payment = desk.payment("T1");
+    expect(payment.orderReference ?? desk.cases[0].facts.reason).toBe(expected);
+    expect(desk.balances).toEqual({ provider: -100, [payment.orderId ? "sales" : "unmatched"]: 100 });
+    expect(payment.waitingFor !== null).toBe(expected === "unknown_order");
+  });
+
+  test("unmatched money is shown to a person, and the shop hears of the case", () => {
+    const desk = new Desk();
+    desk.callback(received("T1", 100, "A1"));
+
+    expect(desk.posted).toEqual(["payment 100: provider:plain > unmatched"]);
+    expect(desk.events()).toMatchObject([{ type: "case.opened", orderId: null }]);
+    expect(desk.events()[0].data.case).toEqual({
+      id: expect.stringMatching(/^case_/),
+      kind: "unmatched",
+      state: "open",
+      account: "plain",
+      transactionId: "T1",
+      payment: desk.payment("T1").id,
+      order: null,
+      amount: "100",
+      currency: "XOF",
+      detail: "A payment of 100 XOF belongs to no order: no order has its reference.",
+      facts: { reason: "unknown_order", reference: "A1" },
+      openedAt: "2026-03-04T09:00:00.000Z",
+      resolvedAt: null,
+      resolvedBy: null,
+      note: null,
+    });
+  });
+
+  test.for([
+    [false, DAY, 40, "partially_paid"],
+    [false, DAY + 1, 100, "pending"],
+    [true, 10 * MINUTE, 100, "paid"],
+    [true, 10 * MINUTE + 1, 100, "pending"],
+    [true, 0, 40, "pending"],
+  ])("a payment (typed: %s) that comes %i ms before its order of 100, for %i, leaves it %s", (given) => {
+    const [typed, lead, minor, status] = given;
+    const called = new Desk();
+    called.callback(received("T1", minor, "A1", { typed, occurredAt: START - 9 * DAY }));
+    called.now += lead;
+
+    expect(called.order("A1").status).toBe(status);
+    expect(called.cases).toHaveLength(status === "pending" ? 1 : 0);
+    expect(called.payment("T1").waitingFor).toBeNull();
+  });
+
+  test.for([
+    [START - DAY, false, 100, []],
+    [START - DAY - 1, false, 100, ["unmatched: too_early"]],
+    [START - 1, true, 40, ["unmatched: too_early"]],
+    [START, true, 40, []],
+    [null, true, 40, []],
+  ])("a row's window runs from the provider's time (%s, typed: %s)", ([occurredAt, typed, minor, troubles]) => {
+    const desk = new Desk();
+    desk.order("A1");
+    desk.now += 5 * DAY;
+    desk.row(received("T1", minor, "A1", { typed, occurredAt }));
+    expect(desk.troubles).toEqual(troubles);
+  });
+
+  test("a callback that finds its order did not come early, whatever this node's clock says", () => {
+    const desk = new Desk();
+    desk.order("A1");
+    desk.now -= 1000;
+    desk.callback(received("T1", 40, "A1", { typed: true }));
+    expect(desk.orderNamed("A1").status).toBe("partially_paid");
+  });
+
+  test("an old payment whose reference comes later does not pay a new order", () => {
+    const desk = new Desk();
+    desk.callback(received("T1", 100));
+    desk.now += 2 * DAY;
+    desk.order("A1");
+    desk.row(received("T1", 100, "A1"));
+    expect(desk.orderNamed("A1").status).toBe("pending");
+  });
+
+  test("a row dated in the future is seen now", () => {
+    const desk = new Desk();
+    desk.row(received("T1", 100, "A1", { occurredAt: START + DAY }));
+    expect(desk.payment("T1")).toMatchObject({ seenAt: START, paidAt: START + DAY });
+  });
+
+  test("payments that waited pay their order oldest first, and a similar order leaves them waiting", () => {
+    const desk = new Desk();
+    desk.row(received("T2", 100, "A1", { occurredAt: START - HOUR }));
+    desk.row(received("T1", 100, "A1", { occurredAt: START - 2 * HOUR }));
+    desk.row(received("T3", 100, "A1", { occurredAt: START }));
+    expect(desk.order("a-1").status).toBe("pending");
+    expect(desk.posted).toEqual([]);
+
+    desk.order("A1");
+
+    expect(desk.events("payment.").map(({ data }) => data.payment.transactionId)).toEqual(["T1", "T2", "T3"]);
+    expect(desk.troubles).toEqual(["excess"]);
+    expect(desk.balances).toEqual({ provider: -300, sales: 100, owed: 200 });
+  });
+
+  test("matching again does not reopen a case that a person resolved", () => {
+    const desk = new Desk();
+    desk.callback(received("T1", 100, "A1"));
+    desk.resolveCases();
+    desk.order("a-1");
+    expect(desk.troubles).toEqual([]);
+  });
+});
+
+describe("claims", () => {
+  test.for([
+    ["prefixed", "shop-1", false, "sales"],
+    ["prefixed", "SHOP 1", true, "sales"],
+    ["prefixed", "shop-2", false, "unmatched"],
+    ["prefixed", "SHOP-1", false, "other"],
+    ["prefixed", "bar-1", true, "other"],
+    ["prefixed", null, false, "other"],
+    ["attemptsOnly", "shop-1", false, "other"],
+  ])("at the %s account, %j (typed: %s) goes to %s", ([account, reference, typed, ledgerAccount]) => {
+    const desk = new Desk(account);
+    desk.order("shop-1");
+    desk.callback(received("T1", 100, reference, { typed }));
+
+    expect(desk.balances).toEqual({ provider: -100, [ledgerAccount]: 100 });
+    expect(desk.events().length === 0).toBe(ledgerAccount === "other");
+  });
+
+  test("another business's money becomes ours by an attempt, a reference or a person", () => {
+    const desk = new Desk("prefixed");
+    desk.order("wallet", null);
+    for (const id of ["T1", "T2", "T3"]) desk.callback(received(id, 100, null, { providerRef: `for-${id}` }));
+
+    desk.attempt("wallet", { followed: true, providerRef: "for-T1" });
+    expect(desk.posted).toEqual(["assignment 100: other > sales"]);
+    desk.row(received("T2", 100, "shop-9"));
+    expect(desk.posted).toEqual(["assignment 100: other > unmatched"]);
+    desk.assign("T3", "wallet");
+    expect(desk.balances).toEqual({ provider: -300, sales: 200, unmatched: 100 });
+    expect(desk.troubles).toEqual(["unmatched: unknown_order"]);
+  });
+
+  test("money that was once shown as unmatched is not hidden when the claims narrow", () => {
+    const desk = new Desk("prefixed");
+    const rules = desk.accounts.get("prefixed");
+    desk.accounts.set("prefixed", { ...rules, claims: "all" });
+    desk.callback(received("T1", 100));
+    desk.accounts.set("prefixed", rules);
+    desk.row(received("T1", 100, "bar-1"));
+    expect(desk.balances).toEqual({ provider: -100, unmatched: 100 });
+  });
+});
+
+test("a row can be rehearsed, or let in only if its payment is booked already", () => {
+  const desk = new Desk();
+  const row = (type, reading) => desk.settle({ type, account: "plain", source: "statement", reading });
+  const withFee = received("T1", 100, null, { fee: francs(2) });
+
+  expect(row("rehearseRow", withFee)).toMatchObject({ outcome: "booked", changes: true });
+  expect(row("knownRow", withFee)).toBe(false);
+  expect(desk.balances).toEqual({});
+  desk.callback(received("T1", 100));
+  expect(row("knownRow", withFee)).toBe(true);
+  expect(desk.balances.fees).toBe(-2);
+  expect(row("rehearseRow", withFee)).toMatchObject({ outcome: "duplicate", changes: false });
+});
