@@ -14,7 +14,7 @@ test("the demo fills the console, trades on, and at Ctrl-C shows our books right
   const list = async (path: string) =>
     (await callApi(url, `GET /v1/${path}`, undefined, { authorization: `Bearer ${key}` })).body.data;
   expect((await list("cases?state=open")).map(({ kind }: { kind: string }) => kind)).toEqual(
-    expect.arrayContaining(["unmatched", "dead_letters"]),
+    expect.arrayContaining(["unmatched", "dead_letters", "missing_in_ledger"]),
   );
   await expect.poll(async () => (await list("orders")).length, { timeout: 30_000 }).toBeGreaterThan(41);
 
@@ -23,11 +23,11 @@ test("the demo fills the console, trades on, and at Ctrl-C shows our books right
   expect(truth.payments).toBeGreaterThan(40);
   expect(paidonce).toEqual(truth);
   expect(naive).toMatchObject({
-    payments: truth.payments + traffic.duplicated + traffic.forged - traffic.lost,
+    payments: truth.payments + traffic.duplicated + traffic.forged - traffic.lost - 1,
     shippedTwice: traffic.duplicated,
     shippedUnpaid: traffic.forged,
     shippedShort: traffic.short,
-    neverShipped: traffic.lost,
+    neverShipped: traffic.lost + 1,
   });
   expect(demo.output.stderr).toBe("");
   expect(readdirSync(desk.folder).filter((name) => name.startsWith("paidonce"))).toEqual([]);

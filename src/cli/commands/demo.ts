@@ -6,6 +6,7 @@ import { parse } from "../../api/operations/input.ts";
 import { duration, wholeNumber } from "../../config/values.ts";
 import { DAY, isoTime, SECOND } from "../../domain/time.ts";
 import { print, type Action } from "../command.ts";
+import { Bookkeeper } from "../demo/bookkeeper.ts";
 import { compare } from "../demo/comparison.ts";
 import { HurriedClock } from "../demo/hurried-clock.ts";
 import { openShop, SWEEP_EVERY, type Shop } from "../demo/shop.ts";
@@ -35,7 +36,8 @@ export const demo: Action<Options> = async (options) => {
     const now = Date.now();
     const shop = await openShop(folder, port, new HurriedClock(now - days * DAY, now), closers);
     const traffic = new Traffic(shop);
-    await tradeThePast(shop, traffic, traffic.visits(payments, days, now), stop.signal);
+    const bookkeeper = new Bookkeeper(shop);
+    await tradeThePast(shop, traffic, bookkeeper, traffic.visits(payments, days, now), stop.signal);
     if (watchMs > 0 && !stop.signal.aborted) {
       const { url, key } = shop;
       const lines = [
@@ -51,21 +53,31 @@ export const demo: Action<Options> = async (options) => {
     }
     progress("Letting the last lookups and sweeps run…");
     await shop.clock.advance(SWEEP_EVERY);
+    await bookkeeper.repairGaps();
     return await compare(shop, traffic.sales);
   } finally {
     for (const close of closers.reverse()) await close();
   }
 };
 
-async function tradeThePast(shop: Shop, traffic: Traffic, visits: number[], stop: AbortSignal): Promise<void> {
+async function tradeThePast(
+  shop: Shop,
+  traffic: Traffic,
+  bookkeeper: Bookkeeper,
+  visits: number[],
+  stop: AbortSignal,
+): Promise<void> {
   for (const [index, at] of visits.entries()) {
     if (stop.aborted) return;
     if (index % 10 === 0) progress(`Trading on ${isoTime(at).slice(0, 10)}: ${index} of ${visits.length} payments`);
     await advanceTo(shop, at);
-    const sale = await traffic.nextCustomer();
+    await bookkeeper.reconcileEndedDays();
+    const daysAgo = (Date.now() - at) / DAY;
+    const sale = await traffic.nextCustomer(daysAgo > 1 && daysAgo < 3);
     if (index === visits.length - BOUNCES_FROM_END) shop.bouncing.add(sale.reference);
   }
   await advanceTo(shop, Date.now());
+  await bookkeeper.reconcileEndedDays();
   // The mail server is mended, so a retry from the console works.
   shop.bouncing.clear();
 }

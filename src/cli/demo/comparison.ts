@@ -62,6 +62,9 @@ export async function compare({ pay, simulators, naive, shipped }: Shop, sales: 
       ...table(rows, ""),
       "",
       "The truth is the simulators' own record.",
+      ...(traffic.unannounced
+        ? ["Only a statement told of the unannounced payment. We booked it by repairing that day."]
+        : []),
       "A payment with a mistyped reference waits for a person, so it is not due to ship.",
       agrees
         ? "Our books agree with the truth, and verify."

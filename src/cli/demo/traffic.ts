@@ -13,7 +13,7 @@ const MISHAPS = {
   short: { first: 14, every: 100 },
   mistyped: { first: 18, every: 200 },
 };
-type Mishap = keyof typeof MISHAPS;
+type Mishap = keyof typeof MISHAPS | "unannounced";
 
 /** An account's share of the customers is how often it stands here. */
 const SHARES: AccountName[] = ["nairobi", "nairobi", "nairobi", "nairobi", "lagos", "lagos", "dakar", "kampala"];
@@ -49,12 +49,14 @@ export class Traffic {
     }).sort((earlier, later) => earlier - later);
   }
 
-  /** One real payment. */
-  async nextCustomer(): Promise<Sale> {
+  /** One real payment. With `mayGoUnannounced`, it can be the one that only a statement will tell of. */
+  async nextCustomer(mayGoUnannounced = false): Promise<Sale> {
     const number = ++this.payments;
-    const mishap = (Object.keys(MISHAPS) as Mishap[]).find(
+    const mishap = (Object.keys(MISHAPS) as (keyof typeof MISHAPS)[]).find(
       (name) => number % MISHAPS[name].every === MISHAPS[name].first,
     );
+    if (mayGoUnannounced && !mishap && !this.sales.some((sale) => sale.mishap === "unannounced"))
+      return this.unannounced();
     if (mishap === "forged") {
       const unpaid = await this.order(this.anyAccount(), mishap);
       await (await this.request(unpaid)).forge().deliver();
@@ -72,6 +74,14 @@ export class Traffic {
       });
     } else sale.payment = await (await this.request(sale)).pay({ callbacks });
     if (mishap === "duplicated") sale.payment.deliverAfter((1 + this.below(20)) * SECOND);
+    return sale;
+  }
+
+  /** The shop's till asks for the money itself, and the callback is lost: there is no attempt to look up. */
+  private async unannounced(): Promise<Sale> {
+    const sale = await this.order("kampala", "unannounced");
+    const request = this.shop.simulators.kampala.startedByShop({ amount: sale.amount, reference: sale.reference });
+    sale.payment = await request.pay({ callbacks: "dropped" });
     return sale;
   }
 
