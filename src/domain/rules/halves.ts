@@ -66,7 +66,8 @@ export function rivalsGuess(draft: Draft, receipt: Payment, order: Order): boole
     if (!payment.guessed || payment.orderId !== order.id || payment.attemptId === null) return false;
     const attempt = draft.one(need.attemptById(payment.attemptId));
     const named = orderNamed(draft, payment.reference, payment.typed);
-    return typeof named === "string" && attempt && couldPay(receipt, attempt, earliestOfAll(draft, attempt));
+    if (typeof named !== "string" && named.id === order.id) return false;
+    return attempt && couldPay(receipt, attempt, earliestOfAll(draft, attempt));
   });
 }
 
