@@ -47,7 +47,7 @@ export class Sale {
     const expiresAt = !this.#isWallet && dice.chance(0.1) ? new Date(clock.now() + 3 * MINUTE).toISOString() : null;
     const { currency } = this.account.simulator.market;
     const terms = { reference, amount: this.#isWallet ? null : this.#amount, currency, expiresAt };
-    const order = await world.insist(({ pay }) => pay.orders.create(terms));
+    const order = await world.tell(({ pay }) => pay.orders.create(terms));
     if (order instanceof PaidOnceError) throw order;
   }
 
@@ -82,6 +82,11 @@ export class Sale {
       if (attempt.code === "provider_refused" || attempt.code === "provider_unavailable") return;
       throw attempt;
     }
+    const { providerRef } = attempt;
+    if (world.restored && providerRef !== null) {
+      const following = { account: name, amount: this.#amount, providerRef, phone: terms.phone, idempotencyKey };
+      world.journal.push(({ pay }) => pay.attempts.create(reference, following));
+    }
     const [request, second] = simulator.requests(attempt.id);
     if (second) world.judge.accuse("doubled", attempt.id, "The customer was asked twice.");
     // Nobody can pay on a page whose address was lost.
@@ -107,7 +112,7 @@ export class Sale {
     };
     const follow = async (delayMs: number) => {
       if (delayMs > 0) await clock.sleep(delayMs);
-      const attempt = await world.insist(({ pay }) => pay.attempts.create(reference, terms));
+      const attempt = await world.tell(({ pay }) => pay.attempts.create(reference, terms));
       if (attempt instanceof PaidOnceError) throw attempt;
     };
     await Promise.all([
@@ -127,7 +132,7 @@ export class Sale {
       announceForgery(world, request.forge({ credentials: "right" }), hints ? undefined : STRANGER_ADDRESS);
     if (dice.chance(0.01)) return;
     const cancelled = !this.#isWallet && dice.chance(0.01);
-    if (cancelled) await world.insist(({ pay }) => pay.orders.cancel(reference));
+    if (cancelled) await world.tell(({ pay }) => pay.orders.cancel(reference));
     if (dice.chance(0.3)) await clock.sleep(dice.below(90 * SECOND));
 
     const fails = request.status === "open" && dice.chance(0.05);
@@ -148,7 +153,7 @@ export class Sale {
     const { world, account } = this;
     const truth = recordPayment(world, account, payment, facts, findable);
     if (world.dice.chance(0.05)) world.begin(this.#refund(payment, truth));
-    else if (world.dice.chance(0.03)) world.begin(operateOn(this, payment, truth));
+    else if (!world.restored && world.dice.chance(0.03)) world.begin(operateOn(this, payment, truth));
   }
 
   async #refund(payment: SimulatedPayment, truth: Truth): Promise<void> {
@@ -164,7 +169,7 @@ export class Sale {
       // M-Pesa lists no reversals.
       announce(world, refund, listing && account.simulator.provider !== "mpesa");
       // The operator who sent it may record it before the provider tells of it.
-      const row = dice.chance(0.15) && world.judge.rowFor(truth);
+      const row = !world.restored && dice.chance(0.15) && world.judge.rowFor(truth);
       if (!row || row.transactionId !== payment.transactionId || refunds === "part") continue;
       world.totals.acts++;
       await world.insist(({ pay }) => pay.refunds.create(row.id, { amount: refund.amount, idempotencyKey: refund.id }));
@@ -182,6 +187,6 @@ export function recordPayment(
   const ids = [payment.transactionId, ...payment.otherIds];
   const truth = world.judge.paid({ account: account.name, ids, minor: payment.amountMinor, refunded: 0n, ...facts });
   world.totals.payments++;
-  announce(world, payment, findable);
+  announce(world, payment, findable || account.hasStatements);
   return truth;
 }

@@ -61,8 +61,10 @@ export class Judge {
 
   /** The books must not be over after any commit. */
   committed({ inserted, updated, appended }: Changes): void {
-    for (const rows of [inserted.get("payments"), updated.get("payments")])
-      for (const row of rows?.values() ?? []) this.#book(row as Booked);
+    const rows = [inserted, updated].flatMap((tables) => [...(tables.get("payments")?.values() ?? [])]) as Booked[];
+    // A commit is one instant, so each row is judged beside the others' last forms.
+    for (const row of rows) this.#rows.set(row.id, row);
+    for (const row of rows) this.#book(row);
     for (const { kind, debit, amountMinor } of appended.postings) {
       if (kind !== "payment") continue;
       const account = debit.replace("provider:", "");
@@ -106,11 +108,22 @@ export class Judge {
       if (!row || row.orderReference !== null || row.refundedMinor === row.amountMinor) continue;
       if (!unmatched.has(row.id) || (truth.mustMatch && !row.pinned)) this.accuse("misplaced", row.id, { truth, row });
     }
+    this.#checkOrders(rows);
     return explained;
   }
 
   rowFor(truth: Truth): Booked | undefined {
     return this.#rows.get(this.#rowOf.get(truth) ?? "");
+  }
+
+  /** Whatever was guessed about receipts, no order has more than its customers paid, unless a person put it there. */
+  #checkOrders(rows: Booked[]): void {
+    const room = new Map<string | null | undefined, bigint>();
+    const add = (order: string | null | undefined, minor: bigint) => room.set(order, (room.get(order) ?? 0n) + minor);
+    for (const truth of this.truths)
+      add(truth.meantFor === undefined ? this.rowFor(truth)?.orderReference : truth.meantFor, truth.minor);
+    for (const row of rows) if (row.orderReference !== null && !row.pinned) add(row.orderReference, -row.amountMinor);
+    for (const [order, minor] of room) if (minor < 0n) this.accuse("misplaced", `${order}`, { over: -minor });
   }
 
   #book(row: Booked): void {

@@ -41,6 +41,8 @@ export function announce(world: World, { callbacks }: Announcement, findable: bo
       continue;
     }
     world.begin(send(callback, !findable));
+    // After a restore, the shop has the sender repeat what nothing else can tell of.
+    if (world.restored && !findable) world.journal.push(async () => world.begin(send(callback, true)));
     for (; dice.chance(0.2); totals.duplicates++) world.begin(send(callback, false));
   }
 }

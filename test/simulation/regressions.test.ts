@@ -64,4 +64,22 @@ describe.for(databases)("on $name", (database) => {
 
     expect(await shop.payments()).toMatchObject([{ transactionId, order: "1042" }]);
   });
+
+  test("an order whose push was guessed to be a stranger's receipt is not credited again by its own", async () => {
+    await using shop = await openShop(database, { simulated: { paybill: "mpesa" } });
+    const paybill = shop.simulators.paybill!;
+    await shop.order("wallet", null);
+    await paybill.receive({ amount: "100", reference: "typo" });
+    const push = paybill.startedByShop({ amount: "100", reference: "wallet" });
+    const payment = await push.pay({ callbacks: "dropped" });
+    const terms = { account: "paybill", amount: "100", providerRef: push.providerRef, idempotencyKey: "1" };
+    await shop.pay.attempts.create("wallet", terms);
+    await shop.pay.orders.check("wallet");
+    await shop.order("typo");
+
+    await payment.callback("c2b-confirmation").deliver();
+
+    expect(await shop.balances()).toEqual({ "provider:paybill": "200.00", sales: "-100.00", unmatched: "-100.00" });
+    expect(await shop.cases()).toMatchObject([{ kind: "unmatched", transactionId: payment.transactionId }]);
+  });
 });

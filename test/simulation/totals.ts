@@ -14,6 +14,8 @@ const NAMES = [
   "commits",
   "crashes",
   "cuts",
+  "restores",
+  "held",
   "delivered",
   "redelivered",
   "explained",

@@ -19,7 +19,7 @@ export function changeWeather(world: World, account: Account): void {
     // The customer answers a prompt before the provider has answered us.
     () =>
       faults.duringStart(async (request) => {
-        if (request.redirectUrl !== null) return;
+        if (request.redirectUrl !== null || world.restored) return;
         const facts = { request: request.providerRef, meantFor: undefined, mustMatch: false };
         recordPayment(world, account, await request.pay(), facts, market.supports.listing);
         for (let turns = dice.below(6); turns > 0; turns--) await new Promise(setImmediate);

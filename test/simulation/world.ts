@@ -23,6 +23,8 @@ const RESTART_MS = 30 * SECOND;
 export interface Account {
   name: string;
   simulator: Simulator;
+  /** Its statements are reconciled. The others must do without, or statements would cover up for every other source. */
+  hasStatements: boolean;
 }
 
 export interface Setting {
@@ -45,6 +47,10 @@ export class World {
   readonly setting: Setting;
   /** Only M-Pesa, with many like payments and many lost callbacks. */
   readonly crowded: boolean;
+  /** The database is restored midway, and operators do nothing, since their acts would be forgotten. */
+  readonly restored: boolean;
+  /** What the shop would repeat after a restore. */
+  readonly journal: ((node: Node) => Promise<unknown>)[] = [];
   /** The chance of a mishap at each commit, and of a failure in the shop's handler. */
   trouble = 0;
   nodes: Node[] = [];
@@ -55,11 +61,12 @@ export class World {
 
   constructor(setting: Setting) {
     this.setting = setting;
+    this.restored = setting.seed % 7 === 0;
     this.crowded = setting.seed % 5 === 0;
     this.dice = new Dice(`world ${setting.seed}`);
   }
 
-  async open(extraSettings: (account: Account) => object): Promise<void> {
+  async open(extraSettings: object): Promise<void> {
     const { seed, database, nodes = 1 } = this.setting;
     const wanted = [
       ...SIMULATED_PROVIDERS.map((provider) => ({
@@ -74,15 +81,15 @@ export class World {
       const options = { clock: this.clock, seed: `${seed} ${name}`, listen: false, settings };
       const simulator = await simulate(provider, { ...options, callbacks: "dropped" });
       simulator.connect({ url: PUBLIC_URL, account: name });
-      this.accounts.push({ name, simulator });
+      this.accounts.push({ name, simulator, hasStatements: this.dice.chance(0.25) || this.restored });
       const baseUrl = `http://127.0.1.${index}:0`;
-      accounts[name] = { ...simulator.account, baseUrl, callsPerMinute: 1e6, ...extraSettings({ name, simulator }) };
+      accounts[name] = { ...simulator.account, baseUrl, callsPerMinute: 1e6, ...extraSettings };
     }
     this.#config = await configFrom({
       mode: "test",
       ...database,
       publicUrl: PUBLIC_URL,
-      polling: { sweepEvery: this.dice.pick(["10m", "30m", "2h"]) },
+      polling: { sweepEvery: this.dice.pick(["10m", "2h", "2h", "2h"]) },
       accounts,
     });
     for (let count = 0; count < nodes; count++) this.nodes.push(await this.startNode());
@@ -160,6 +167,13 @@ export class World {
         return answer;
       await this.clock.sleep(1);
     }
+  }
+
+  /** As `insist`, for what the shop keeps a record of. */
+  async tell<Result>(work: (node: Node) => Promise<Result>): Promise<Result | PaidOnceError> {
+    const answer = await this.insist(work);
+    if (this.restored && !(answer instanceof PaidOnceError)) this.journal.push(work);
+    return answer;
   }
 
   /** Moves time on, and lets everything that is due run to its end. Nodes that crashed start again first. */

@@ -1,0 +1,34 @@
+// A restore in the middle of trade, mended as docs/restore.md says.
+import { recover } from "../../src/collection/recover.ts";
+import { MINUTE } from "../../src/domain/time.ts";
+import { backUp } from "../restore/backup.ts";
+import { storedPayments } from "./verdict.ts";
+import type { World } from "./world.ts";
+
+/** Backs up now. Gives the function that restores, and has the shop repeat what it has done since. */
+export async function backUpWorld(world: World): Promise<() => Promise<void>> {
+  const putBack = await backUp(world.setting.database);
+  const since = world.clock.now();
+  world.journal.length = 0;
+  return async () => {
+    const { trouble } = world;
+    world.trouble = 0;
+    for (const node of world.nodes) await node.bury();
+    await putBack();
+    world.totals.restores++;
+    world.clock.jump(MINUTE);
+    for (const { simulator } of world.accounts) simulator.faults.clear();
+    for (const index of world.nodes.keys()) world.nodes[index] = await world.startNode();
+    world.judge.reread(await storedPayments(world));
+    // A forgotten attempt's money may stay unmatched.
+    for (const truth of world.judge.truths) truth.mustMatch = false;
+
+    for (const repeat of world.journal.splice(0)) await world.request(repeat);
+    const { engine, lines } = world.nodes[0]!.app;
+    for (const line of lines.values()) line.pausedUntil = 0;
+    await engine.store.write((transaction) => transaction.updateTable("accounts").set({ nextCallAt: 0 }).execute());
+    await recover(engine, { lines: [...lines.values()], everyAccount: true, since: () => since });
+    await world.settle();
+    world.trouble = trouble;
+  };
+}
