@@ -1,12 +1,46 @@
 // Reads a request's exact bytes, and refuses one that is too large before holding it.
 import type { IncomingMessage } from "node:http";
 import { PaidOnceError } from "../domain/errors.ts";
+import { SMALL_BYTES } from "../intake/pacing.ts";
 
-/** For all the callbacks that are still arriving, however slowly. */
+export const MAX_JSON_BYTES = 64 * 1024;
+/** For all the bodies that are still arriving, however slowly. A small one is never turned away to make room. */
 const MAX_ARRIVING_BYTES = 32 * 1024 * 1024;
-/** Real callbacks are smaller than this, and are never turned away to make room. */
-const SMALL_BYTES = 16 * 1024;
+/** What a chunk costs to keep, however short it is. */
+const CHUNK_BYTES = 256;
 let arrivingBytes = 0;
+
+class Arriving {
+  private chunks: Uint8Array[] = [];
+  private size = 0;
+  private cost = 0;
+  private readonly limit: number;
+
+  constructor(limit: number) {
+    this.limit = limit;
+  }
+
+  /** Gives the reason to refuse the body, if there now is one. */
+  add(chunk: Uint8Array): PaidOnceError | undefined {
+    this.chunks.push(chunk);
+    this.size += chunk.length;
+    this.cost += chunk.length + CHUNK_BYTES;
+    arrivingBytes += chunk.length + CHUNK_BYTES;
+    if (this.size > this.limit) return tooLarge(this.limit);
+    if (this.cost <= SMALL_BYTES || arrivingBytes <= MAX_ARRIVING_BYTES) return undefined;
+    return new PaidOnceError("overloaded", { detail: "Too much is arriving.", remedy: "Try again." });
+  }
+
+  bytes(): Buffer {
+    const [first] = this.chunks;
+    return this.chunks.length === 1 && Buffer.isBuffer(first) ? first : Buffer.concat(this.chunks);
+  }
+
+  release(): void {
+    arrivingBytes -= this.cost;
+    this.chunks = [];
+  }
+}
 
 export function readNodeBody(
   request: IncomingMessage & { body?: unknown; rawBody?: unknown },
@@ -21,26 +55,20 @@ export function readNodeBody(
   }
 
   return new Promise((resolve, reject) => {
-    let chunks: Buffer[] | null = [];
-    let size = 0;
+    let body: Arriving | null = new Arriving(limit);
     const finish = (error?: PaidOnceError): void => {
-      if (!chunks) return;
+      if (!body) return;
       if (error) reject(error);
-      else resolve(chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks));
-      arrivingBytes -= size;
-      chunks = null;
+      else resolve(body.bytes());
+      body.release();
+      body = null;
     };
     request.on("data", (chunk: Buffer) => {
-      if (!chunks) return;
-      chunks.push(chunk);
-      size += chunk.length;
-      arrivingBytes += chunk.length;
-      if (size > limit) finish(tooLarge(limit));
-      else if (size > SMALL_BYTES && arrivingBytes > MAX_ARRIVING_BYTES)
-        finish(new PaidOnceError("overloaded", { detail: "Too much is arriving." }));
+      const refusal = body?.add(chunk);
+      if (refusal) finish(refusal);
     });
     request.on("end", finish);
-    request.on("close", () => chunks && finish(cutShort()));
+    request.on("close", () => body && finish(cutShort()));
   });
 }
 
@@ -50,23 +78,23 @@ export async function readFetchBody(request: Request, limit: number): Promise<Bu
   if (request.bodyUsed)
     throw alreadyRead("Pass the request on before anything calls request.json() or request.text(), or pass a clone.");
 
-  const chunks: Uint8Array[] = [];
-  let size = 0;
+  const body = new Arriving(limit);
   try {
-    // A stream costs more than the rest of a small request, so it is only for bodies of unknown length.
+    // A stream costs more than the rest of a small request.
     const parts =
-      declared >= 0
+      declared <= SMALL_BYTES
         ? [new Uint8Array(await request.arrayBuffer())]
         : ((request.body ?? []) as AsyncIterable<Uint8Array>);
     for await (const chunk of parts) {
-      if ((size += chunk.length) > limit) break;
-      chunks.push(chunk);
+      const refusal = body.add(chunk);
+      if (refusal) throw refusal;
     }
-  } catch {
-    throw cutShort();
+    return body.bytes();
+  } catch (error) {
+    throw error instanceof PaidOnceError ? error : cutShort();
+  } finally {
+    body.release();
   }
-  if (size > limit) throw tooLarge(limit);
-  return Buffer.concat(chunks);
 }
 
 function tooLarge(limit: number): PaidOnceError {

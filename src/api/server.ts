@@ -7,6 +7,7 @@ import { invalidConfiguration } from "../config/faults.ts";
 import { messageOf } from "../domain/errors.ts";
 import { SECOND } from "../domain/time.ts";
 import { within } from "../runtime/repeat.ts";
+import { Connections } from "./connections.ts";
 import { hooksFor } from "./hooks.ts";
 import { routerFor } from "./http/router.ts";
 
@@ -14,7 +15,9 @@ const DRAIN_MS = 20 * SECOND;
 const BACKLOG = 4096;
 const LIMITS = {
   headersTimeout: 10 * SECOND,
-  requestTimeout: 120 * SECOND,
+  // One limit cannot suit both a callback and a statement, so `Connections` times bodies.
+  requestTimeout: 0,
+  maxHeaderSize: 16 * 1024,
   connectionsCheckingInterval: 2 * SECOND,
   // Longer than a proxy's usual minute, so that we never close a connection just as it sends a callback down it.
   keepAliveTimeout: 75 * SECOND,
@@ -31,9 +34,12 @@ export async function listen(app: App): Promise<Server> {
   const admin = getRequestListener(routerFor(app).fetch);
   let closing = false;
   const server = createServer(LIMITS, (request, response) => {
+    const isCallback = request.url?.startsWith("/hooks/");
+    if (!connections.admit(request, response, !isCallback)) return;
     if (closing) response.setHeader("connection", "close");
-    void (request.url?.startsWith("/hooks/") ? hooks.node(request, response) : admin(request, response));
+    void (isCallback ? hooks.node(request, response) : admin(request, response));
   });
+  const connections = new Connections(server);
 
   const { host, port } = app.config.listen;
   await once(server.listen({ host, port, backlog: BACKLOG }), "listening").catch((error: unknown) => {

@@ -1,7 +1,7 @@
 // Authenticates a callback, stores it with whatever it proves, and only then answers.
 import { attemptCodeIn } from "../domain/attempt-code.ts";
 import { messageOf, PaidOnceError } from "../domain/errors.ts";
-import type { Arrival } from "../domain/rules/notices.ts";
+import type { Arrival, Contents } from "../domain/rules/notices.ts";
 import { clip, storable } from "../domain/text.ts";
 import { routesOf, type Account } from "../providers/account.ts";
 import type { Verdict } from "../providers/provider.ts";
@@ -10,6 +10,7 @@ import { isOneOf } from "../providers/shared/secrets.ts";
 import { hopsOf, senderAmong, type AddressList } from "../runtime/addresses.ts";
 import type { Engine } from "../settlement/engine.ts";
 import { contentsOf, doubtSender } from "./judging.ts";
+import { Pacing, SMALL_BYTES } from "./pacing.ts";
 import { Rejections } from "./rejections.ts";
 
 export const MAX_CALLBACK_BYTES = 1024 * 1024;
@@ -43,6 +44,7 @@ export interface IntakeSettings {
 
 export class Intake {
   readonly rejections: Rejections;
+  private readonly pacing = new Pacing();
   private readonly engine: Engine;
   private readonly settings: IntakeSettings;
 
@@ -77,6 +79,7 @@ export class Intake {
       reason: "The secret in the URL is wrong or missing.",
     };
     if (!urlSecrets || isOneOf(secret, urlSecrets)) {
+      if (bytes.length > SMALL_BYTES) await this.pacing.turnFor(bytes.length);
       const url = publicUrl && `${publicUrl}/hooks/${[account.name, ...rest].join("/")}`;
       verdict = provider.authenticate({ method, publicUrl: url, header, body }, account);
     }
@@ -104,23 +107,21 @@ export class Intake {
       detail: verdict.trust === "hint" ? verdict.reason : senderDoubt,
       receivedAt: this.engine.clock.now(),
     };
-    await this.store(arrival, account, body);
-    return provider.acknowledge?.(route) ?? RECEIVED;
+    // Returned rather than awaited, so that the parsed body, which can be many times its bytes, does not wait too.
+    return this.store(arrival, account, contentsOf(account, body, arrival.attemptId), bytes.length);
   }
 
-  private async store(arrival: Arrival, account: Account, body: Body): Promise<void> {
+  private async store(arrival: Arrival, account: Account, contents: Contents, bytes: number): Promise<Acknowledgement> {
     const { settler, logger } = this.engine;
-    const contents = contentsOf(account, body, arrival.attemptId);
-    const outcome = await settler
-      .settle({ type: "notice", arrival, contents }, body.bytes.length)
-      .catch((error: unknown) => {
-        if (error instanceof PaidOnceError && error.kind === "unavailable") throw error;
-        // It would fail the same way each time it came, so keep it for a person.
-        logger.error({ account: account.name, error: messageOf(error) }, "callback could not be booked");
-        const unreadable = `It could not be booked: ${account.redact(messageOf(error))}`;
-        return settler.settle({ type: "notice", arrival, contents: { unreadable } }, body.bytes.length);
-      });
+    const outcome = await settler.settle({ type: "notice", arrival, contents }, bytes).catch((error: unknown) => {
+      if (error instanceof PaidOnceError && error.kind === "unavailable") throw error;
+      // It would fail the same way each time it came, so keep it for a person.
+      logger.error({ account: account.name, error: messageOf(error) }, "callback could not be booked");
+      const unreadable = `It could not be booked: ${account.redact(messageOf(error))}`;
+      return settler.settle({ type: "notice", arrival, contents: { unreadable } }, bytes);
+    });
     logger.debug({ account: account.name, outcome }, "callback stored");
+    return account.provider.acknowledge?.(arrival.route) ?? RECEIVED;
   }
 }
 

@@ -1,7 +1,6 @@
 import { PaidOnceError } from "../../domain/errors.ts";
-import { readFetchBody } from "../bodies.ts";
+import { MAX_JSON_BYTES, readFetchBody } from "../bodies.ts";
 
-const MAX_BODY_BYTES = 64 * 1024;
 const HEADERS = {
   "content-type": "application/json",
   "cache-control": "no-store",
@@ -13,7 +12,7 @@ export function json(value: object, status = 200): Response {
 }
 
 export async function jsonBodyOf(request: Request): Promise<object> {
-  const text = new TextDecoder().decode(await readFetchBody(request, MAX_BODY_BYTES));
+  const text = new TextDecoder().decode(await readFetchBody(request, MAX_JSON_BYTES));
   let body: unknown;
   try {
     body = text.trim() === "" ? {} : JSON.parse(text);

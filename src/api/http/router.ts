@@ -30,11 +30,15 @@ export function routerFor(app: App): Hono {
   const access = new Access(app);
   let metrics: Promise<Metrics> | undefined;
   let document: object | undefined;
+  let readiness: Promise<boolean> | undefined;
 
   router.get("/healthz", () => json({ status: "ok" }));
   router.get("/readyz", async () => {
-    if (await within(READY_LIMIT_MS, store.read.selectFrom("meta").select("name").execute()))
-      return json({ status: "ready" });
+    // Anyone may ask, so all who ask at once share one query, and leave the other connections to callbacks.
+    readiness ??= within(READY_LIMIT_MS, store.read.selectFrom("meta").select("name").execute()).finally(
+      () => (readiness = undefined),
+    );
+    if (await readiness) return json({ status: "ready" });
     throw databaseUnavailable("it does not answer");
   });
   router.get("/openapi.json", () => json((document ??= openApiDocument(ENDPOINTS))));

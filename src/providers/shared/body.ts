@@ -10,6 +10,7 @@ export class Body {
   readonly route: string | null;
   private decoded: string | undefined;
   private parsed: Fields | undefined;
+  private parsedForm: Fields | undefined;
 
   constructor(bytes: Buffer, contentType = "", route: string | null = null) {
     this.bytes = bytes;
@@ -27,7 +28,7 @@ export class Body {
 
   /** A URL-encoded form, flat: bracket keys stay plain names. */
   get form(): Fields {
-    return new Fields(Object.fromEntries(new URLSearchParams(this.text)));
+    return (this.parsedForm ??= new Fields(Object.fromEntries(new URLSearchParams(this.text))));
   }
 }
 
