@@ -3,14 +3,16 @@ import pg from "pg";
 import { ensure } from "../../domain/books.ts";
 import { messageOf } from "../../domain/errors.ts";
 import { databaseUnavailable } from "../store.ts";
+import { END_ABANDONED } from "./locks.ts";
 
 const POOL_SIZE = 10;
 const CONNECT_LIMIT_MS = 5000;
-// Connection faults, exhausted resources, shutdowns, I/O errors, lock and idle time limits, and a read-only standby.
-const UNAVAILABLE = /^(08|53|57|58|55P03|25P03|25006)/;
+// Connection faults, exhausted resources, shutdowns, I/O errors, the idle time limit, and a read-only standby.
+const UNAVAILABLE = /^(08|53|57|58|25P03|25006)/;
 // A pooler in transaction mode hands each transaction a different server, which may or may not know a statement.
 const POOLER_SIGNS = new Set(["26000", "42P05"]);
 const DEADLOCK = "40P01";
+const LOCK_TIMEOUT = "55P03";
 
 export interface Session {
   /** Sends at once, without waiting for earlier answers. Parameters that are Buffers travel as binary. */
@@ -52,6 +54,7 @@ export class Connections {
       } catch (error) {
         const code = error instanceof pg.DatabaseError ? (error.code ?? "") : "";
         if (POOLER_SIGNS.has(code)) this.behindPooler = true;
+        else if (code === LOCK_TIMEOUT) await this.useOnce(CONNECT_LIMIT_MS, ({ query }) => query(END_ABANDONED));
         else if (code !== DEADLOCK) throw error;
         if (tries === 3) throw databaseUnavailable(messageOf(error), error);
       }

@@ -17,7 +17,22 @@ export const SEQUENCE_LOCK = "sequences";
 // Whatever the shop's own defaults are: each statement must see what committed before its lock was granted.
 export const BEGIN = "begin isolation level read committed";
 
-/** A commit is flushed before it is acknowledged, and a node that freezes gives up its locks. */
+/** Every transaction of ours shares this lock, which tells it from the shop's own on the same server. */
+const OURS = lockNumber("paidonce", "transactions");
+
+/** A commit is flushed before it is acknowledged, a node that freezes gives up its locks, and no wait outlives its node. */
 export const SAFE_SETTINGS = `
   set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), true),
-  set_config('idle_in_transaction_session_timeout', '5s', true)`;
+  set_config('idle_in_transaction_session_timeout', '5s', true),
+  set_config('lock_timeout', '6s', true), pg_advisory_xact_lock_shared(${OURS})`;
+
+/**
+ * PostgreSQL times a client's silence only between statements. If a node vanishes while it sends a statement or reads
+ * an answer, its locks stay held for hours. Whoever has waited too long for a lock ends such transactions.
+ */
+export const END_ABANDONED = `
+  select pg_terminate_backend(pid) from pg_stat_activity
+  where datname = current_database() and usename = current_user
+    and wait_event_type = 'Client' and state_change < now() - interval '5s' and pid in (
+      select pid from pg_locks where locktype = 'advisory' and (classid::bigint << 32 | objid::bigint) = ${OURS}
+    )`;

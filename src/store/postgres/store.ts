@@ -61,7 +61,7 @@ export function openPostgres(url: string, schema: string): Store {
         const last = `select max(sequence) from "${schema}".${table}`;
         const [, rows] = await session.together(() =>
           Promise.all([
-            session.query(`${BEGIN}; ${lockOn(SEQUENCE_LOCK)}`),
+            session.query(`${BEGIN}; select ${SAFE_SETTINGS}; ${lockOn(SEQUENCE_LOCK)}`),
             session.query(last),
             session.query("commit"),
           ]),
