@@ -149,7 +149,7 @@ export class Worker {
     if (claim > 0) this.mayHaveJobs = false;
     const turn = { queue: queue.name, lease, now, leaseEndsAt: now + LEASE_MS, endings, renew, claim };
     const { renewed, claimed, nextAt } = await takeTurn(this.parts.store, turn).catch((error: unknown) => {
-      this.endings = [...endings, ...this.endings];
+      this.endings = [...endings.map((ended) => safeToRepeat(ended, now)), ...this.endings];
       throw error;
     });
 
@@ -183,4 +183,13 @@ export class Worker {
     }
     this.endings = this.endings.filter(([{ id }]) => !lost.has(id));
   }
+}
+
+/**
+ * A turn that seemed to fail may have committed, and claimed a task again that was asked for while it ran. To end it a
+ * second time would swallow that request, so it runs once more instead.
+ */
+function safeToRepeat([job, ending]: [Job, Ending], now: number): [Job, Ending] {
+  if (job.task === null || (ending.type !== "done" && ending.type !== "again")) return [job, ending];
+  return [job, { ...ending, type: "again", at: now }];
 }
