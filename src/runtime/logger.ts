@@ -14,9 +14,11 @@ export const LOG_LEVELS = ["debug", "info", "warn", "error", "silent"] as const;
 export async function createLogger(level: (typeof LOG_LEVELS)[number]): Promise<Logger> {
   const { pino, destination, stdTimeFunctions } = await import("pino");
   const formatters = { level: (label: string) => ({ level: label }) };
-  const logger: Logger = pino(
-    { level, formatters, timestamp: stdTimeFunctions.isoTime },
-    destination({ dest: 2, sync: true }),
-  );
+  // A line that cannot be written, as on a full disk, must neither end the process nor pile up in the stream.
+  const open = (): ReturnType<typeof destination> =>
+    destination({ dest: 2, sync: true }).on("error", () => (lines = open()));
+  let lines = open();
+  const write = (line: string): void => void lines.write(line);
+  const logger: Logger = pino({ level, formatters, timestamp: stdTimeFunctions.isoTime }, { write });
   return logger;
 }
