@@ -2,7 +2,15 @@ import type { Money, Units } from "../../domain/money.ts";
 import type { Alert, Mode, Payer, Reading, Report } from "../../domain/report.ts";
 import type { Body } from "../shared/body.ts";
 import { unreadable, type Fields } from "../shared/fields.ts";
-import { looseFee, looseMoney, movedMoney, optionalId, payerPhone, requiredId } from "../shared/readings.ts";
+import {
+  looseFee,
+  looseMoney,
+  movedMoney,
+  optionalId,
+  optionalMoney,
+  payerPhone,
+  requiredId,
+} from "../shared/readings.ts";
 import { parseTime } from "../shared/times.ts";
 
 /** Paystack multiplies every currency by 100, XOF too, and ignores a fraction of a franc. */
@@ -42,7 +50,7 @@ export function readTransaction(transaction: Fields, implied?: string): Report {
   }
 
   const charged = movedMoney(transaction.text("amount"), transaction.text("currency"), UNITS);
-  const requested = looseMoney(transaction.looseText("requested_amount"), charged.currency, UNITS);
+  const requested = optionalMoney(transaction.optionalText("requested_amount"), charged.currency, UNITS);
   // Where the customer bears the fee, `amount` includes it, and the order would look overpaid.
   const money = requested && requested.minor < charged.minor ? requested : charged;
   return {

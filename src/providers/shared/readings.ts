@@ -27,6 +27,12 @@ export function movedMoney(amount: string, currency: string, units?: Units): Mon
   return money;
 }
 
+/** For an amount that may be absent or zero, but changes what is booked: a malformed one must not pass for none. */
+export function optionalMoney(amount: string | null, currency: string, units?: Units): Money | null {
+  const money = amount === null ? null : parseMoney(amount, currency, units);
+  return money?.minor ? money : null;
+}
+
 /** For an amount that must never make a report unreadable: null unless it is above zero and well formed. */
 export function looseMoney(amount: string | null, currency: string | null, units?: Units): Money | null {
   if (amount === null || currency === null) return null;

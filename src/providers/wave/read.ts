@@ -1,7 +1,7 @@
 import type { Reading, Report } from "../../domain/report.ts";
 import type { Body } from "../shared/body.ts";
 import type { Fields } from "../shared/fields.ts";
-import { looseFee, looseMoney, movedMoney, optionalId, payerPhone, requiredId } from "../shared/readings.ts";
+import { looseMoney, movedMoney, optionalId, optionalMoney, payerPhone, requiredId } from "../shared/readings.ts";
 import { parseTime } from "../shared/times.ts";
 import type { Settings } from "./settings.ts";
 
@@ -38,7 +38,7 @@ export function readSession(session: Fields): Report {
 /** Outside a checkout session, Wave's `amount` is what reached the balance, after its `fee`. */
 export function grossAndFee(record: Fields): Pick<Report, "money" | "fee"> {
   const { minor, currency } = movedMoney(record.text("amount"), record.text("currency"));
-  const fee = looseFee(record.looseText("fee"), currency);
+  const fee = optionalMoney(record.optionalText("fee"), currency, { scale: 0, fraction: "round" });
   return { money: { minor: minor + (fee?.minor ?? 0n), currency }, fee };
 }
 
