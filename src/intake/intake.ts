@@ -4,7 +4,7 @@ import { messageOf, PaidOnceError } from "../domain/errors.ts";
 import type { Arrival, Contents } from "../domain/rules/notices.ts";
 import { clip, storable } from "../domain/text.ts";
 import { routesOf, type Account } from "../providers/account.ts";
-import type { Verdict } from "../providers/provider.ts";
+import type { Callback, Verdict } from "../providers/provider.ts";
 import { Body } from "../providers/shared/body.ts";
 import { isOneOf } from "../providers/shared/secrets.ts";
 import { hopsOf, senderAmong, type AddressList } from "../runtime/addresses.ts";
@@ -74,16 +74,12 @@ export class Intake {
     const [secret, route = routesOf(provider)[0] ?? null, attempt] = urlSecrets ? rest : [undefined, null];
     const body = new Body(bytes, header("content-type"), route);
 
-    let verdict: Verdict | Promise<Verdict> = {
-      trust: "rejected",
-      reason: "The secret in the URL is wrong or missing.",
-    };
+    let verdict: Verdict = { trust: "rejected", reason: "The secret in the URL is wrong or missing." };
     if (!urlSecrets || isOneOf(secret, urlSecrets)) {
       if (bytes.length > SMALL_BYTES) await this.pacing.turnFor(bytes.length);
       const url = publicUrl && `${publicUrl}/hooks/${[account.name, ...rest].join("/")}`;
-      verdict = provider.authenticate({ method, publicUrl: url, header, body }, account);
+      verdict = await verdictOn({ method, publicUrl: url, header, body }, account);
     }
-    if (verdict instanceof Promise) verdict = await verdict.catch(cannotTell);
     if (verdict.trust === "rejected") {
       this.rejections.add({
         account: account.name,
@@ -125,6 +121,14 @@ export class Intake {
   }
 }
 
-function cannotTell(cause: unknown): never {
-  throw new PaidOnceError("provider_unavailable", { detail: "The callback cannot be authenticated just now.", cause });
+/** Providers can come from anyone, so whatever is not one of the three verdicts is a rejection. */
+async function verdictOn(callback: Callback, account: Account): Promise<Verdict> {
+  try {
+    const verdict = await account.provider.authenticate(callback, account);
+    if (["proven", "hint", "rejected"].includes(verdict.trust)) return verdict;
+    return { trust: "rejected", reason: "The provider's authenticate gave no verdict." };
+  } catch (cause) {
+    const detail = "The callback cannot be authenticated just now.";
+    throw new PaidOnceError("provider_unavailable", { detail, cause });
+  }
 }

@@ -34,6 +34,7 @@ export async function judgeHeldNotices(
   proxies: AddressList,
 ): Promise<void> {
   if ((await storedAccount(store, account.name))?.judgedUnder === account.fingerprint) return;
+  let allJudged = true;
   for (let after: number | undefined; ;) {
     const held = await listNotices(store, { account: account.name, waiting: true }, { after, limit: SLICE });
     const again = held
@@ -48,11 +49,12 @@ export async function judgeHeldNotices(
           contents: contentsOf(account, body, notice.attemptId),
         } as const;
       });
-    // One that still cannot be booked stays held, and must not stop the start.
+    // One that still cannot be booked stays held, and must stop neither the start nor the others.
     const results = await Promise.allSettled(again.map((input) => settler.settle(input)));
-    if (results.some(({ status }) => status === "rejected")) return;
+    allJudged &&= results.every(({ status }) => status === "fulfilled");
     if (held.length < SLICE) break;
     after = held.at(-1)?.sequence;
   }
+  if (!allJudged) return;
   await store.write((transaction) => updateAccount(transaction, account.name, { judgedUnder: account.fingerprint }));
 }

@@ -83,6 +83,9 @@ export class Desk {
   private readonly log = [];
   private readonly rows = new Map();
   readonly accounts;
+  private readonly eventIds = new Set();
+  /** What a shop would have for each order, from the three payment events alone. */
+  private readonly wallets = {};
   private made = 0;
 
   /** `account` is the one that speaks unless another is named. */
@@ -129,15 +132,18 @@ export class Desk {
     }
     this.log.push(...(this.last = writes));
 
-    const keys = this.payments.flatMap((payment) => keysOf(payment).map((key) => `${payment.account}/${key}`));
-    const ids = [...keys, ...this.written("event").map(({ id }) => id)];
-    assert.equal(new Set(ids).size, ids.length, "A key or an event id is used twice.");
-    for (const { debit, credit, amountMinor } of this.written("posting")) assert(debit !== credit && amountMinor > 0n);
-    for (const order of this.all("orders")) {
-      const moves = this.events("payment.").filter(({ orderId }) => orderId === order.id);
-      const kept = moves.reduce((sum, { type, data }) => sum + (type === "payment.applied" ? 1 : -1) * data.amount, 0);
-      assert.equal(kept, Number(order.paidMinor - order.refundedMinor), "A balance kept from events has drifted.");
+    for (const { debit, credit, amountMinor } of this.written("posting", writes))
+      assert(debit !== credit && amountMinor > 0n);
+    for (const { id, type, orderId, data } of this.events("", writes)) {
+      assert(!this.eventIds.has(id), "Two events have one id.");
+      this.eventIds.add(id);
+      if (!type.startsWith("payment.")) continue;
+      this.wallets[orderId] = (this.wallets[orderId] ?? 0) + (type === "payment.applied" ? 1 : -1) * data.amount;
     }
+    for (const { id, paidMinor, refundedMinor } of this.all("orders"))
+      assert.equal(this.wallets[id] ?? 0, Number(paidMinor - refundedMinor), "A balance kept from events has drifted.");
+    const keys = this.payments.flatMap((payment) => keysOf(payment).map((key) => `${payment.account}/${key}`));
+    assert.equal(new Set(keys).size, keys.length, "Two payments have one key.");
   }
 
   order(reference, amount = 100, more = {}) {

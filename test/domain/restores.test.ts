@@ -35,23 +35,21 @@ describe("event ids", () => {
     desk.unassign("T1");
     desk.assign("T1", "A1");
     desk.callback(received("T2", 100, "A1"), { account: "till" });
-    expect(desk.events().map(({ type, id }) => `${type} ${id}`)).toMatchInlineSnapshot(`
-      [
-        "payment.applied evt_049a2bc6b2af2c4dc82f8d9460dfcc18",
-        "order.paid evt_3198ace63e2749573dcfa547e27c9168",
-        "payment.refunded evt_f4055b5e4bd4b858d7c60b1ccc614888",
-        "payment.refunded evt_6d8f915a6fc75ad1101ee0754f62f455",
-        "payment.applied evt_397f1dacba613cc224f22b02bd0bc7c5",
-        "payment.unapplied evt_4aa45e6b3aae21f688e148c0bd20e35e",
-        "order.pending evt_36e243c4e20749a04f1ff53542a8c449",
-        "case.opened evt_b86e2734ff6ea1ed306a365c6f08198f",
-        "payment.applied evt_28ce29dffde710c9d10be5291d1d1234",
-        "order.partially_paid evt_65c69a4e2223db9cb9d0ef44eb5ad44f",
-        "payment.applied evt_38ade4b3d0c0440efee2032d6b75638e",
-        "order.paid evt_aaac2c6400e4c0784ef3b8a13316a52b",
-        "case.opened evt_233ca346fdc9ecdce148374d5d2ee7db",
-      ]
-    `);
+    expect(desk.events().map(({ type, id }) => `${type} ${id}`)).toEqual([
+      "payment.applied evt_049a2bc6b2af2c4dc82f8d9460dfcc18",
+      "order.paid evt_3198ace63e2749573dcfa547e27c9168",
+      "payment.refunded evt_f4055b5e4bd4b858d7c60b1ccc614888",
+      "payment.refunded evt_6d8f915a6fc75ad1101ee0754f62f455",
+      "payment.applied evt_397f1dacba613cc224f22b02bd0bc7c5",
+      "payment.unapplied evt_4aa45e6b3aae21f688e148c0bd20e35e",
+      "order.pending evt_36e243c4e20749a04f1ff53542a8c449",
+      "case.opened evt_b86e2734ff6ea1ed306a365c6f08198f",
+      "payment.applied evt_28ce29dffde710c9d10be5291d1d1234",
+      "order.partially_paid evt_65c69a4e2223db9cb9d0ef44eb5ad44f",
+      "payment.applied evt_38ade4b3d0c0440efee2032d6b75638e",
+      "order.paid evt_aaac2c6400e4c0784ef3b8a13316a52b",
+      "case.opened evt_233ca346fdc9ecdce148374d5d2ee7db",
+    ]);
   });
 
   test("depend on the mode, and not on the time, the source or the account's present name", () => {

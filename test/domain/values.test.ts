@@ -46,7 +46,7 @@ describe("money", () => {
 test("an attempt's code shows every slip and every swap of neighbours", () => {
   let drawn = 0;
   const code = newAttemptCode((bound) => (drawn += 3) % bound);
-  expect(code).toMatchInlineSnapshot(`"ZP369CGKRVY4"`);
+  expect(code).toBe("ZP369CGKRVY4");
   expect(attemptCodeIn(` ${code.toLowerCase()} `)).toBe(code);
 
   const slips = [...code].flatMap((character, at) => [
