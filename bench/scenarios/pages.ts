@@ -20,6 +20,7 @@ async function callsFor(port: number, count: number): Promise<Call[]> {
   const [order, receipt] = [reference ?? "", report.transactionId];
   const early = await firstOf(`/v1/payments?q=${receipt}`);
   const stray = await firstOf(`/v1/payments?q=${pastSale(0).report.transactionId}`);
+  const later = await firstOf(`/v1/payments?q=${pastSale(115).report.transactionId}`);
   return [
     ["Overview, 30 days", "/v1/overview", '"received"'],
     ["Overview, 92 days", "/v1/overview?days=92", `"payments":${count},`],
@@ -41,10 +42,10 @@ async function callsFor(port: number, count: number): Promise<Call[]> {
     ["Orders: pending", "/v1/orders?status=pending", '"pending"'],
     ["Orders: none fits", "/v1/orders?status=cancelled", NOTHING],
     ["Payments", "/v1/payments", '"applied"'],
-    ["Payments: one account's last page", `/v1/payments?account=${MPESA_ACCOUNT}&after=${early}`, stray],
+    ["Payments: one account's last page", `/v1/payments?account=${MPESA_ACCOUNT}&after=${later}`, early],
     ["Payments: unmatched", "/v1/payments?state=unmatched", '"unmatched"'],
     ["Payments: none fits", "/v1/payments?account=other", NOTHING],
-    ["Postings", "/v1/ledger/postings", early],
+    ["Postings", "/v1/ledger/postings", '"sales"'],
     ["Postings of a payment", `/v1/ledger/postings?payment=${early}`, early],
     ["Events", "/v1/events", '"order.paid"'],
     ["Cases: open", "/v1/cases?state=open", '"unmatched"'],

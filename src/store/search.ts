@@ -123,7 +123,7 @@ function routesOf(leads: Leads): Record<Match, Route[]> {
   };
 }
 
-export type FoundPayment = Payment & { matched: [Match, ...Match[]] };
+type FoundPayment = Payment & { matched: [Match, ...Match[]] };
 
 /** A payment's place among those found. */
 export function cursorOf({ matched, id }: FoundPayment): string {

@@ -7,7 +7,7 @@ import { newestFirst, walking } from "./pages.ts";
 import { tailOf } from "./rollups.ts";
 import type { Store } from "./store.ts";
 
-export type NumberedEvent = StoredEvent & { sequence: number };
+type NumberedEvent = StoredEvent & { sequence: number };
 
 export async function eventsOf(store: Store, orderId: string, limit: number): Promise<NumberedEvent[]> {
   const indexed = walking(store, store.read.selectFrom("orderEvents").select("sequence"), "orderId", orderId);

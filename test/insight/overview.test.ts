@@ -74,6 +74,19 @@ describe.for(databases)("the overview on $name", (database) => {
     ]);
   });
 
+  test("follows a day that the clocks shorten", async () => {
+    await using shop = await openShop(database, { ...partnerIn("Europe/Paris"), workers: false });
+    for (const [index, time] of ["27T22:59", "27T23:00", "28T21:59", "28T22:00"].entries()) {
+      await shop.clock.advance(Date.parse(`2027-03-${time}:00Z`) - shop.clock.now());
+      await shop.send({ transactionId: `T${index}`, amount: "1" });
+    }
+    expect((await overview(shop)).days).toMatchObject([
+      { day: "2027-03-27", payments: 1 },
+      { day: "2027-03-28", payments: 2 },
+      { day: "2027-03-29", payments: 1 },
+    ]);
+  });
+
   test("keeps its counts when the notices are purged, and counts the next ones", async () => {
     await using shop = await openShop(database);
     const payment = { transactionId: "T1", amount: "100" };

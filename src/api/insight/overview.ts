@@ -3,7 +3,7 @@ import type { App } from "../../app.ts";
 import { listingOf } from "../../collection/sweeps.ts";
 import { ensure } from "../../domain/books.ts";
 import { formatAmount } from "../../domain/money.ts";
-import { HOUR, isoTime, optionalIsoTime } from "../../domain/time.ts";
+import { DAY, HOUR, isoTime, optionalIsoTime } from "../../domain/time.ts";
 import { storedAccounts, type StoredAccount } from "../../store/accounts.ts";
 import { listCases } from "../../store/cases.ts";
 import { deadLetterCounts } from "../../store/jobs.ts";
@@ -117,11 +117,20 @@ function daysUpTo(now: number, zone: string, count: number): Day[] {
   const known = calendars.get(zone) ?? [];
   const latest = known.at(-1);
   if (latest && now >= latest.from && now < latest.to && known.length >= count) return known.slice(-count);
-  const today = DateTime.fromMillis(now, { zone });
-  const days = Array.from({ length: count }, (_, index) => {
-    const start = today.minus({ days: count - 1 - index }).startOf("day");
-    return { day: start.toISODate() ?? "", from: start.toMillis(), to: start.endOf("day").toMillis() + 1 };
-  });
+  // A stated locale spares loading the system's.
+  const locale = "en-US";
+  const today = DateTime.fromMillis(now, { zone, locale });
+  // Dates are counted in UTC, which costs nothing. Only each midnight needs the zone.
+  const starts = Array.from({ length: count + 1 }, (_, index) =>
+    DateTime.utc(today.year, today.month, today.day, { locale })
+      .plus((index + 1 - count) * DAY)
+      .setZone(zone, { keepLocalTime: true }),
+  );
+  const days = starts.slice(0, -1).map((start, index) => ({
+    day: start.toISODate() ?? "",
+    from: start.toMillis(),
+    to: (starts[index + 1] as DateTime).toMillis(),
+  }));
   calendars.set(zone, days);
   return days;
 }
