@@ -8,6 +8,7 @@ import { nodes } from "./nodes.ts";
 import { orders } from "./orders.ts";
 import { pages } from "./pages.ts";
 import { providers } from "./providers.ts";
+import { statements, upload } from "./statements.ts";
 
 export const scenarios = [
   callbacks,
@@ -22,4 +23,6 @@ export const scenarios = [
   handlerDelay,
   footprint,
   pages,
+  statements,
+  upload,
 ];

@@ -55,7 +55,10 @@ export async function findAbsences(comparison: Comparison, folder: string, reach
       planning?.lookalikes.add(payment);
       if (currency && !another && payment.currency !== currency) {
         if (holds(window, paidAt)) passed.currency++;
-      } else if (holds(edges, paidAt) && isMissing(payment)) {
+        continue;
+      }
+      if (holds(edges, paidAt) && !holds(inner, paidAt)) absences.undecided.push(id);
+      if (holds(edges, paidAt) && isMissing(payment)) {
         comparison.count(payment);
         comparison.report({
           kind: "missing_on_statement",
@@ -63,9 +66,8 @@ export async function findAbsences(comparison: Comparison, folder: string, reach
           about: identity,
           ledger: ledgerSide(payment),
         });
-      } else {
-        if (holds(edges, paidAt)) absences.undecided.push(id);
-        if (days && holds(days, paidAt) && !holds(window, paidAt)) passed.period++;
+      } else if (days && holds(days, paidAt) && !holds(window, paidAt)) {
+        passed.period++;
       }
     }
     await comparison.terms.log.write();

@@ -13,9 +13,14 @@ export function xlsxOf(
   async function* rows(): AsyncIterable<(string | number | null)[]> {
     for await (const slice of slices) {
       for (const row of slice)
-        yield row.map((cell, column) => (cell !== null && isNumeric[column] ? Number(cell) : cell));
+        yield row.map((cell, column) => (cell === null ? null : isNumeric[column] ? Number(cell) : literal(cell)));
     }
   }
   const columns = headings.map((header) => ({ header, width: COLUMN_WIDTH }));
   return writeXlsxStream(rows(), { name, columns, freezePane: { rows: 1 }, maxRowsPerSheet });
+}
+
+/** A workbook reads `_x0041_` as "A". */
+function literal(text: string): string {
+  return text.replace(/_(?=x[\da-f]{4}_)/gi, "_x005F_");
 }

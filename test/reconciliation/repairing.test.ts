@@ -1,0 +1,257 @@
+import { describe, expect, test } from "vitest";
+import { databases } from "../support/databases.ts";
+import { openShop, type Shop } from "../support/shop.ts";
+import { book, compare, csv, DAY, everything, named, PARTNER } from "./books.ts";
+import { sample, samples } from "./statement/samples.ts";
+
+const accounts = { partner: PARTNER };
+const A = { id: "A", at: "09:00:00", reference: "1042" };
+const B = { id: "B", at: "12:00:00", amount: "250.00" };
+const C = { id: "C", at: "15:00:00", amount: "70.00" };
+
+function upload(shop: Shop, text: string, options = {}) {
+  return shop.pay.reconciliations.upload("main", Buffer.from(text), options);
+}
+
+function mpesaFile(...rows: [receipt: string, time: string, reference?: string][]) {
+  const lines = rows.map(
+    ([receipt, time, reference = ""]) =>
+      `${receipt},01/03/2027 ${time},Pay Bill from 25470****001 - A B Acc. ${reference},Completed,100.00,0.00,0.00`,
+  );
+  return [
+    "Receipt No,Completion Time,Details,Transaction Status,Paid In (KSHs),Withdrawn (KSHs),Balance (KSHs)",
+    ...lines,
+  ].join("\n");
+}
+
+/** A prompt is paid, no callback comes, and the lookup proves it without a receipt. */
+async function payUnannounced(shop: Shop, references: string[]) {
+  const ids = [];
+  for (const reference of references) {
+    await shop.order(reference);
+    const attempt = await shop.pay.attempts.create(reference, {
+      account: "main",
+      phone: "254700000001",
+      idempotencyKey: "1",
+    });
+    await shop.simulators.main!.request().pay({ callbacks: "dropped" });
+    ids.push(attempt.id);
+  }
+  shop.simulators.main!.faults.down("error", { calls: "listing" });
+  await shop.clock.advance("2m");
+  expect((await shop.payments()).map(({ transactionId }) => transactionId)).toEqual(references.map(() => null));
+  return ids;
+}
+
+describe.for(databases)("repairing on $name", (database) => {
+  test("it books payments, summed fees and refunds under the operator's name, as its preview said", async () => {
+    await using shop = await openShop(database, { accounts });
+    await book(shop, [B, C]);
+    const file = [
+      { id: "R", at: "16:00:00", type: "refund", undoes: "A", amount: "40.00" },
+      { id: "R2", at: "16:00:00", type: "refund", undoes: "unknown", amount: "1.00" },
+      { ...A, type: "fee", amount: "2.00" },
+      A,
+      { ...A, type: "levy", amount: "0.50" },
+      { ...A, type: "levy", amount: "0.50" },
+      { ...B, amount: "260.00" },
+      { ...C, at: "18:00:00", type: "fee", amount: "1.00" },
+    ];
+    const before = await everything(shop);
+
+    const preview = await compare(shop, file, { repair: true, preview: true });
+    expect([await everything(shop), await shop.events(), (await shop.pay.reconciliations.list()).data]).toEqual([
+      before,
+      [],
+      [],
+    ]);
+    const run = await shop.pay
+      .as("clerk")
+      .reconciliations.upload("partner", csv(file), { repair: true, note: "outage" });
+
+    expect(run.booked).toEqual({
+      ...{ payments: 1, fees: 2, refunds: 1, heldBack: 0 },
+      totals: [{ currency: "KES", count: 1, payments: "100.00", fees: "3.50", refunds: "40.00" }],
+    });
+    expect(preview).toMatchObject({ id: null, booked: run.booked, gapCount: 5 });
+    expect(named(run.gaps)).toEqual(["amount_differs B", "missing_on_statement C", "refund_not_booked R2"]);
+    expect(await shop.balances()).toEqual({ "provider:partner": "376.50", other: "-380.00", fees: "3.50" });
+    expect((await shop.payments()).at(-1)).toMatchObject({
+      source: "statement",
+      fee: "2.50",
+      paidAt: "2027-02-28T06:00:00.000Z",
+    });
+    const acts = await shop.app.engine.store.read.selectFrom("acts").selectAll().execute();
+    expect(acts).toMatchObject([{ actor: "clerk", action: "statement.repair", note: "outage" }]);
+  });
+
+  test("overlapping files, also on two nodes at once, book each payment once", async () => {
+    await using shop = await openShop(database, { accounts });
+    const other = await shop.node();
+    await Promise.all([
+      compare(shop, [A, B], { repair: true }),
+      other.reconciliations.upload("partner", csv([B, C]), { repair: true }),
+    ]);
+    const before = await everything(shop);
+
+    for (const file of [
+      [A, B],
+      [B, C],
+      [A, B, C],
+    ]) {
+      expect(await compare(shop, file, { repair: true })).toMatchObject({ gaps: [], booked: { payments: 0 } });
+    }
+    expect(await everything(shop)).toEqual(before);
+    expect(await shop.balances()).toEqual({ "provider:partner": "420.00", other: "-420.00" });
+  });
+
+  test("it holds back a row that looks like a booked payment, and one whose rows disagree", async () => {
+    await using shop = await openShop(database, { accounts });
+    await book(shop, [A, B]);
+    const respelt = [
+      { ...A, id: "A2", at: "20:00:00" },
+      { ...B, id: "B2", at: "13:00:00" },
+    ];
+    const another = { ...A, id: "N", reference: "1043" };
+
+    const run = await compare(shop, [...respelt, another, another, C, { ...C, amount: "71.00" }], {
+      repair: true,
+      date: DAY,
+    });
+
+    expect(run.booked).toMatchObject({ payments: 1, heldBack: 3 });
+    expect((await shop.payments()).map(({ transactionId }) => transactionId)).toEqual(["A", "B", "N"]);
+    expect(run.gaps[0]).toMatchObject({
+      kind: "missing_in_ledger",
+      transactionId: "A2",
+      detail: expect.stringContaining("looks like A,"),
+    });
+  });
+
+  test("a refund that an operator recorded stands for one of the statement's, not two", async () => {
+    await using shop = await openShop(database, { accounts });
+    await book(shop, [A]);
+    await shop.pay.refunds.create((await shop.payments())[0]!.id, { idempotencyKey: "1", amount: "10.00" });
+    const refunds = ["R1", "R2"].map((id) => ({ ...A, id, type: "refund", undoes: "A", amount: "10.00" }));
+
+    expect(named((await compare(shop, [A, ...refunds])).gaps)).toEqual(["refund_not_booked R2"]);
+    expect(await shop.payments()).toMatchObject([{ amountRefunded: "10.00" }]);
+  });
+
+  test.for(samples)(
+    "the $name sample, older than the account, is missing and then booked",
+    async ({ provider, text, labels, options }) => {
+      const settings = provider === "mpesa" ? { shortCode: "600000" } : {};
+      await using shop = await openShop(database, { accounts: {}, simulated: { main: { provider, ...settings } } });
+      const currency = options.currency ?? undefined;
+
+      const first = await upload(shop, text, { currency });
+      const ids = labels.payments.map(({ transactionId }: { transactionId: string }) => transactionId);
+      expect(
+        first.gaps.filter(({ kind }) => kind === "missing_in_ledger").map(({ transactionId }) => transactionId),
+      ).toEqual(ids);
+      expect(await shop.payments()).toEqual([]);
+
+      const run = await upload(shop, text, { currency, repair: true });
+      expect(run).toMatchObject({ matched: ids.length, booked: { payments: ids.length } });
+      // A refund that names no payment, or has no id, needs a person.
+      expect(run.gaps.filter(({ kind }) => kind !== "refund_not_booked")).toEqual([]);
+      expect(run.booked?.refunds).toBe(
+        labels.refunds.filter((refund: { originalTransactionId?: string }) => refund.originalTransactionId).length,
+      );
+      expect(named((await shop.cases()).filter(({ kind }) => kind !== "unmatched"))).toEqual(named(run.gaps));
+      for (const { statement, ledger } of run.totals)
+        expect([ledger.payments, ledger.fees]).toEqual([statement.payments, statement.fees]);
+
+      const before = await everything(shop);
+      await upload(shop, text, { currency, repair: true });
+      expect(await everything(shop)).toEqual(before);
+      expect(await shop.pay.ledger.verify()).toEqual([]);
+    },
+  );
+
+  test("another merchant's file is refused, and so is a repair from one that does not add up", async () => {
+    await using shop = await openShop(database, {
+      accounts: { partner: PARTNER, second: { ...PARTNER, secret: "another-secret-0123456789" } },
+      simulated: { main: { provider: "mpesa", shortCode: "600000" } },
+    });
+    const { text } = sample("mpesa");
+    await book(shop, [A], "second");
+    const before = await everything(shop);
+
+    await expect(upload(shop, text.replace("Code:,600000", "Code:,1600000"))).rejects.toMatchObject({
+      code: "foreign_statement",
+    });
+    await expect(compare(shop, [A, B], { repair: true })).rejects.toMatchObject({ code: "foreign_statement" });
+    const edited = text.replace("Completed,80.00", "Completed,8000.00");
+    await expect(upload(shop, edited, { repair: true })).rejects.toThrow("rows add up to 25300.50 KES");
+    expect(await everything(shop)).toEqual(before);
+    expect((await upload(shop, edited)).warnings).toEqual([expect.stringContaining("17380.50 KES")]);
+  });
+
+  test("a plain run links a receipt by the attempt's code, and books nothing new", async () => {
+    await using shop = await openShop(database, { accounts: {}, simulated: { main: "mpesa" } });
+    const [code] = await payUnannounced(shop, ["1042"]);
+    const file = mpesaFile(["TAB1CD2EF3", "12:00:20", code], ["TAB1CD2EF4", "12:00:40", "other"]);
+
+    const preview = await upload(shop, file, { date: "2027-03-01", preview: true, repair: true });
+    expect(preview).toMatchObject({ matched: 1, linked: 1, booked: { payments: 1 } });
+    expect(await shop.payments()).toMatchObject([{ transactionId: null }]);
+    const run = await upload(shop, file, { date: "2027-03-01" });
+
+    expect([run.matched, run.linked, named(run.gaps)]).toEqual([1, 1, ["missing_in_ledger TAB1CD2EF4"]]);
+    expect(await shop.payments()).toMatchObject([{ transactionId: "TAB1CD2EF3", order: "1042" }]);
+  });
+
+  test.for([
+    { orders: ["1"], gaps: [], receipt: "TAB1CD2EF3" },
+    { orders: ["1", "2"], gaps: ["missing_in_ledger TAB1CD2EF3"], receipt: null },
+  ])("at a till, a receipt with $orders.length candidates is never booked anew", async ({ orders, gaps, receipt }) => {
+    await using shop = await openShop(database, {
+      accounts: {},
+      simulated: { main: { provider: "mpesa", tillNumber: "700111" } },
+    });
+    await payUnannounced(shop, orders);
+
+    const run = await upload(shop, mpesaFile(["TAB1CD2EF3", "12:00:20"]), { date: "2027-03-01", repair: true });
+
+    expect(named(run.gaps)).toEqual(gaps);
+    expect((await shop.payments()).map(({ transactionId }) => transactionId)).toEqual(orders.map(() => receipt));
+  });
+
+  test("Wave's checkout is matched by its session, whatever its id", async () => {
+    await using shop = await openShop(database, { accounts: {}, simulated: { main: "wave" } });
+    await book(shop, [{ id: "OTHERSPELLING", at: "2026-03-02 10:30:11" }], "main", {
+      providerRef: "cos-kns9twgbvmsu0",
+      money: { minor: 5000n, currency: "XOF" },
+    });
+    const file = sample("wave").text.split("\n").slice(0, 2).join("\n");
+
+    expect(await upload(shop, file, { repair: true })).toMatchObject({
+      matched: 1,
+      gaps: [],
+      booked: { payments: 0, fees: 1 },
+    });
+    expect(await shop.payments()).toMatchObject([{ transactionId: "OTHERSPELLING", fee: "50" }]);
+  });
+
+  test("Paystack's reversed row is a refund to record, and not a missing payment", async () => {
+    await using shop = await openShop(database, {
+      accounts: {},
+      simulated: { main: { provider: "paystack", claims: "attempts" } },
+    });
+    await book(shop, [{ id: "9900000314", at: "2026-03-02 10:05:12" }], "main", {
+      money: { minor: 2500000n, currency: "NGN" },
+    });
+    const [header, , row = ""] = sample("paystack").text.split("\n");
+    const file = `${header}\n${row.replace("success", "reversed")}`;
+
+    expect(named((await upload(shop, file, { date: "2026-03-02", repair: true })).gaps)).toEqual([
+      "refund_not_booked 9900000314",
+    ]);
+    await shop.pay.refunds.create((await shop.payments())[0]!.id, { idempotencyKey: "1", amount: "100.00" });
+
+    expect(await shop.cases()).toEqual([]);
+    expect((await upload(shop, file, { date: "2026-03-02" })).gaps).toEqual([]);
+  });
+});
