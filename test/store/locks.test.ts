@@ -1,0 +1,73 @@
+// Each race here is staged step by step, so that a missing lock fails every time.
+import pg from "pg";
+import { expect, test } from "vitest";
+import { settleBatch } from "../../src/settlement/batch.ts";
+import { queueLock, takeTurn } from "../../src/store/job-turn.ts";
+import { lockNumber, SEQUENCE_LOCK } from "../../src/store/postgres/locks.ts";
+import { postgres } from "../support/databases.ts";
+import { openShop } from "../support/shop.ts";
+
+const shillings = (minor) => ({ minor, currency: "KES" });
+const row = (reading) => ({ type: "row", account: "partner", source: "listing", reading });
+const PAYMENT = {
+  kind: "received",
+  transactionId: "T1",
+  providerRef: "P1",
+  reference: "A1",
+  money: shillings(10_000n),
+};
+const REFUND = { kind: "refunded", transactionId: "R1", providerRef: "P1", money: shillings(100n) };
+const TURN = { queue: "shop", lease: "lease", now: 0, leaseEndsAt: 1, endings: [], renew: [], claim: 1 };
+
+async function paidShop() {
+  const shop = await openShop(postgres, { workers: false });
+  await shop.order("A1");
+  await shop.app.engine.settler.settle(row(PAYMENT));
+  return shop;
+}
+
+test.for([
+  ["a report, for its key", "key/partner/transaction:T1", ({ settler }) => settler.settle(row(PAYMENT))],
+  ["a refund, for an order that it finds midway", "reference/A1", ({ settler }) => settler.settle(row(REFUND))],
+  ["a commit, for a reader of the sequences", SEQUENCE_LOCK, ({ settler }) => settler.settle(row(REFUND))],
+  ["a worker, for another's turn at its queue", queueLock("shop"), ({ store }) => takeTurn(store, TURN)],
+])("%s, waits", async ([, lock, act]) => {
+  await using shop = await paidShop();
+  const { database, schema = "" } = shop.database.settings;
+  const holder = new pg.Client(database);
+  await holder.connect();
+  await holder.query(`begin; select pg_advisory_xact_lock(${lockNumber(schema, lock)})`);
+
+  let state = "running";
+  const acting = act(shop.app.engine).then(() => (state = "finished"));
+  const waiters = "select 1 from pg_locks where not granted and pg_backend_pid() = any(pg_blocking_pids(pid))";
+  while (state === "running") if ((await holder.query(waiters)).rowCount > 0) state = "waiting";
+  const whileHeld = state;
+  await holder.end();
+  await acting;
+
+  expect(whileHeld).toBe("waiting");
+});
+
+test("a payment found by its second key is read again under its own lock, so no change to it is lost", async () => {
+  await using shop = await paidShop();
+  const { store, settler } = shop.app.engine;
+  let feeGiven;
+  const interrupted = (settling) => ({
+    commit: (changes) => settling.commit(changes),
+    async load(locks, needs) {
+      const rows = await settling.load(locks, needs);
+      await (feeGiven ??= settler.settle(row({ kind: "received", transactionId: "T1", fee: shillings(50n) })));
+      return rows;
+    },
+  });
+  const accounts = new Map([["partner", { name: "partner", origin: "partner", claims: "all" }]]);
+
+  await settleBatch(
+    { concurrent: true, settle: (work) => store.settle((settling) => work(interrupted(settling))) },
+    [row(REFUND)],
+    () => ({ now: shop.clock.now(), mode: "test", accounts, gaps: [], newId: (prefix) => `${prefix}_1` }),
+  );
+
+  expect(await shop.payments()).toMatchObject([{ fee: "0.50", amountRefunded: "1.00" }]);
+});
