@@ -9,6 +9,7 @@ import type { Account } from "../providers/account.ts";
 import type { Listing } from "../providers/provider.ts";
 import type { Engine } from "../settlement/engine.ts";
 import { advance, storedAccount } from "../store/accounts.ts";
+import { listCases } from "../store/cases.ts";
 import type { Line } from "./line.ts";
 
 // The provider's whole overlap can be days of pages, so most sweeps go back only a little way.
@@ -104,12 +105,16 @@ export function sweepsOf(engine: Engine, line: Line, everyMs: number): Queue {
 async function reportUnreachable(
   { store, settler }: Engine,
   { name, provider }: Account,
-  { from, to }: Window,
+  { from: latest, to }: Window,
 ): Promise<void> {
+  const subject = `unswept/${name}`;
+  // The open case must go on naming the days that were missed before.
+  const [open] = await listCases(store, { subject, state: "open" }, { limit: 1 });
+  const from = Number(open?.facts?.from ?? latest);
   const detail = `${provider.name} no longer lists ${isoTime(from)} to ${isoTime(to)}, which was never swept. Reconcile those days from a statement.`;
   await settler.settle({
     type: "openCase",
-    terms: { subject: `unswept/${name}`, kind: "unexplained", account: name, detail, reopen: true },
+    terms: { subject, kind: "unexplained", account: name, detail, facts: { from }, reopen: true },
   });
   await advance(store, name, "sweptTo", to);
 }

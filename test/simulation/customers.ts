@@ -141,7 +141,8 @@ export class Sale {
       const short = otherAmount && provider !== "paytech" && dice.chance(0.03);
       const payment = await request.pay(short ? { amount: "700" } : {});
       const tied = first && !short && askable;
-      const mustMatch = tied && !cancelled && !(provider === "mpesa" && (followed || account.name === "till"));
+      const mustMatch =
+        tied && !cancelled && !world.restored && !(provider === "mpesa" && (followed || account.name === "till"));
       const asked = provider === "mpesa" && (!first || short) ? null : request.providerRef;
       this.#paid(payment, { request: asked, meantFor: reference, mustMatch }, listing || tied);
       if (!dice.chance(0.03)) return;

@@ -12,7 +12,7 @@ export interface Truth {
   refunded: bigint;
   /** The order that the customer meant. Undefined if the judge was not told. */
   meantFor: string | null | undefined;
-  /** Nothing excuses its being off that order, but a person's act. */
+  /** Nothing excuses its being off that order, but a person's act or a doubt about whose it is. */
   mustMatch: boolean;
 }
 
@@ -96,7 +96,9 @@ export class Judge {
           [transactionId, facts?.providerRef, facts?.originalTransactionId].map((id) => id && `${account} ${id}`),
         ),
     );
-    const unmatched = new Set(cases.filter(({ kind }) => kind === "unmatched").map(({ paymentId }) => paymentId));
+    const unmatched = new Map(
+      cases.filter(({ kind }) => kind === "unmatched").map((each) => [each.paymentId, each.facts?.reason]),
+    );
     let explained = 0;
     for (const truth of this.truths) {
       const row = this.#rows.get(this.#rowOf.get(truth) ?? "");
@@ -106,7 +108,8 @@ export class Judge {
         else this.accuse("lost", `${truth.account} ${truth.ids[0]}`, { truth, row });
       }
       if (!row || row.orderReference !== null || row.refundedMinor === row.amountMinor) continue;
-      if (!unmatched.has(row.id) || (truth.mustMatch && !row.pinned)) this.accuse("misplaced", row.id, { truth, row });
+      const excused = !truth.mustMatch || row.pinned || unmatched.get(row.id) === "rivals_guess";
+      if (!unmatched.has(row.id) || !excused) this.accuse("misplaced", row.id, { truth, row });
     }
     this.#checkOrders(rows);
     return explained;

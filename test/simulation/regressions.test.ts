@@ -82,4 +82,16 @@ describe.for(databases)("on $name", (database) => {
     expect(await shop.balances()).toEqual({ "provider:paybill": "200.00", sales: "-100.00", unmatched: "-100.00" });
     expect(await shop.cases()).toMatchObject([{ kind: "unmatched", transactionId: payment.transactionId }]);
   });
+
+  test("a case about days that were never swept still names the first of them after another failure", async () => {
+    await using shop = await openTill(database);
+    await shop.app.close();
+    await shop.clock.advance("3d");
+    await shop.restart();
+    await shop.clock.advance("1m");
+
+    expect(await shop.cases()).toMatchObject([
+      { detail: expect.stringContaining("lists 2027-03-01T09:00:00.000Z to") },
+    ]);
+  });
 });

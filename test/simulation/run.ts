@@ -11,8 +11,8 @@ import { World, type Account, type Setting } from "./world.ts";
 const TRADING_STEPS = 40;
 /** Short, until every customer has paid. */
 const CLOSING = Array<number>(8).fill(2 * MINUTE);
-/** Each long jump is followed by steps in which what it began can be tried again. */
-const AFTERMATH = [3 * MINUTE, 15 * MINUTE, 5 * HOUR, 15 * MINUTE, 15 * MINUTE, 15 * MINUTE, LONGEST_DELAY_MS];
+const AFTERMATH = [3 * MINUTE, 15 * MINUTE, 5 * HOUR, 15 * MINUTE];
+/** Steps with no mishap, in which what was cut short can be tried again. */
 const CALM = [5 * MINUTE, 15 * MINUTE, 15 * MINUTE];
 
 export function replayCommand(seed: number, payments: number): string {
@@ -75,6 +75,12 @@ async function windDown(world: World): Promise<void> {
   for (const spanMs of CLOSING) await world.step(spanMs);
   for (const { simulator } of world.accounts) simulator.faults.clear();
   for (const spanMs of AFTERMATH) await world.step(spanMs);
+  // M-Pesa lists only two days, and a node that was down for all of them would rightly ask for a statement.
+  const { trouble } = world;
+  world.trouble = 0;
+  for (const spanMs of CALM) await world.step(spanMs);
+  world.trouble = trouble;
+  await world.step(LONGEST_DELAY_MS);
   world.trouble = 0;
   for (const [index, spanMs] of CALM.entries()) {
     for (const account of world.accounts)
