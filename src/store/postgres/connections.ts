@@ -12,6 +12,7 @@ const UNAVAILABLE = /^(08|53|57|58|25P03|25006)/;
 // A pooler in transaction mode hands each transaction a different server, which may or may not know a statement.
 const POOLER_SIGNS = new Set(["26000", "42P05"]);
 const DEADLOCK = "40P01";
+const AFTER_FAILURE = "25P02";
 const LOCK_TIMEOUT = "55P03";
 
 export interface Session {
@@ -72,7 +73,11 @@ export class Connections {
     const { stream } = client.connection;
     // A half-open connection would otherwise hold its batch for as long as the kernel cares to wait.
     const watchdog = limitMs === null ? undefined : setTimeout(() => stream.destroy(), limitMs);
-    const explain = (error: unknown): never => {
+    let cause: unknown;
+    const explain = (failure: unknown): never => {
+      // Statements that were sent behind a failed one say only that it failed, and may be the first to be awaited.
+      if (!(failure instanceof pg.DatabaseError && failure.code === AFTER_FAILURE)) cause = failure;
+      const error = cause ?? failure;
       const refused = error instanceof pg.DatabaseError && !UNAVAILABLE.test(error.code ?? "");
       throw refused ? error : databaseUnavailable(messageOf(error), error);
     };
