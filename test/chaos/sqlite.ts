@@ -1,0 +1,87 @@
+import { execFileSync, spawnSync } from "node:child_process";
+import { closeSync, openSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { temporaryFolder } from "../../scripts/services/daemon.ts";
+import { callApi } from "../support/shop.ts";
+import { PRICE } from "./traffic.ts";
+import { killInTurn, openTrial, type Plan, type Trial } from "./trial.ts";
+import { until } from "./until.ts";
+
+const DISK_BYTES = 64 * 1024 * 1024;
+
+async function bookByCommand(trial: Trial, number: number) {
+  const reference = `CASH${number}`;
+  const money = [String(PRICE), "XOF"];
+  const commands = [
+    ["orders", "create", reference, ...money],
+    ["payments", "book", "partner", reference, ...money, "--order", reference],
+  ];
+  for (const command of commands) {
+    const { code, stderr } = await trial.command(...command);
+    if (code !== 0) throw new Error(`paidonce ${command.join(" ")} failed: ${stderr}`);
+    trial.count("commands");
+  }
+  trial.traffic.record(reference, { reference, amount: PRICE, acknowledged: true });
+}
+
+/** One server, killed again and again while commands write to its file. */
+export async function onSqlite({ kills, pauseMs }: Plan) {
+  const folder = temporaryFolder("chaos");
+  using _folder = { [Symbol.dispose]: folder.remove };
+  await using trial = await openTrial({ databases: [join(folder.path, "paidonce.db")], pauseMs });
+  let killing = true;
+  const commands = async () => {
+    for (let number = 0; killing; number++) await bookByCommand(trial, number);
+  };
+  await Promise.all([commands(), killInTurn(trial, [0], kills).finally(() => (killing = false))]);
+  return await trial.verdict();
+}
+
+/** A small file system where mounting is allowed. Elsewhere, a limit on the size of the node's files stands in for it. */
+function smallDisk() {
+  const { path, remove } = temporaryFolder("disk");
+  const mounted = spawnSync("mount", ["-t", "tmpfs", "-o", `size=${DISK_BYTES}`, "tmpfs", path]).status === 0;
+  const ballast = join(path, "ballast");
+  const limit = (pid: number, bytes: string) => void execFileSync("prlimit", [`--pid=${pid}`, `--fsize=${bytes}:`]);
+  return {
+    path,
+    fill(pid: number) {
+      if (!mounted) return limit(pid, "1");
+      try {
+        writeFileSync(ballast, Buffer.alloc(DISK_BYTES));
+      } catch (error) {
+        if ((error as NodeJS.ErrnoException).code !== "ENOSPC") throw error;
+      }
+    },
+    makeRoom: (pid: number) => (mounted ? rmSync(ballast) : limit(pid, "unlimited")),
+    [Symbol.dispose]() {
+      if (mounted) execFileSync("umount", ["--lazy", path]);
+      remove();
+    },
+  };
+}
+
+/** The disk that holds the books and the log fills up, and later has room again. */
+export async function onFullDisk({ pauseMs }: Plan) {
+  using disk = smallDisk();
+  const log = openSync(join(disk.path, "log"), "a");
+  using _log = { [Symbol.dispose]: () => closeSync(log) };
+  await using trial = await openTrial({ databases: [join(disk.path, "paidonce.db")], pauseMs, log });
+  const { child, url } = trial.nodes[0];
+
+  disk.fill(child.pid as number);
+  try {
+    writeFileSync(log, "\n".repeat(65_536));
+  } catch {
+    // That used up the log's last page, so its next line needs room too.
+  }
+  await until("callbacks were refused", () => trial.traffic.counts.unavailable >= 100 || child.exitCode !== null);
+  const reading = await callApi(url, "GET /v1/payments");
+  disk.makeRoom(child.pid as number);
+  trial.count("fullDisks");
+
+  await trial.progress();
+  const verdict = await trial.verdict();
+  if (reading.status !== 200) verdict.complaints.push(`Reading from a full disk gave ${reading.status}`);
+  return verdict;
+}
