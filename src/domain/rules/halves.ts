@@ -8,8 +8,7 @@ import { need } from "../needs.ts";
 import type { Attempt, Order, Payment } from "../records.ts";
 import type { Report } from "../report.ts";
 import { DAY, HOUR, MINUTE } from "../time.ts";
-import { orderNamed } from "./matching.ts";
-import { requireOrder } from "./order-money.ts";
+import { orderNamed, requireOrder } from "./order-money.ts";
 import { moneyOf } from "./placing.ts";
 import { gapUnderRepair } from "./restores.ts";
 

@@ -7,8 +7,8 @@ import type { Report } from "../report.ts";
 import { normalise } from "../text.ts";
 import { DAY, MINUTE } from "../time.ts";
 import { rivalsGuess } from "./halves.ts";
-import { requireOrder } from "./order-money.ts";
-import { applyToOrder, leftOf, originOf, setAside, type Origin, type WhyUnmatched } from "./placing.ts";
+import { orderNamed, requireOrder } from "./order-money.ts";
+import { applyToOrder, leftOf, originOf, setAside, type Origin } from "./placing.ts";
 import { couldBeRemade } from "./restores.ts";
 
 const EARLY_WINDOW_MS = DAY;
@@ -22,14 +22,6 @@ export function findAttempt(draft: Draft, account: string, report: Report): Atte
   // Some providers know a request only by the reference that it was started with.
   const providerRef = report.providerRef ?? (report.typed ? null : report.reference);
   return providerRef ? draft.one(need.attemptByProviderRef(account, providerRef)) : undefined;
-}
-
-export function orderNamed(draft: Draft, reference: string | null | undefined, typed = false): Order | WhyUnmatched {
-  if (!reference) return "no_reference";
-  const normalised = normalise(reference);
-  const similar = draft.all(need.ordersByReference(normalised));
-  const [order, another] = typed && normalised ? similar : similar.filter((other) => other.reference === reference);
-  return another ? "several_orders" : (order ?? "unknown_order");
 }
 
 /**

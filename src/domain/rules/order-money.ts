@@ -7,10 +7,19 @@ import type { LedgerAccount, Order, OrderStatus, Payment, Posting, Refund } from
 import { normalise } from "../text.ts";
 import { orderSummary, paymentView } from "../views.ts";
 import { closeCase, openCase } from "./cases.ts";
+import type { WhyUnmatched } from "./placing.ts";
 import { doubtsAbout, HELD_EVENTS, identityVaries } from "./restores.ts";
 
 export function findOrder(draft: Draft, reference: string): Order | undefined {
   return draft.all(need.ordersByReference(normalise(reference))).find((order) => order.reference === reference);
+}
+
+export function orderNamed(draft: Draft, reference: string | null | undefined, typed = false): Order | WhyUnmatched {
+  if (!reference) return "no_reference";
+  const normalised = normalise(reference);
+  const similar = draft.all(need.ordersByReference(normalised));
+  const [order, another] = typed && normalised ? similar : similar.filter((other) => other.reference === reference);
+  return another ? "several_orders" : (order ?? "unknown_order");
 }
 
 export function requireOrder(draft: Draft, reference: string): Order {

@@ -7,7 +7,8 @@ import type { Attempt, Key, Order, Payment } from "../records.ts";
 import type { Report } from "../report.ts";
 import { conflict, holdReport, otherMoney, type Evidence, type Finding } from "./finding.ts";
 import { mayBeMislinked, otherHalfByAttempt, paymentsLacking, receiptsFor } from "./halves.ts";
-import { findAttempt, match, matchAgain, orderNamed } from "./matching.ts";
+import { findAttempt, match, matchAgain } from "./matching.ts";
+import { orderNamed } from "./order-money.ts";
 import { applyToOrder, heldAt, moneyOf } from "./placing.ts";
 
 export function paymentsByKeys(draft: Draft, account: string, keys: Key[]): Payment[] {
