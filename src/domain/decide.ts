@@ -5,7 +5,7 @@ import type { Need } from "./needs.ts";
 import type { Actor, Attempt, Case, Key, Notice, Order, Outcome, Payment, Refund } from "./records.ts";
 import type { Report } from "./report.ts";
 import { createAttempt, endStart, stopAsking, type NewAttempt, type StartResult } from "./rules/attempts.ts";
-import { closeCase, openCase, openCaseUntil, resolveCase, type CaseTerms } from "./rules/cases.ts";
+import { closeCase, isFirstTime, openCase, openCaseUntil, resolveCase, type CaseTerms } from "./rules/cases.ts";
 import { confirmHint, holdHint } from "./rules/hints.ts";
 import { findAttempt } from "./rules/matching.ts";
 import { decideNotice, decideNoticeAgain, type Arrival, type Contents } from "./rules/notices.ts";
@@ -78,7 +78,10 @@ const RULES: { [T in InputType]: (draft: Draft, input: Input<T>) => Result<T> } 
   openCase: (draft, { terms, until }) => (until ? openCaseUntil(draft, terms, until) : openCase(draft, terms)),
   closeCase: (draft, { subject, note }) => closeCase(draft, subject, note),
   recordAct: (draft, { actor, action, target }) => draft.record(actor, action, target),
-  reconciled: (draft, { facts, data }) => draft.raise("reconciliation.completed", facts, data, null),
+  reconciled: (draft, { facts, data }) => {
+    if (isFirstTime(draft, data.reconciliation.account, facts))
+      draft.raise("reconciliation.completed", facts, data, null);
+  },
 };
 
 export type Decision<T extends InputType> = { writes: Write[]; result: Result<T> } | { missing: Need };

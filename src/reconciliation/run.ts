@@ -173,7 +173,7 @@ class Run {
     await cases.settle(engine, account.name, id, reach?.window, log);
 
     const fingerprint = digest(this.folder, source, from, to, matched, JSON.stringify(totals), log.digest());
-    const isNews = await endRun(store, id, {
+    await endRun(store, id, {
       coversFrom: reach?.window.from ?? null,
       // No statement covers what has yet to happen.
       coversTo: reach && Math.min(reach.window.to, clock.now()),
@@ -182,7 +182,7 @@ class Run {
       fingerprint,
       summary: JSON.stringify(summary),
     });
-    if (isNews) await settler.settle({ type: "reconciled", facts: [fingerprint], data: { reconciliation: summary } });
+    await settler.settle({ type: "reconciled", facts: [fingerprint], data: { reconciliation: summary } });
     await closeOverdue(engine, account, this.folder);
   }
 }

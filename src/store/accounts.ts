@@ -1,4 +1,4 @@
-import { sql, type Insertable, type Selectable, type Updateable } from "kysely";
+import { sql, type RawBuilder, type Insertable, type Selectable, type Updateable } from "kysely";
 import { lookupQueue, reconciliationQueue, sweepQueue } from "../domain/queues.ts";
 import type { Queries, Store } from "./store.ts";
 import type { AccountRow } from "./tables.ts";
@@ -53,8 +53,10 @@ export async function moveAccount(transaction: Queries, from: string, to: string
   ] as const) {
     await transaction.updateTable(table).set({ account: to }).where("account", "=", from).execute();
   }
-  const moved = sql<string>`replace(replace(token, ${`key/${from}/`}, ${`key/${to}/`}), ${`amount/${from}/`}, ${`amount/${to}/`})`;
-  await transaction.updateTable("holds").set({ account: to, token: moved }).where("account", "=", from).execute();
+  const moved = (column: string): RawBuilder<string> =>
+    sql`replace(replace(${sql.ref(column)}, ${`key/${from}/`}, ${`key/${to}/`}), ${`amount/${from}/`}, ${`amount/${to}/`})`;
+  const held = { account: to, token: moved("token"), tokens: moved("tokens") };
+  await transaction.updateTable("holds").set(held).where("account", "=", from).execute();
   for (const queue of [lookupQueue, sweepQueue, reconciliationQueue]) {
     await transaction.deleteFrom("jobs").where("queue", "=", queue(to)).execute();
     await transaction

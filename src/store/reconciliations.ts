@@ -43,18 +43,14 @@ export function startRun(store: Store, account: string, startedAt: number): Prom
   });
 }
 
-/** Gives whether it is the first run to find this. */
-export function endRun(
+export async function endRun(
   store: Store,
   id: number,
-  ending: Omit<RunRow, "id" | "account" | "startedAt"> & { fingerprint: string },
-): Promise<boolean> {
-  return store.write(async (transaction) => {
-    const alike = transaction.selectFrom("reconciliations").select("id").where("fingerprint", "=", ending.fingerprint);
-    const earlier = await alike.limit(1).executeTakeFirst();
-    await transaction.updateTable("reconciliations").set(ending).where("id", "=", id).execute();
-    return earlier === undefined;
-  }, "reconciliations");
+  ending: Omit<RunRow, "id" | "account" | "startedAt">,
+): Promise<void> {
+  await store.write((transaction) =>
+    transaction.updateTable("reconciliations").set(ending).where("id", "=", id).execute(),
+  );
 }
 
 export async function insertGapPage(store: Store, page: GapPage): Promise<void> {

@@ -140,12 +140,16 @@ test.for(["transaction:T1", "refund:R1"])("a case that waits for %s is not opene
   expect(desk.all("holds")).toEqual([]);
 });
 
-test("other features record acts and raise events", () => {
+test("other features record acts, and a reconciliation raises one event however often it is decided", () => {
   const desk = new Desk();
   desk.settle({ type: "recordAct", actor: OPERATOR, action: "job.retry", target: "7" });
-  desk.settle({ type: "reconciled", facts: ["plain", "March"], data: { reconciliation: { matched: 3 } } });
+  for (const month of ["March", "March", "April"])
+    desk.settle({ type: "reconciled", facts: [month], data: { reconciliation: { account: "plain", month } } });
   expect(desk.written("act")).toMatchObject([{ actor: "operator", action: "job.retry", target: "7" }]);
-  expect(desk.events()).toMatchObject([{ type: "reconciliation.completed", data: { reconciliation: { matched: 3 } } }]);
+  expect(desk.events("reconciliation.completed").map(({ data }) => data.reconciliation.month)).toEqual([
+    "March",
+    "April",
+  ]);
 });
 
 test.for(["provider", "person"])("a case about a refund with no id is closed by any refund from a %s", (who) => {

@@ -92,6 +92,14 @@ export function hold(draft: Draft, held: Omit<Hold, "id" | "token">): void {
   }
 }
 
+/** For an event that no other row remembers. A hold that nothing wakes marks it, so that it is raised once. */
+export function isFirstTime(draft: Draft, account: string, facts: string[]): boolean {
+  const subject = `raised/${digest(...facts)}`;
+  if (draft.one(need.holdsByToken(subject))) return false;
+  hold(draft, { subject, account, tokens: [subject], content: { type: "case" } });
+  return true;
+}
+
 export function release(draft: Draft, held: Hold): void {
   // Each is read first, which takes its lock.
   for (const token of held.tokens) {
