@@ -9,7 +9,7 @@ export default defineConfig(
   typescript.configs.recommended,
   { rules: { eqeqeq: "error", "@typescript-eslint/no-unused-vars": ["error", { ignoreRestSiblings: true }] } },
   {
-    files: ["src/**/*.ts"],
+    files: ["src/**/*.ts", "console/src/**/*.{ts,tsx}"],
     extends: [typescript.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
@@ -18,6 +18,8 @@ export default defineConfig(
       "@typescript-eslint/no-unused-vars": ["error", { ignoreRestSiblings: true }],
       "@typescript-eslint/switch-exhaustiveness-check": ["error", { considerDefaultExhaustiveForUnions: true }],
       "no-console": "error",
+      // French puts a no-break space before some punctuation.
+      "no-irregular-whitespace": ["error", { skipTemplates: true }],
     },
   },
 );

@@ -38,6 +38,12 @@ export function pgBouncerProgram(): string {
   return join(folder, "pgbouncer");
 }
 
+export function chromiumProgram(): string {
+  const folder = folderWith("chromium");
+  if (!folder) throw new Error("chromium was not found. Install it (Debian's package is chromium).");
+  return join(folder, "chromium");
+}
+
 export interface User {
   uid: number;
   gid: number;

@@ -10,6 +10,7 @@ import { operationsFor, type Operations } from "../operations/index.ts";
 import { wasCreated } from "../operations/input.ts";
 import { problemMaker, responseOf } from "../problem.ts";
 import { Access } from "./access.ts";
+import { CONSOLE_PATH, serveConsole } from "./console.ts";
 import { ROLES, type Endpoint } from "./endpoint.ts";
 import { ENDPOINTS } from "./endpoints.ts";
 import { json, jsonBodyOf } from "./json.ts";
@@ -20,7 +21,9 @@ const READY_LIMIT_MS = 3 * SECOND;
 
 const RESOURCES = [...new Set(ENDPOINTS.map(({ route }) => route.split("/")[2])), "session"];
 // Where our part of the path begins, whatever prefix the host has mounted us on.
-const OUR_PATH = new RegExp(`/(?:v1/(?:${RESOURCES.join("|")})|healthz|readyz|metrics$|openapi\\.json)(?:/.*)?$`);
+const OUR_PATH = new RegExp(
+  `/(?:v1/(?:${RESOURCES.join("|")})|healthz|readyz|metrics$|openapi\\.json)(?:/.*)?$|${CONSOLE_PATH}`,
+);
 
 export function routerFor(app: App): Hono {
   const { store, logger } = app.engine;
@@ -49,6 +52,7 @@ export function routerFor(app: App): Hono {
     return context.body(await loaded.read(), 200, { "content-type": loaded.contentType, "cache-control": "no-store" });
   });
   serveSessions(router, app, access);
+  serveConsole(router);
 
   for (const endpoint of ENDPOINTS) {
     const [method = "", path = ""] = endpoint.route.split(" ");

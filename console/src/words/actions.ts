@@ -1,0 +1,165 @@
+import type { Reason } from "../../../src/api/insight/views.ts";
+import { inLanguage } from "./in-language.ts";
+
+export const actionWords = inLanguage({
+  en: {
+    why: "Why?",
+    whyHint: "This is recorded with your name.",
+    cancel: "Cancel",
+    working: "Working…",
+    optional: (label: string) => `${label} (optional)`,
+    badAmount: "Enter an amount above zero, such as 1450.",
+    assign: {
+      label: "Assign to an order",
+      about: "The money will count towards the order, and your shop will be told.",
+      confirm: "Assign",
+      done: "The payment is on its order.",
+    },
+    suggested: "Likely orders",
+    noSuggestions: "No order looks likely. Ask the customer for its reference.",
+    orderReference: "Order’s reference",
+    reasons: {
+      same_reference: "same reference",
+      similar_reference: "similar reference",
+      same_phone: "same phone",
+      same_amount: "same amount",
+      near_in_time: "close in time",
+    } satisfies Record<Reason, string>,
+    unassign: {
+      label: "Take off its order",
+      about:
+        "The order may become unpaid again, and your shop will be told. The money is set aside until someone assigns it.",
+      confirm: "Take it off",
+      done: "The payment is off its order.",
+    },
+    refund: {
+      label: "Record a refund",
+      about: "This sends no money. Send it back through the provider first, then record it here.",
+      confirm: "Record the refund",
+      done: "The refund is recorded.",
+    },
+    refundReceipt: "Refund’s receipt",
+    undoRefund: {
+      label: "Undo this refund",
+      about: "For a refund that failed, or was recorded by mistake. The money will count again.",
+      confirm: "Undo the refund",
+      done: "The refund is undone.",
+    },
+    book: {
+      label: "Book a payment by hand",
+      about:
+        "Book only what you can see in the provider’s own portal, never from a customer’s text message or screenshot.",
+      confirm: "Book the payment",
+      done: "The payment is in the books.",
+    },
+    receiptHint: "Copy it exactly. That is what keeps this payment from being counted twice.",
+    paidAt: "Paid at",
+    resolve: {
+      label: "Mark as resolved",
+      about: "This closes the case. It moves no money, and changes no order.",
+      confirm: "Resolve",
+      done: "The case is resolved.",
+    },
+    retry: {
+      label: "Send again",
+      about: "Do this once your shop’s software is working again.",
+      confirm: "Send now",
+      done: "Sending again.",
+    },
+    discard: {
+      label: "Discard",
+      about:
+        "Your shop’s software will never get what you discard, so an order may stay unpaid there. Later messages will go through.",
+      confirm: "Discard for good",
+      done: "Discarded.",
+    },
+    retryAll: "Send all again",
+    discardAll: "Discard all",
+    remove: {
+      label: "Remove the recipient",
+      about: "Its waiting messages are discarded, and it gets no new ones.",
+      confirm: "Remove",
+      done: "The recipient is removed.",
+    },
+  },
+  fr: {
+    why: "Pourquoi ?",
+    whyHint: "Ce motif est enregistré avec votre nom.",
+    cancel: "Annuler",
+    working: "En cours…",
+    optional: (label) => `${label} (facultatif)`,
+    badAmount: "Saisissez un montant supérieur à zéro, par exemple 1450.",
+    assign: {
+      label: "Affecter à une commande",
+      about: "L’argent comptera pour la commande, et votre boutique en sera informée.",
+      confirm: "Affecter",
+      done: "Le paiement est affecté à sa commande.",
+    },
+    suggested: "Commandes probables",
+    noSuggestions: "Aucune commande ne semble correspondre. Demandez sa référence au client.",
+    orderReference: "Référence de la commande",
+    reasons: {
+      same_reference: "même référence",
+      similar_reference: "référence proche",
+      same_phone: "même téléphone",
+      same_amount: "même montant",
+      near_in_time: "heure proche",
+    },
+    unassign: {
+      label: "Retirer de sa commande",
+      about:
+        "La commande peut redevenir impayée, et votre boutique en sera informée. L’argent est mis de côté jusqu’à ce que quelqu’un l’affecte.",
+      confirm: "Retirer",
+      done: "Le paiement est retiré de sa commande.",
+    },
+    refund: {
+      label: "Noter un remboursement",
+      about: "Aucun argent n’est envoyé d’ici. Remboursez d’abord chez le prestataire, puis notez-le ici.",
+      confirm: "Enregistrer",
+      done: "Le remboursement est enregistré.",
+    },
+    refundReceipt: "Reçu du remboursement",
+    undoRefund: {
+      label: "Annuler ce remboursement",
+      about: "Pour un remboursement qui a échoué, ou noté par erreur. L’argent comptera de nouveau.",
+      confirm: "Confirmer l’annulation",
+      done: "Le remboursement est annulé.",
+    },
+    book: {
+      label: "Saisir un paiement",
+      about:
+        "Ne saisissez que ce que vous voyez sur le portail du prestataire, jamais d’après le SMS ou la capture d’écran d’un client.",
+      confirm: "Enregistrer",
+      done: "Le paiement est enregistré.",
+    },
+    receiptHint: "Recopiez-le exactement : c’est ce qui évite de compter ce paiement deux fois.",
+    paidAt: "Date du paiement",
+    resolve: {
+      label: "Marquer comme résolu",
+      about: "Le dossier sera fermé. Aucun argent n’est déplacé et aucune commande n’est modifiée.",
+      confirm: "Résoudre",
+      done: "Le dossier est résolu.",
+    },
+    retry: {
+      label: "Renvoyer",
+      about: "À faire une fois que le logiciel de votre boutique fonctionne de nouveau.",
+      confirm: "Envoyer maintenant",
+      done: "Nouvel envoi en cours.",
+    },
+    discard: {
+      label: "Abandonner",
+      about:
+        "Le logiciel de votre boutique ne recevra jamais ce que vous abandonnez : une commande peut y rester impayée. Les messages suivants passeront.",
+      confirm: "Abandonner définitivement",
+      done: "Envoi abandonné.",
+    },
+    retryAll: "Tout renvoyer",
+    discardAll: "Tout abandonner",
+    remove: {
+      label: "Supprimer le destinataire",
+      about: "Ses messages en attente sont abandonnés, et il n’en recevra plus.",
+      confirm: "Supprimer",
+      done: "Le destinataire est supprimé.",
+    },
+  },
+});
