@@ -12,17 +12,27 @@ export function listedFrom({ provider }: Account, now: number): number {
   return now - (provider.listing?.reachMs ?? Infinity) + EDGE_MS;
 }
 
-/** Fetches the period once, with enough on each side that a payment listed under another time is still seen. */
-export async function listingSource({ provider }: Account, list: List, window: Window): Promise<Source> {
-  const before = Math.max(provider.listing?.overlapMs ?? 0, EDGE_MS);
+/** Fetches the period, with enough on each side that a payment listed under another time is still seen. */
+export async function listingSource(account: Account, list: List, window: Window): Promise<Source> {
+  const before = Math.max(account.provider.listing?.overlapMs ?? 0, EDGE_MS);
   const pages: Entry[][] = [];
   const listed = new Set<string>();
   // Pages shift while payments arrive, so a row that comes twice is no repeat.
-  const isNew = ({ kind, transactionId, originalTransactionId, providerRef }: Entry): boolean =>
-    listed.size < listed.add(digest(kind, transactionId, originalTransactionId, providerRef)).size;
-  for await (const page of list({ from: window.from - before, to: window.to + EDGE_MS })) {
-    const entries = page.flatMap((reading) => entriesOf(reading, holds(window, reading.occurredAt ?? window.from)));
-    pages.push(entries.filter((entry) => "cause" in entry || isNew(entry)));
+  const isNew = (entry: Entry): boolean => {
+    const { kind, transactionId, originalTransactionId, providerRef } = entry;
+    const cause = "cause" in entry ? entry.cause : null;
+    return listed.size < listed.add(digest(kind, transactionId, originalTransactionId, providerRef, cause)).size;
+  };
+  // The sides are asked for apart, since a row with no time of its own is dated by the window that it came in.
+  const sides = [
+    { from: window.from - before, to: window.from },
+    { from: window.to, to: window.to + EDGE_MS },
+  ];
+  for (const part of [window, ...sides].filter(({ from }) => from <= account.now())) {
+    for await (const page of list(part)) {
+      const entries = page.flatMap((reading) => entriesOf(reading, holds(window, reading.occurredAt ?? part.from)));
+      pages.push(entries.filter(isNew));
+    }
   }
   return {
     kind: "listing",

@@ -5,6 +5,14 @@ import { book, compare, named, PARTNER } from "./books.ts";
 
 const polling = { sweepEvery: "12h" };
 
+/** Lets the time pass with the workers off, which is quick, and then lets them do what is due. */
+async function pause(shop: Shop, span: string) {
+  await shop.restart({ workers: false });
+  await shop.clock.advance(span);
+  await shop.restart({ workers: true });
+  await shop.clock.advance("1m");
+}
+
 async function states(shop: Shop, count: number) {
   const { data } = await shop.pay.reconciliations.calendar({ month: "2027-03" });
   return data[0]?.days.slice(0, count).map(({ state }) => state);
@@ -24,13 +32,13 @@ describe.for(databases)("the daily job on $name", (database) => {
         polling,
       });
       const simulator = shop.simulators.main!;
-      await shop.clock.advance("1h");
+      await shop.clock.advance("5s");
       await simulator.receive({ amount: simulator.market.amount, callbacks: "dropped" });
       await book(shop, [{ id: "PHANTOM", at: "2027-03-01 15:00:00" }], "main");
 
-      await shop.clock.advance("1019m");
+      await pause(shop, "1078m");
       expect(await runs(shop)).toEqual([]);
-      await shop.clock.advance("15m");
+      await shop.clock.advance("1m");
 
       expect(await runs(shop)).toMatchObject([
         { source: "listing", by: null, matched: 1, gapCount: 1, to: "2027-03-01T21:00:00.000Z" },
@@ -54,7 +62,7 @@ describe.for(databases)("the daily job on $name", (database) => {
     }
 
     await shop.restart({ workers: true });
-    await shop.clock.advance("15m");
+    await shop.clock.advance("1m");
 
     expect((await runs(shop)).map(({ matched, gapCount }) => [matched, gapCount])).toEqual(Array(5).fill([1, 0]));
     expect((await shop.pay.cases.list()).data).toEqual([]);
@@ -66,14 +74,15 @@ describe.for(databases)("the daily job on $name", (database) => {
     await using shop = await openShop(database, { accounts: {}, simulated: { main }, polling });
     const { faults } = shop.simulators.main!;
     await shop.simulators.main!.receive({ amount: "100.00", callbacks: "dropped" });
-    await shop.clock.advance("19h");
+    await pause(shop, "19h");
     faults.down("html", { calls: "listing" });
-    await shop.clock.advance("2h");
+    await pause(shop, "2h");
+    await shop.clock.advance("15m");
     await expect(shop.pay.reconciliations.fetch("main")).rejects.toMatchObject({ code: "provider_unavailable" });
     expect(await runs(shop)).toEqual([]);
 
     faults.clear();
-    await shop.clock.advance("2h");
+    await pause(shop, "2h");
     expect(await runs(shop)).toMatchObject([{ matched: 0, gapCount: 0, from: "2027-03-01T12:00:00.000Z" }]);
 
     const { body: run } = await shop.api("POST /v1/accounts/main/reconciliations", { date: "2027-03-01" });
@@ -91,9 +100,9 @@ describe.for(databases)("the daily job on $name", (database) => {
     ];
     await book(shop, [first, second, { id: "Before", at: "2027-02-20 12:00:00" }]);
 
-    await shop.clock.advance("3d");
+    await pause(shop, "3d");
     expect([await shop.cases(), await states(shop, 4)]).toEqual([[], ["waiting", "quiet", "quiet", "today"]]);
-    await shop.clock.advance("3d");
+    await pause(shop, "3d");
     expect(await shop.cases()).toMatchObject([{ kind: "statement_overdue", facts: { date: "2027-03-01" } }]);
 
     await compare(shop, [first]);
