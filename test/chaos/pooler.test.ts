@@ -1,9 +1,9 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { Connections } from "../../src/store/postgres/connections.ts";
 
 test("a server that lacks a prepared statement is noticed, even if a statement sent behind it fails first", async () => {
   const connections = new Connections(process.env.PAIDONCE_TEST_POSTGRES);
-  await using _closing = { [Symbol.asyncDispose]: () => connections.close() };
+  onTestFinished(() => connections.close());
 
   const rows = await connections.use(null, async (session) => {
     await session.prepared("select 1");

@@ -1,12 +1,10 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { startPgBouncer } from "../../scripts/services/pgbouncer.ts";
 import { query, startPostgres } from "../../scripts/services/postgres.ts";
 import type { Service } from "../../scripts/services/service.ts";
 import { startProxy, type Proxy } from "./proxy.ts";
 import { killInTurn, openTrial, type Plan, type Trial } from "./trial.ts";
-import { until } from "./until.ts";
+import { until, whenever } from "./until.ts";
 
-const PAST_LEASE_MS = 11_000;
 const KILLS_FOR_A_ROUND = 70;
 // Texts by which the proxy knows a request.
 const BOOKING = [`"status":"success"`];
@@ -14,27 +12,27 @@ const CLAIMING = ["with due as", "stockroom"];
 
 const finds = async (server: Service, sql: string) => (await query(server.url, sql)).length > 0;
 
-/** Stops the first node at a moment when it holds locks, for longer than its leases last. */
+/** Stops the first node at a moment when it holds locks and a job, until another has taken that job over. */
 async function freeze(trial: Trial, server: Service) {
   const { child } = trial.nodes[0];
   const holdsLocks = `select from pg_locks join pg_stat_activity using (pid)
     where application_name = 'node0' and locktype = 'advisory' and granted and state = 'idle in transaction'`;
+  const delivery = await whenever("the node made a delivery", trial.stockroom.detainNext());
   await until("a node froze with locks", async () => {
     child.kill("SIGSTOP");
     if (await finds(server, holdsLocks)) return true;
     child.kill("SIGCONT");
   });
-  await sleep(PAST_LEASE_MS);
+  await until("another node did its job", () => trial.stockroom.hasActedOn(delivery.id));
   await trial.progress();
+  delivery.release();
   child.kill("SIGCONT");
   trial.count("freezes");
 }
 
 async function cut(trial: Trial, proxy: Proxy) {
   for (const texts of [BOOKING, CLAIMING]) {
-    let lost = false;
-    void proxy.loseCommitAnswer(...texts).then(() => (lost = true));
-    await until("a commit's answer was lost", () => lost);
+    await whenever("a commit's answer was lost", proxy.loseCommitAnswer(...texts));
     trial.count("lostCommitAnswers");
   }
   await trial.progress();
@@ -44,7 +42,7 @@ async function cut(trial: Trial, proxy: Proxy) {
 
 /** The server is left holding the deliveries' lock for a node that it will never hear from again. */
 async function silence(trial: Trial, proxy: Proxy, server: Service) {
-  await proxy.silenceMidStatement(...CLAIMING);
+  await whenever("the node claimed jobs", proxy.silenceMidStatement(...CLAIMING));
   proxy.silenceAll();
   const stuck =
     "select from pg_stat_activity where state = 'active' and wait_event = 'ClientRead' and query ~ 'with due as'";

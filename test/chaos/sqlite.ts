@@ -2,6 +2,7 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { closeSync, openSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { temporaryFolder } from "../../scripts/services/daemon.ts";
+import { sqlite } from "../support/databases.ts";
 import { callApi } from "../support/shop.ts";
 import { PRICE } from "./traffic.ts";
 import { killInTurn, openTrial, type Plan, type Trial } from "./trial.ts";
@@ -26,9 +27,8 @@ async function bookByCommand(trial: Trial, number: number) {
 
 /** One server, killed again and again while commands write to its file. */
 export async function onSqlite({ kills, pauseMs }: Plan) {
-  const folder = temporaryFolder("chaos");
-  using _folder = { [Symbol.dispose]: folder.remove };
-  await using trial = await openTrial({ databases: [join(folder.path, "paidonce.db")], pauseMs });
+  await using database = await sqlite.create();
+  await using trial = await openTrial({ databases: [database.settings.database], pauseMs });
   let killing = true;
   const commands = async () => {
     for (let number = 0; killing; number++) await bookByCommand(trial, number);
@@ -41,10 +41,12 @@ export async function onSqlite({ kills, pauseMs }: Plan) {
 function smallDisk() {
   const { path, remove } = temporaryFolder("disk");
   const mounted = spawnSync("mount", ["-t", "tmpfs", "-o", `size=${DISK_BYTES}`, "tmpfs", path]).status === 0;
+  const log = openSync(join(path, "log"), "a");
   const ballast = join(path, "ballast");
   const limit = (pid: number, bytes: string) => void execFileSync("prlimit", [`--pid=${pid}`, `--fsize=${bytes}:`]);
   return {
     path,
+    log,
     fill(pid: number) {
       if (!mounted) return limit(pid, "1");
       try {
@@ -55,6 +57,7 @@ function smallDisk() {
     },
     makeRoom: (pid: number) => (mounted ? rmSync(ballast) : limit(pid, "unlimited")),
     [Symbol.dispose]() {
+      closeSync(log);
       if (mounted) execFileSync("umount", ["--lazy", path]);
       remove();
     },
@@ -64,8 +67,7 @@ function smallDisk() {
 /** The disk that holds the books and the log fills up, and later has room again. */
 export async function onFullDisk({ pauseMs }: Plan) {
   using disk = smallDisk();
-  const log = openSync(join(disk.path, "log"), "a");
-  using _log = { [Symbol.dispose]: () => closeSync(log) };
+  const { log } = disk;
   await using trial = await openTrial({ databases: [join(disk.path, "paidonce.db")], pauseMs, log });
   const { child, url } = trial.nodes[0];
 

@@ -30,9 +30,12 @@ export async function openStockroom() {
   });
 
   let deliveries = 0;
+  let detain: ((id: string) => Promise<void>) | undefined;
   const server = createServer((request, response) => {
     const answer = async () => {
-      await handle(new Webhook(SECRET).verify(await text(request), request.headers), { subscriber: "stockroom" });
+      const heard = new Webhook(SECRET).verify(await text(request), request.headers) as { id: string };
+      if (request.url === "/0") await detain?.(heard.id);
+      await handle(heard, { subscriber: "stockroom" });
       return ++deliveries % FAILS_EVERY === 0 ? 500 : 204;
     };
     void answer()
@@ -43,7 +46,19 @@ export async function openStockroom() {
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 
   return {
-    subscribers: { stockroom: { url, secret: SECRET, retry: Array(50).fill("200ms") } },
+    subscribersOf: (node: number) => ({
+      stockroom: { url: `${url}/${node}`, secret: SECRET, retry: Array(50).fill("200ms") },
+    }),
+    /** Leaves the first node's next delivery unread until it is released. Meanwhile that node holds the job's lease. */
+    detainNext: () =>
+      new Promise<{ id: string; release: () => void }>((detained) => {
+        detain = (id) => {
+          detain = undefined;
+          return new Promise((release) => detained({ id, release }));
+        };
+      }),
+    hasActedOn: (id: string) =>
+      database.prepare("select 1 from paidonce_handled where event_id = ?").get(id) !== undefined,
     deliveries: () => deliveries,
     /** In the order in which they were done. */
     acts: () => database.prepare("select * from acts order by rowid").all() as Act[],
@@ -54,5 +69,3 @@ export async function openStockroom() {
     },
   };
 }
-
-export type Stockroom = Awaited<ReturnType<typeof openStockroom>>;

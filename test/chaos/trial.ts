@@ -29,8 +29,12 @@ async function listAll(url: string, list: string) {
 export async function openTrial({ databases, pauseMs, log }: TrialOptions) {
   const stockroom = await openStockroom();
   const sites = await Promise.all(
-    databases.map((database) =>
-      openSite(sqlite, { database, subscribers: stockroom.subscribers }, { stdio: ["ignore", "pipe", log ?? "pipe"] }),
+    databases.map((database, node) =>
+      openSite(
+        sqlite,
+        { database, subscribers: stockroom.subscribersOf(node) },
+        { stdio: ["ignore", "pipe", log ?? "pipe"] },
+      ),
     ),
   );
   const nodes = await Promise.all(sites.map((site) => site.serve()));
@@ -112,6 +116,7 @@ export async function openTrial({ databases, pauseMs, log }: TrialOptions) {
   return {
     nodes,
     traffic,
+    stockroom,
     count,
     progress,
     verdict,

@@ -15,3 +15,11 @@ export async function until(what: string, met: () => unknown) {
   }
   throw new Error(`It never happened that ${what}.`, { cause });
 }
+
+/** Gives up on a promise as `until` would. */
+export async function whenever<Value>(what: string, promise: Promise<Value>) {
+  let settled = false;
+  void promise.then(() => (settled = true));
+  await until(what, () => settled);
+  return promise;
+}
