@@ -13,9 +13,10 @@ import { NAMELESS, type GapCases } from "./gap-cases.ts";
 import type { GapLog } from "./gap-log.ts";
 import { ledgerSide, statementSide, type Gap } from "./gaps.ts";
 import { feeOf, findPayments, grossOf, type Found } from "./ledger-side.ts";
+import { Marks } from "./marks.ts";
 import type { RepairPlan } from "./plan.ts";
 import { receiptlessTest } from "./receiptless.ts";
-import { rowKey, ShardedMap } from "./sharded-map.ts";
+import { rowKey } from "./sharded-map.ts";
 import {
   rowOf,
   type Entry,
@@ -61,7 +62,7 @@ export class Comparison {
   /** The first few ids that the ledger lacks. */
   readonly unknownIds: string[] = [];
   matched = 0;
-  private readonly marks = new ShardedMap<number>();
+  private readonly marks = new Marks();
   private readonly labels = new Map<string, number>();
   private lastTime: number | undefined;
 
@@ -88,8 +89,8 @@ export class Comparison {
 
   /** Whether the statement has the payment. The id is for one that was booked while the statement was being read. */
   shows(paymentId: string, transactionId: string | null = null): boolean {
-    const marks = this.marks.get(paymentId) ?? (transactionId === null ? 0 : this.marks.get(rowKey(transactionId)));
-    return ((marks ?? 0) & SHOWN) !== 0;
+    const marks = this.marks.add(paymentId) | (transactionId === null ? 0 : this.marks.add(rowKey(transactionId)));
+    return (marks & SHOWN) !== 0;
   }
 
   report(gap: Gap): void {
@@ -252,9 +253,7 @@ export class Comparison {
 
   /** Gives whether it was marked so already. */
   private mark(key: string, bit: number): boolean {
-    const marks = this.marks.get(key) ?? 0;
-    this.marks.set(key, marks | bit);
-    return (marks & bit) !== 0;
+    return (this.marks.add(key, bit) & bit) !== 0;
   }
 }
 
