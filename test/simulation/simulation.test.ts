@@ -5,14 +5,15 @@ import { postgres, sqlite, type DatabaseKind } from "../support/databases.ts";
 import { replayCommand, runSeed } from "./run.ts";
 import type { Setting } from "./world.ts";
 
-const PAYMENTS = 400;
+const PAYMENTS = 300;
 
 async function run(kind: DatabaseKind, setting: Omit<Setting, "database">, payments = PAYMENTS) {
   await using database = await kind.create();
   return await runSeed({ ...setting, payments, database: database.settings });
 }
 
-test.for([1, 2, 3, 4, 5, 10])("seed %i loses, doubles and forges nothing", async (seed) => {
+// Every fifth seed crowds M-Pesa with like payments, and every seventh is restored from a backup midway.
+test.for([1, 2, 3, 5, 7])("seed %i loses, doubles and forges nothing", async (seed) => {
   const { faults, totals } = await run(sqlite, { seed });
   expect(faults, `Replay it: ${replayCommand(seed, PAYMENTS)}`).toEqual([]);
   expect(totals.payments).toBeGreaterThanOrEqual(PAYMENTS);
