@@ -12,6 +12,6 @@ export default defineConfig({
     modulePreload: false,
     reportCompressedSize: false,
     license: { fileName: "licenses.md" },
-    rolldownOptions: { checks: { pluginTimings: false } },
+    rolldownOptions: { checks: { moduleLevelDirective: false, pluginTimings: false } },
   },
 });

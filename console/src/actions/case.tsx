@@ -14,7 +14,7 @@ import { PaymentActions } from "./payment.tsx";
 
 type Remedy = "payment" | "book" | "statement" | "letters" | "remove" | "resolve";
 
-/** Dead letters cannot be resolved: their case would open again for as long as they are there. */
+/** A case about dead or held messages is not resolved by hand: it ends with the last of them. */
 const REMEDIES: Record<CaseKind, Remedy[]> = {
   unmatched: ["payment", "resolve"],
   excess: ["payment", "resolve"],
@@ -33,6 +33,8 @@ const REMEDIES: Record<CaseKind, Remedy[]> = {
   credentials_refused: ["resolve"],
   dead_letters: ["letters"],
   subscriber_missing: ["remove", "resolve"],
+  restored: ["resolve"],
+  held_events: [],
   missing_in_ledger: ["statement", "resolve"],
   missing_on_statement: ["payment", "resolve"],
   amount_differs: ["payment", "resolve"],

@@ -5,10 +5,13 @@ import { Act } from "./act.tsx";
 
 const { retry, discard, retryAll, discardAll } = actionWords;
 
-export function EndDeadLetter({ id }: { id: string }): ReactNode {
+export function EndDeadLetter({ id, held }: { id: string; held: boolean }): ReactNode {
   return (
     <>
-      <Act words={retry} perform={(fields) => send("POST", path`jobs/${id}/retry`, fields)} />
+      <Act
+        words={held ? actionWords.release : retry}
+        perform={(fields) => send("POST", path`jobs/${id}/retry`, fields)}
+      />
       <Act words={discard} look="danger" perform={(fields) => send("POST", path`jobs/${id}/discard`, fields)} />
     </>
   );

@@ -14,7 +14,6 @@ const TARGETS: Partial<Record<string, string>> = {
   payment: "payments",
   refund: "payments",
   case: "cases",
-  reconciliation: "reconciliation",
 };
 
 export function Activity(): ReactNode {

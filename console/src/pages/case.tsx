@@ -69,9 +69,9 @@ function Case({ found }: { found: CaseView }): ReactNode {
               )}
             </Card>
           )}
-          {kind === "dead_letters" && state === "open" && (
+          {(kind === "dead_letters" || kind === "held_events") && state === "open" && (
             <Card title={shellWords.sections.messages}>
-              <JobList query={{ state: "dead", subscriber }} />
+              <JobList query={{ state: kind === "held_events" ? "held" : "dead", subscriber }} />
             </Card>
           )}
         </div>

@@ -8,7 +8,6 @@ import { Callout, Card, Page, Technical } from "../parts/layout.tsx";
 import { Loaded, Paged } from "../parts/loaded.tsx";
 import { Badge } from "../parts/status.tsx";
 import { Amount, Typed } from "../parts/values.tsx";
-import { locale } from "../preferences.ts";
 import { useGet, useToday } from "../queries.ts";
 import { linkTo } from "../route.ts";
 import { kindWords } from "../words/cases.ts";
@@ -40,10 +39,7 @@ function Run({ id, run }: { id: string; run: ReconciliationSummary }): ReactNode
     <>
       <Callout tone={gapCount > 0 ? "warning" : "good"}>
         <strong>{gapCount > 0 ? words.disagrees : words.agrees}</strong>
-        {dotted(
-          `${words.matched} ${run.matched.toLocaleString(locale)}`,
-          `${words.gaps} ${gapCount.toLocaleString(locale)}`,
-        )}
+        {dotted(words.matched(run.matched), words.gapCount(gapCount))}
       </Callout>
       {warnings.length > 0 && (
         <Callout tone="info">

@@ -79,7 +79,7 @@ function draw(element: HTMLElement, days: string[], heights: number[][], point: 
         space: 56,
         incrs: [1, 2, 7, 14, 28],
         grid: { show: false },
-        values: (_plot, ticks) => ticks.map((at) => days[at] && day(days[at])),
+        values: (_plot, ticks) => ticks.map((at) => (days[at] ? day(days[at]) : "")),
       },
       {
         ...axis,

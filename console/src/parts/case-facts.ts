@@ -6,7 +6,7 @@ import type { IconName } from "./icon.tsx";
 import type { Tone } from "./status.tsx";
 
 /** Something has stopped working, rather than one payment needing a decision. */
-const OUTAGES: CaseKind[] = ["credentials_refused", "dead_letters", "subscriber_missing", "wrong_mode"];
+const OUTAGES: CaseKind[] = ["credentials_refused", "dead_letters", "subscriber_missing", "wrong_mode", "restored"];
 
 export function caseLook(kind: CaseKind): { icon: IconName; tone: Tone } {
   return OUTAGES.includes(kind) ? { icon: "alert", tone: "bad" } : { icon: "inbox", tone: "warning" };

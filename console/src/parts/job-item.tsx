@@ -34,10 +34,10 @@ export function JobItem({ job, storyAt }: { job: JobView; storyAt?: string }): R
           failed && nextTryAt && messageWords.nextTry(time(nextTryAt)),
         )}
       </p>
-      <Technical lines={errors.map(({ at, message }) => `${at} ${message}`)} />
-      {state === "dead" && (
+      <Technical lines={[job.held, ...errors.map(({ at, message }) => `${at} ${message}`)]} />
+      {(state === "dead" || state === "held") && (
         <div className="row">
-          <EndDeadLetter id={id} />
+          <EndDeadLetter id={id} held={state === "held"} />
         </div>
       )}
     </Item>

@@ -29,6 +29,7 @@ export const JOB_TONES: Record<JobState, Tone> = {
   queued: "info",
   running: "info",
   dead: "bad",
+  held: "warning",
   done: "good",
   discarded: "neutral",
 };

@@ -73,6 +73,12 @@ export const actionWords = inLanguage({
       confirm: "Discard for good",
       done: "Discarded.",
     },
+    release: {
+      label: "Send",
+      about: "Send it only if your shop has not acted on it yet. Otherwise the order could be handed over twice.",
+      confirm: "Send now",
+      done: "Sending.",
+    },
     retryAll: "Send all again",
     discardAll: "Discard all",
     remove: {
@@ -152,6 +158,13 @@ export const actionWords = inLanguage({
         "Le logiciel de votre boutique ne recevra jamais ce que vous abandonnez : une commande peut y rester impayée. Les messages suivants passeront.",
       confirm: "Abandonner définitivement",
       done: "Envoi abandonné.",
+    },
+    release: {
+      label: "Envoyer",
+      about:
+        "Ne l’envoyez que si votre boutique ne l’a pas encore traité. Sinon, la commande pourrait être livrée deux fois.",
+      confirm: "Envoyer maintenant",
+      done: "Envoi en cours.",
     },
     retryAll: "Tout renvoyer",
     discardAll: "Tout abandonner",

@@ -110,6 +110,20 @@ const en: Record<CaseKind, KindWords> = {
     happened: "Messages are waiting for a recipient that is no longer in the settings.",
     advice: "Ask your developer to put it back. If it is gone for good, an admin can remove it.",
   },
+  restored: {
+    title: "The books were restored",
+    happened:
+      "The books were restored from a backup, or moved. Recent orders and payments may be missing, so a paid order may look unpaid.",
+    advice:
+      "Ask your developer to recover them, with the command in the technical details. Until then, check the provider’s portal before you ask anyone to pay again.",
+  },
+  held_events: {
+    title: "Messages held after a restore",
+    happened:
+      "Your shop may have acted on these messages before the books were restored. They are held, so that nothing is handed over twice.",
+    advice:
+      "Check each order in your shop’s software. Discard the message if the shop has already acted on it, and send it if not.",
+  },
   missing_in_ledger: {
     title: "On the statement, not in the books",
     happened: "The provider’s statement has a payment that paidonce never heard of. A customer may be waiting.",
@@ -257,6 +271,20 @@ const fr: Record<CaseKind, KindWords> = {
     happened: "Des messages attendent un destinataire qui ne figure plus dans les réglages.",
     advice: "Demandez à votre développeur de le rétablir. S’il n’existe plus, un admin peut le supprimer.",
   },
+  restored: {
+    title: "Comptes restaurés",
+    happened:
+      "Les comptes ont été restaurés d’une sauvegarde, ou déplacés. Des commandes et des paiements récents peuvent manquer : une commande payée peut sembler impayée.",
+    advice:
+      "Demandez à votre développeur de les récupérer, avec la commande indiquée dans les détails techniques. D’ici là, consultez le portail du prestataire avant de faire repayer qui que ce soit.",
+  },
+  held_events: {
+    title: "Messages retenus après restauration",
+    happened:
+      "Votre boutique a peut-être déjà traité ces messages avant la restauration des comptes. Ils sont retenus pour que rien ne soit livré deux fois.",
+    advice:
+      "Vérifiez chaque commande dans le logiciel de votre boutique. Abandonnez le message s’il a déjà été traité, sinon envoyez-le.",
+  },
   missing_in_ledger: {
     title: "Sur le relevé, pas dans les comptes",
     happened:
@@ -325,7 +353,10 @@ export const caseWords = inLanguage({
       too_early: "An order has its reference, but was made much later, or for another amount.",
       cancelled_order: "Its order is cancelled.",
       other_currency: "Its order is in another currency.",
-      unassigned: "Someone took it off its order, or undid its refund.",
+      unassigned: "Someone took it off its order.",
+      refund_undone: "A refund of it was undone.",
+      rivals_guess:
+        "Its order already has a similar payment, linked only by amount and time. One of the two may be someone else’s.",
     } satisfies Record<WhyUnmatched, string>,
   },
   fr: {
@@ -350,7 +381,10 @@ export const caseWords = inLanguage({
       too_early: "Une commande porte sa référence, mais a été créée bien plus tard, ou pour un autre montant.",
       cancelled_order: "Sa commande est annulée.",
       other_currency: "Sa commande est dans une autre devise.",
-      unassigned: "Quelqu’un l’a retiré de sa commande, ou a annulé son remboursement.",
+      unassigned: "Quelqu’un l’a retiré de sa commande.",
+      refund_undone: "Son remboursement a été annulé.",
+      rivals_guess:
+        "Sa commande a déjà un paiement semblable, lié seulement par le montant et l’heure. L’un des deux peut venir de quelqu’un d’autre.",
     },
   },
 });

@@ -33,7 +33,7 @@ export const reconciliationWords = inLanguage({
     disagrees: "The statement and the books did not agree when they were compared.",
     partly:
       "Part of this statement could not be checked, or does not add up. Check that it is whole, and give its day when you upload it.",
-    matched: "Payments that agree",
+    matched: counted("# payment agrees", "# payments agree"),
     gaps: "Gaps",
     totals: "Totals",
     statement: "Statement",
@@ -87,7 +87,7 @@ export const reconciliationWords = inLanguage({
     disagrees: "Le relevé et les comptes ne concordaient pas lors de la comparaison.",
     partly:
       "Une partie de ce relevé n’a pas pu être vérifiée, ou ne tombe pas juste. Vérifiez qu’il est complet et indiquez son jour en l’important.",
-    matched: "Paiements concordants",
+    matched: counted("# paiement concordant", "# paiements concordants"),
     gaps: "Écarts",
     totals: "Totaux",
     statement: "Relevé",
