@@ -4,7 +4,7 @@ import { go } from "../route.ts";
 export interface Column<Row> {
   label: string;
   cell: (row: Row) => ReactNode;
-  /** A `wide` column is left out on a phone. */
+  /** A `wide` column is left out on a narrow screen. */
   kind?: "number" | "wide";
 }
 

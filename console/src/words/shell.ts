@@ -16,7 +16,7 @@ export const shellWords = inLanguage({
     menu: "Menu",
     skip: "Skip to the page",
     search: "Search",
-    searchHint: "Receipt, reference, phone or amount",
+    searchHint: "Receipt, order, phone or amount",
     testMode: "Test mode",
     language: "Language",
     theme: "Appearance",
