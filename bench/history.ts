@@ -18,13 +18,13 @@ export interface PastSale {
   report: Report & { transactionId: string; money: NonNullable<Report["money"]> };
 }
 
-/** Two in five are by M-Pesa. Of all, one in fifty tops up the wallet, and one in a thousand has a mistyped reference. */
+/** One in five is by M-Pesa. Of all, one in fifty tops up the wallet, and one in a thousand has a mistyped reference. */
 export function pastSale(index: number): PastSale {
   const digest = hash("sha256", `past ${index}`, "hex");
   const draw = (at: number, bound: number): number => parseInt(digest.slice(at, at + 8), 16) % bound;
   const minor = BigInt(100 * (draw(0, 10) === 0 ? POPULAR_PRICE : 50 + draw(8, 20_000)));
   const reference = `past-${digest.slice(16, 28)}`;
-  if (index % 5 >= 2) {
+  if (index % 5 !== 0) {
     const report = {
       kind: "received",
       transactionId: String(1_000_000_000 + index),
@@ -36,7 +36,7 @@ export function pastSale(index: number): PastSale {
     } as const;
     return { account: ACCOUNT, reference, phone: null, report };
   }
-  const isTopUp = index % 50 === 1;
+  const isTopUp = index % 50 === 10;
   const phone = String(254_700_000_000 + draw(28, 200_000));
   const report = {
     kind: "received",
@@ -47,6 +47,11 @@ export function pastSale(index: number): PastSale {
     payer: { phone: hash("sha256", phone, "hex"), name: "TEST" },
   } as const;
   return { account: MPESA_ACCOUNT, reference: isTopUp ? null : reference, phone, report };
+}
+
+/** How many payments the books must hold for this many to be Paystack's. */
+export function booksFor(paystackPayments: number): number {
+  return Math.ceil((paystackPayments * 5) / 4);
 }
 
 export function orderInput(reference: string, amountMinor: bigint | null, currency: string): Input<"createOrder"> {

@@ -84,14 +84,15 @@ export async function createOrders({ port }: Server, sales: Sale[], currency?: s
   await sendAll(port, orderRequests(sales, currency), 64);
 }
 
-/** In hundredths, by ledger account. */
+/** In hundredths, by ledger account, with its currencies added together. */
 export async function balancesOf({ port }: Server): Promise<Record<string, number>> {
   const { data } = JSON.parse(await get(port, "/v1/ledger/balances", AUTHORIZED)) as {
     data: { ledgerAccount: string; balance: string }[];
   };
-  return Object.fromEntries(
-    data.map(({ ledgerAccount, balance }) => [ledgerAccount, Math.round(Number(balance) * 100)]),
-  );
+  const balances: Record<string, number> = {};
+  for (const { ledgerAccount, balance } of data)
+    balances[ledgerAccount] = (balances[ledgerAccount] ?? 0) + Math.round(Number(balance) * 100);
+  return balances;
 }
 
 /** Throws unless the balances have moved from `before` by exactly this much. */

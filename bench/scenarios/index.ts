@@ -2,6 +2,7 @@ import { callbacks } from "./callbacks.ts";
 import { oneConnection } from "./one-connection.ts";
 import { contention } from "./contention.ts";
 import { footprint } from "./footprint.ts";
+import { growth } from "./growth.ts";
 import { handlers } from "./handlers.ts";
 import { deliveries, drain, handlerDelay } from "./jobs.ts";
 import { nodes } from "./nodes.ts";
@@ -23,6 +24,7 @@ export const scenarios = [
   handlerDelay,
   footprint,
   pages,
+  growth,
   statements,
   upload,
 ];

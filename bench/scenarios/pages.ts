@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { get, Run } from "../contenders/contender.ts";
 import { AUTHORIZED, DATABASES, serve } from "../contenders/server.ts";
 import { filledDatabase, filledSettings } from "../fill.ts";
-import { MPESA_ACCOUNT, pastSale, POPULAR_PRICE, WALLET } from "../history.ts";
+import { booksFor, MPESA_ACCOUNT, pastSale, POPULAR_PRICE, WALLET } from "../history.ts";
 import type { Scenario } from "../scenario.ts";
 import { percentile } from "../statistics.ts";
 
@@ -62,9 +62,9 @@ async function callsFor(port: number, count: number): Promise<Call[]> {
 export const pages: Scenario = {
   name: "pages",
   about:
-    "Each call of the console over HTTP, with a million payments stored: the median, and the slowest with the first.",
+    "Each call of the console over HTTP, with 1,250,000 payments stored: the median, and the slowest with the first.",
   async run(bench) {
-    const count = bench.sized(PAYMENTS);
+    const count = booksFor(bench.sized(PAYMENTS));
     const rows = new Map<string, Record<string, string>>();
     for (const database of DATABASES.filter((each) => bench.includes(each))) {
       await using run = new Run(bench);

@@ -1,57 +1,30 @@
 import assert from "node:assert/strict";
-import { execFile } from "node:child_process";
-import { createReadStream, createWriteStream, writeFileSync } from "node:fs";
+import { createReadStream, createWriteStream } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { pipeline } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { alternate } from "../alternate.ts";
 import { Run } from "../contenders/contender.ts";
-import { AUTHORIZED, COMMAND, createOrders, DATABASES, serve } from "../contenders/server.ts";
+import { AUTHORIZED, createOrders, DATABASES, serve } from "../contenders/server.ts";
 import { filledDatabase, filledSettings } from "../fill.ts";
+import { booksFor } from "../history.ts";
 import { sendAll } from "../load.ts";
 import { ACCOUNT, callbacksFor, makeSales } from "../sales.ts";
 import type { Scenario } from "../scenario.ts";
 import { percentile } from "../statistics.ts";
+import { timeCommand } from "../time-command.ts";
 import { whole } from "../time-load.ts";
 
 const ROWS = 1_000_000;
 const CALLBACK_EVERY_MS = 5;
-const PEAK = 'data:text/javascript,process.on("exit",()=>console.error("peak",process.resourceUsage().maxRSS))';
 const HEADER =
   "Reference,Transaction Date,Customer (email),Amount Paid,Paystack Fees,Total Fees,Amount Due,Settlement Date," +
   "Gateway Response,Customer (fullname),Transaction ID,Card Type,Card Bank,Country Code,Currency,Subaccount," +
   "Subaccount Amount Due,Source,Source Identifier,Status,Channel,Requested Amount,Receipt Number\n";
 
-/** Three in five of the filled books' payments are Paystack's. */
-function booksFor(rows: number): number {
-  return Math.floor(rows / 3) * 5 + (rows % 3 === 0 ? 0 : 2 + (rows % 3));
-}
-
-/** Runs the command, and throws unless it prints `expected`. */
-function timed(
-  run: Run,
-  settings: object,
-  args: string[],
-  expected: string,
-): Promise<{ seconds: number; megabytes: number }> {
-  const config = join(run.folder, "command.yaml");
-  writeFileSync(config, JSON.stringify(settings));
-  const startedAtMs = performance.now();
-  return new Promise((resolve, reject) => {
-    execFile(process.execPath, ["--import", PEAK, COMMAND, "--config", config, ...args], (_error, stdout, stderr) => {
-      if (!stdout.includes(expected))
-        return reject(new Error(`${args[0]} did not print "${expected}":\n${stdout}${stderr}`));
-      resolve({
-        seconds: (performance.now() - startedAtMs) / 1000,
-        megabytes: Number(/peak (\d+)/.exec(stderr)?.[1]) / 1024,
-      });
-    });
-  });
-}
-
-function exported(run: Run, settings: object, name: string): ReturnType<typeof timed> {
-  return timed(
+function exported(run: Run, settings: object, name: string): ReturnType<typeof timeCommand> {
+  return timeCommand(
     run,
     settings,
     ["export", "payments", "--account", ACCOUNT, "--output", join(run.folder, name)],
@@ -90,8 +63,8 @@ export const statements: Scenario = {
         const csv = await exported(run, filled, "payments.csv");
         const xlsx = await exported(run, filled, "payments.xlsx");
         const args = ["reconcile", ACCOUNT, "--file", await writeStatement(run)];
-        const matched = await timed(run, filled, args, `\n${whole(rows)} payments matched. 0 gaps.`);
-        const missing = await timed(emptyRun, empty, args, `\n0 payments matched. ${whole(rows)} gaps.`);
+        const matched = await timeCommand(run, filled, args, `\n${whole(rows)} payments matched. 0 gaps.`);
+        const missing = await timeCommand(emptyRun, empty, args, `\n0 payments matched. ${whole(rows)} gaps.`);
         return Object.fromEntries(
           Object.entries({ matched, missing, csv, xlsx }).flatMap(([name, { seconds, megabytes }]) => [
             [`${name} s`, seconds],
