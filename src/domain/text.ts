@@ -4,7 +4,7 @@ export function storable(text: string): string {
 }
 
 export function clip(text: string, length: number): string {
-  return storable(text.length > length ? text.slice(0, length) : text);
+  return storable(text.slice(0, length));
 }
 
 /** The longest id or reference. Longer ones would not fit a PostgreSQL index entry. */

@@ -90,7 +90,7 @@ export class Intake {
       throw new PaidOnceError("unauthorized", { detail: "The callback could not be authenticated." });
     }
 
-    const senderDoubt = verdict.trust === "proven" ? doubtSender(account, sender) : null;
+    const senderDoubt = doubtSender(account, sender);
     const arrival: Arrival = {
       account: account.name,
       source: "callback",

@@ -69,6 +69,7 @@ export function refusal(act) {
     act();
   } catch (error) {
     if (error.name !== "PaidOnceError") throw error;
+    assert.match(error.detail, /^[A-Z"].+\.$/);
     return error.field === undefined ? error.code : `${error.code} at ${error.field}`;
   }
   return "not refused";

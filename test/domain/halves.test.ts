@@ -47,6 +47,7 @@ describe.for(["lookup", "receipt"])("when the %s comes first", (first) => {
     ["by amount and time", {}],
     ["by amount and time, if the code was lost on the way", { attempt: { codeTravels: true } }],
     ["on the attempt's own order", { receipt: { reference: "A1" } }],
+    ["under a program's reference that only resembles another order's", { receipt: { reference: "a2" } }],
     ["at the earliest", { receipt: at(-5 * MINUTE) }],
     ["at the latest", { receipt: at(15 * MINUTE) }],
     ["an hour before the shop told of its push", { attempt: followed, receipt: at(-HOUR) }],
@@ -119,6 +120,18 @@ test("a push that two receipts could have paid is held until a person places one
 
   expect(desk.assign("T2", "A1").providerRef).toBe("P1");
   expect(desk.cases).toMatchObject([{ kind: "unmatched", transactionId: "T1" }]);
+});
+
+test("receipts of two amounts in one callback each find their push, even one that a person has moved", () => {
+  const desk = till("A1", "A2");
+  desk.attempt("A1", { providerRef: "P1" });
+  desk.attempt("A1", { providerRef: "P2", amountMinor: 50n });
+  desk.lookup([proof("P1"), proof("P2")]);
+  const [{ id }] = desk.payments;
+  desk.act("unassign", { id });
+  desk.act("assign", { id, reference: "A2" });
+  desk.callback([received("T1", 100), received("T2", 50)]);
+  expect(desk.payments.map(({ transactionId }) => transactionId)).toEqual(["T1", "T2"]);
 });
 
 test("several held receipts are each judged once when the doubt ends", () => {
@@ -207,6 +220,41 @@ describe("a guess that may have been wrong", () => {
     expect(desk.lookup(proof("P3"))).toBe("held");
   });
 
+  test("holds a push that the shop follows late, however early the guessed payment was seen", () => {
+    const desk = till("A1");
+    desk.attempt("A1", { providerRef: "P1" });
+    desk.lookup(proof("P1"));
+    desk.now += 15 * MINUTE;
+    desk.callback(received("T1", 100, null, { occurredAt: desk.now }));
+    desk.now += HOUR;
+    desk.order("A2");
+    desk.now += DAY;
+    desk.attempt("A2", { followed: true, providerRef: "P2" });
+    expect(desk.lookup(proof("P2"))).toBe("held");
+  });
+
+  test.for([
+    ["could be the push's own", null, () => ({}), true],
+    ["could be, at the end of the prompt's life", null, () => ({ occurredAt: START + 15 * MINUTE }), true],
+    ["comes after one that named the order too", "A1", () => ({}), false],
+    ["is too late for the push", null, () => ({ occurredAt: START + HOUR }), false],
+    ["has a request of its own", null, () => ({ providerRef: "P9" }), false],
+    ["has an attempt of its own", null, (desk) => ({ attemptId: desk.attempt("A1", { followed: true }).id }), false],
+    ["names another order", null, (desk) => desk.callback(received("T3", 1, "A2")) && { reference: "A2" }, false],
+  ])("a second receipt that %s waits for a person, or pays", ([, firstReference, terms, waits]) => {
+    const desk = guessed(firstReference);
+    desk.now += HOUR;
+    desk.row(received("T2", 100, "A1", { occurredAt: START, ...terms(desk) }));
+    expect(desk.troubles.includes("unmatched: rivals_guess")).toBe(waits);
+    expect(desk.payment("T2").state).toBe(waits ? "unmatched" : "applied");
+  });
+
+  test("no longer doubts a second receipt once the provider has borne it out", () => {
+    const desk = guessed();
+    desk.callback([received("T1", 100, null, { providerRef: "P1" }), received("T2", 100, "A1")]);
+    expect(desk.troubles).toEqual(["excess"]);
+  });
+
   test("is a conflict once the provider gives the receipt to the other push", () => {
     const desk = guessed();
     expect(desk.callback(received("T1", 100, null, { providerRef: "P2" }))).toBe("conflict");
@@ -250,4 +298,14 @@ test.for([
 ])("the payer shown as %s may be the one prompted: %s", ([shown, expected]) => {
   expect(couldBePayer(shown, PHONE)).toBe(expected);
   expect(couldBePayer(shown, null)).toBe(true);
+});
+
+test("a guess is borne out only by both ids together", () => {
+  const desk = twoPushes();
+  desk.callback(received("T1", 100));
+  desk.lookup([proof("P1"), proof("P1")]);
+  desk.row(received("T1", 100));
+  expect(desk.payment("T1").guessed).toBe(true);
+  desk.callback(received("T1", 100, null, { providerRef: "P1" }));
+  expect(desk.payment("T1").guessed).toBe(false);
 });

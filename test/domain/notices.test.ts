@@ -210,6 +210,24 @@ describe("a hint", () => {
     expect(desk.written("task")).toHaveLength(1);
   });
 
+  test.for(["plain", "mute"])("at the %s account that a person has dealt with stays so", (account) => {
+    const desk = ordered(account);
+    const hint = received("T1", 100);
+    check(desk, hint, "Nobody knows of it.");
+    desk.resolveCases();
+    desk.hint(hint);
+    check(desk, hint, "Nobody knows of it.");
+    expect(desk.troubles).toEqual([]);
+  });
+
+  test("that was given up on is not asked about again merely because its payment came", () => {
+    const desk = ordered();
+    check(desk, refunded("R1", 30, "T1"), "Nobody knows of it.");
+    desk.callback(received("T1", 100, "A1"));
+    expect(desk.written("task")).toEqual([]);
+    expect(desk.troubles).toEqual(["held_notice"]);
+  });
+
   test("from a sender that is now trusted is booked", () => {
     const desk = ordered("mute");
     desk.hint(received("T1", 100, "A1"), { doubt: "sender" });

@@ -58,7 +58,7 @@ describe("money", () => {
     desk.callback(received("T3", 1, "A1"));
     expect(desk.raised).toEqual(["payment.applied", "order.paid"]);
 
-    expect(desk.orderNamed("A1")).toMatchObject({ version: 4, paidMinor: 100n });
+    expect(desk.orderNamed("A1")).toMatchObject({ version: 4, paidMinor: 100n, late: false });
     expect(desk.orderNamed("A1").entered).toEqual({ partially_paid: 1, paid: 1 });
     expect(desk.troubles).toEqual([]);
   });
@@ -163,6 +163,7 @@ describe("expiry", () => {
     desk.now += HOUR;
     expire(desk);
     expect(desk.cases).toMatchObject([{ kind: "short", amountMinor: 60n, currency: "XOF", orderReference: "A1" }]);
+    expect(desk.orderNamed("A1").dueAt).toBeNull();
     desk.callback(received("T2", 10, "A1"));
     expire(desk, "A2");
     expect(desk.cases).toMatchObject([{ amountMinor: 50n }, { amountMinor: 60n }]);

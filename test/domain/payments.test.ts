@@ -83,7 +83,13 @@ describe("keys", () => {
     const desk = new Desk();
     desk.order("A1");
     desk.callback(received("T1", 100));
-    expect(desk.payment("T1")).toMatchObject({ paidAt: START, timeAssumed: true, typed: false, payerName: null });
+    expect(desk.payment("T1")).toMatchObject({
+      paidAt: START,
+      timeAssumed: true,
+      late: false,
+      typed: false,
+      payerName: null,
+    });
     desk.row(received("T1", 100, null, { payer: {} }));
     expect(desk.last).toEqual([]);
 

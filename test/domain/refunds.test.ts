@@ -198,6 +198,16 @@ describe("from a person", () => {
     },
   );
 
+  test("a whole refund with no id adopts a recorded whole, and not a recorded part", () => {
+    const desk = paid();
+    desk.recordRefund("T1", "30");
+    expect(desk.callback(inFull())).toBe("conflict");
+    desk.undoRefund();
+    desk.recordRefund("T1", null);
+    desk.callback(inFull());
+    expect(desk.all("refunds").at(-1)).toMatchObject({ source: "operator", key: "refund:transaction:T1" });
+  });
+
   test("a whole refund is neither a recorded part nor a mistake that was posted back", () => {
     const desk = paid();
     desk.recordRefund("T1", null, { transactionId: "mistake" });

@@ -73,6 +73,16 @@ describe("event ids", () => {
     expect(ids(byRequest)).toEqual(ids(byReceipt));
   });
 
+  test("of refunds do not depend on the order in which they come", () => {
+    const refunds = [refunded("R1", 10, "T1"), refunded("R2", 20, "T1")];
+    const [forwards, backwards] = [refunds, refunds.toReversed()].map((reports) => {
+      const desk = restored();
+      desk.callback([received("T1", 100, "A1"), ...reports]);
+      return ids(desk).sort();
+    });
+    expect(backwards).toEqual(forwards);
+  });
+
   test("of a wallet's payments need no count that grows", () => {
     const desk = restored("till");
     desk.callback(received("T1", 100, "wallet"));
@@ -129,6 +139,13 @@ describe("after a restore", () => {
     desk.now = TO;
     desk.callback(received("T1", 100, id));
     expect(held(desk)).toEqual(isHeld ? ["payment.applied"] : []);
+  });
+
+  test("a wallet's payment that a person first named, in a spelling of their own, is held", () => {
+    const desk = restored("respelling");
+    desk.book("T1", 100, null, { paidAt: TO - 1 });
+    desk.row(received("T1", 100, "wallet"));
+    expect(held(desk)).toEqual(["payment.applied"]);
   });
 
   test("a refund is held if its payment's id may have changed", () => {

@@ -7,7 +7,7 @@ import { need } from "../../src/domain/needs.ts";
 import { reconciliationQueue, sweepQueue } from "../../src/domain/queues.ts";
 import { clip, normalise } from "../../src/domain/text.ts";
 import { isTimezone } from "../../src/domain/time.ts";
-import { eventJson, refundView } from "../../src/domain/views.ts";
+import { eventJson, paymentView, refundView } from "../../src/domain/views.ts";
 import { Desk, received, refusal, START } from "./desk.ts";
 
 describe("money", () => {
@@ -90,6 +90,12 @@ test("events and refunds as users see them", () => {
     data: desk.events()[0].data,
   });
   expect(refundView(refund)).toMatchObject({ payment: refund.paymentId, amount: "30", refundedAt: timestamp });
+});
+
+test.for(["phone", "name", "email"])("a payer known only by %s is shown", (field) => {
+  const desk = new Desk();
+  desk.callback(received("T1", 100, null, { payer: { [field]: "known" } }));
+  expect(paymentView(desk.payment("T1")).payer).toEqual({ phone: null, name: null, email: null, [field]: "known" });
 });
 
 describe("the books of one batch", () => {

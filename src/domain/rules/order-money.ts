@@ -131,12 +131,11 @@ export function changeOrder(draft: Draft, before: Order, changes: Partial<Order>
 }
 
 /** What a move's event id is made from. It must not depend on which source spoke first. It may count on `order`. */
-function factsOf(draft: Draft, order: Order, { payment, refund, event, facts }: MoneyMove): (string | number)[] {
+function factsOf(draft: Draft, order: Order, { payment, refund, facts }: MoneyMove): (string | number)[] {
   const { origin } = draft.account(payment.account);
   // Money is first applied once, and refunded once, whichever order has it.
   if (refund) return [origin, payment.identity, ...facts];
-  if (event !== "payment.applied" || payment.unassignments > 0)
-    return [origin, payment.identity, order.reference, ...facts];
+  if (payment.unassignments > 0) return [origin, payment.identity, order.reference, ...facts];
   // A wallet's counts would grow without bound.
   if (order.amountMinor === null || !identityVaries(draft, payment)) return [origin, payment.identity];
   const taken = `${origin}:${payment.amountMinor}` as const;

@@ -54,7 +54,7 @@ export function createOrder(draft: Draft, terms: OrderTerms): { order: Order; cr
   const waiting = draft.all(need.paymentsWaiting(order.normalised));
   for (const payment of waiting.toSorted((left, right) => left.seenAt - right.seenAt))
     matchAgain(draft, payment, "before");
-  return { order: waiting.length > 0 ? requireOrder(draft, order.reference) : order, created: true };
+  return { order: requireOrder(draft, order.reference), created: true };
 }
 
 export function amendOrder(draft: Draft, reference: string, amendment: Amendment, actor: Actor): Order {

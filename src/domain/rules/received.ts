@@ -204,9 +204,8 @@ function postFee(draft: Draft, payment: Payment, fee: Money | null | undefined):
 
 /** Ties a booked payment to the attempt that turns out to have asked for it. */
 export function attach(draft: Draft, known: Payment, attempt: Attempt): Payment {
-  if (known.attemptId !== null && known.attemptId !== attempt.id) return known;
-  succeed(draft, attempt, known);
   if (known.attemptId !== null) return known;
+  succeed(draft, attempt, known);
 
   const payment = matchAgain(draft, draft.put("payments", { ...known, attemptId: attempt.id }), "by_time");
   if (payment.orderId !== null && payment.orderId !== attempt.orderId) {
