@@ -103,14 +103,23 @@ export class Node {
         ),
       async write(work, lock) {
         let fate: Mishap | undefined;
-        const result = await store.write(async (transaction) => {
+        const writing = store.write(async (transaction) => {
           const made = await work(transaction);
           // Rejections are stored on a real timer, which a seed cannot replay.
           strike((fate = lock === "rejections" ? undefined : draw()), "before");
           return made;
         }, lock);
-        strike(fate, "after");
-        return result;
+        try {
+          const result = await writing;
+          strike(fate, "after");
+          return result;
+        } catch (error) {
+          // An abandoned claim to fetch a token is waited out in real time, so here it runs out at once.
+          await store.write((transaction) =>
+            transaction.updateTable("accounts").set({ tokenClaimedUntil: null }).execute(),
+          );
+          throw error;
+        }
       },
     };
   }

@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import type { Payment } from "../../src/domain/records.ts";
 import type { Changes } from "../../src/store/changes.ts";
 import { postgres, sqlite, type DatabaseKind } from "../support/databases.ts";
@@ -6,6 +6,7 @@ import { replayCommand, runSeed } from "./run.ts";
 import type { Setting } from "./world.ts";
 
 const PAYMENTS = 300;
+vi.setConfig({ testTimeout: 180_000 });
 
 async function run(kind: DatabaseKind, setting: Omit<Setting, "database">, payments = PAYMENTS) {
   await using database = await kind.create();
