@@ -3,9 +3,17 @@ import { defineConfig } from "eslint/config";
 import typescript from "typescript-eslint";
 
 export default defineConfig(
-  { ignores: ["dist", "coverage", "reports", ".stryker-tmp"] },
+  { ignores: ["dist", "coverage", "reports", ".stryker-tmp", "**/.next"] },
   js.configs.recommended,
   { files: ["**/*.cjs"], languageOptions: { sourceType: "commonjs", globals: { module: "writable" } } },
+  {
+    files: ["examples/**/*.{js,jsx}"],
+    languageOptions: {
+      globals: Object.fromEntries(
+        ["console", "crypto", "fetch", "process", "Response", "URL"].map((name) => [name, "readonly"]),
+      ),
+    },
+  },
   typescript.configs.recommended,
   { rules: { eqeqeq: "error", "@typescript-eslint/no-unused-vars": ["error", { ignoreRestSiblings: true }] } },
   {
