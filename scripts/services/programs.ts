@@ -44,6 +44,12 @@ export function chromiumProgram(): string {
   return join(folder, "chromium");
 }
 
+export function caddyProgram(): string {
+  const folder = folderWith("caddy");
+  if (!folder) throw new Error("caddy was not found. Install it (Debian's package is caddy).");
+  return join(folder, "caddy");
+}
+
 export interface User {
   uid: number;
   gid: number;
