@@ -149,7 +149,7 @@ test("a refund whose answer was lost says so, and is recorded once when it is re
   expect(await shop.paymentOf("TYPO1")).toMatchObject({ amountRefunded: "100.00" });
 
   await shop.api("POST /v1/keys/counter/revoke", {});
-  await page.getByRole("link", { name: "Orders" }).click();
+  await person.open("orders");
   await page.getByLabel("Access key").waitFor();
 });
 

@@ -93,7 +93,7 @@ export function Empty({ icon, title, hint }: { icon: IconName; title: string; hi
 
 /** A fact with no value is left out. */
 export function Facts({ facts }: { facts: [label: string, value: ReactNode][] }): ReactNode {
-  const known = facts.filter(([, value]) => value);
+  const known = facts.filter(([, value]) => Boolean(value));
   return (
     <dl className="facts">
       {known.map(([label, value]) => (
