@@ -232,7 +232,8 @@ describe("from a person", () => {
     expect(desk.last).toEqual([]);
     desk.undoRefund(second);
 
-    expect(desk.raised).toEqual(["payment.applied", "order.paid"]);
+    expect(desk.raised).toEqual(["payment.applied"]);
+    expect(desk.events("order.paid")).toHaveLength(2);
     expect(desk.written("act")).toMatchObject([{ action: "refund.undo" }, { action: "refund.undo" }]);
     expect(desk.callback(refunded("R1", 50, "T1"))).toBe("duplicate");
     expect(refusal(() => desk.undoRefund({ ...first, id: "ref_0" }))).toBe("refund_not_found");
@@ -243,6 +244,13 @@ describe("from a person", () => {
     desk.callback([refunded("R1", 10, "T1"), refunded("R2", 30, "T1")]);
     desk.undoRefund();
     expect(desk.orderNamed("A1")).toMatchObject({ status: "paid", refundedMinor: 10n, forgivenMinor: 10n });
+  });
+
+  test("posting back the refund that emptied a paid order makes it paid again", () => {
+    const desk = paid();
+    desk.callback([refunded("R1", 30, "T1"), refunded("R2", 70, "T1")]);
+    desk.undoRefund();
+    expect(desk.orderNamed("A1").status).toBe("paid");
   });
 
   test("unmatched money that comes back needs a person again, who is told why", () => {

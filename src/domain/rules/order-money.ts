@@ -73,7 +73,8 @@ export interface MoneyMove {
 /** The one place where an order changes. */
 export function changeOrder(draft: Draft, before: Order, changes: Partial<Order>, move?: MoneyMove): Order {
   const order = { ...before, ...changes, version: before.version + 1 };
-  if (netOf(order) === 0n) order.forgivenMinor = 0n;
+  // New money on an emptied order starts afresh. A refund that is posted back returns it to what it was.
+  if (netOf(before) === 0n && !move?.refund) order.forgivenMinor = 0n;
   order.status = statusOf(order);
   order.dueAt = dueAtOf(order);
   const occurrence = order.status === before.status ? 0 : (before.entered?.[order.status] ?? 0) + 1;
