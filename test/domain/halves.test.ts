@@ -84,6 +84,14 @@ test("our own clock links a receipt whose stated time is off", () => {
   expect(desk.payments).toHaveLength(1);
 });
 
+test("the provider's time links a receipt that our own clock saw too early", () => {
+  const desk = till("A1");
+  desk.callback(received("T1", 100, null, { occurredAt: START + 5 * MINUTE }));
+  desk.now += 10 * MINUTE;
+  desk.attempt("A1", { providerRef: "P1" });
+  expect(desk.lookup(proof("P1"))).toBe("duplicate");
+});
+
 test("a receipt that names its own attempt is not another's", () => {
   const desk = twoPushes();
   desk.lookup(proof("P1"));
@@ -249,6 +257,25 @@ describe("a guess that may have been wrong", () => {
     expect(desk.payment("T2").state).toBe(waits ? "unmatched" : "applied");
   });
 
+  test("doubts a second receipt if the first, an hour before a followed push, named an order that could not take it", () => {
+    const desk = till("A1", "A2");
+    desk.act("cancelOrder", { reference: "A2" });
+    desk.callback(received("T1", 100, "A2"));
+    desk.now += HOUR;
+    desk.attempt("A1", { followed: true, providerRef: "P1" });
+    desk.lookup(proof("P1"));
+    desk.now += 15 * MINUTE;
+    desk.callback(received("T2", 100, "A1"));
+    expect(desk.troubles).toEqual(["unmatched: rivals_guess"]);
+  });
+
+  test("is neither borne out nor contradicted by one more request id of its own attempt", () => {
+    const desk = guessed();
+    const [{ id }] = desk.all("attempts");
+    expect(desk.callback(received("T1", 100, id, { providerRef: "P9" }))).toBe("duplicate");
+    expect(desk.payment("T1").guessed).toBe(true);
+  });
+
   test("no longer doubts a second receipt once the provider has borne it out", () => {
     const desk = guessed();
     desk.callback([received("T1", 100, null, { providerRef: "P1" }), received("T2", 100, "A1")]);
@@ -288,6 +315,7 @@ test.for([
   ["0700***001", true],
   ["700***001", true],
   ["0711***001", false],
+  ["700000001*", true],
   ["******001", true],
   ["Till 700000002", true],
   ["700000002 (agent)", true],

@@ -44,7 +44,7 @@ export function decideReceived(draft: Draft, evidence: Evidence, chosen?: Order)
   const placedElsewhere =
     half?.pinned && half.orderId !== null && attempt !== undefined && half.orderId !== attempt.orderId;
   if (half && !rival && !placedElsewhere && (!chosen || half.orderId === chosen.id)) {
-    const guessed = half.guessed || half.attemptId === null || half.attemptId !== attempt?.id;
+    const guessed = half.attemptId !== attempt?.id;
     return addTo(draft, { ...half, guessed }, evidence, attempt, money);
   }
   const detail = `A payment of ${describeMoney(money)} may be booked already, but nothing says as which payment.`;
