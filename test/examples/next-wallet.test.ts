@@ -48,7 +48,7 @@ test("the Next.js wallet is topped up by waitUntil, and by tick", { timeout: INS
   async function topUp(amount: string, times: number) {
     const body = new URLSearchParams({ amount });
     const response = await fetch(`${site}/top-up`, { method: "POST", body, redirect: "manual" });
-    expect(response.headers.get("location"), await response.text()).toContain(wave);
+    expect(response.status, await response.text()).toBe(303);
     const [session] = /cos-\w+/.exec(response.headers.get("location"));
     await post(`${wave}/_simulator/requests/${session}/pay`, { times });
   }
@@ -56,7 +56,11 @@ test("the Next.js wallet is topped up by waitUntil, and by tick", { timeout: INS
   await topUp("5000", 3);
   await expect.poll(balance, { timeout: 30_000 }).toBe("5000");
 
-  await topUp("700", 0);
+  // A handler that fails after its callback is left for the cron.
+  await query(database.url, "alter table wallets rename to away");
+  await topUp("700", 1);
+  await expect.poll(() => server.output.stderr, { timeout: 30_000 }).toContain("job failed");
+  await query(database.url, "alter table away rename to wallets");
   expect((await tick("wrong")).status).toBe(401);
   expect(await balance()).toBe("5000");
   await expect.poll(() => tick(env.CRON_SECRET).then(balance), { timeout: 30_000, interval: 500 }).toBe("5700");

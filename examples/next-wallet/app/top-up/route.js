@@ -9,7 +9,7 @@ export async function POST(request) {
     await pay.orders.create({ reference, amount, currency: "XOF", metadata: { owner } });
     const { redirectUrl } = await pay.attempts.create(reference, {
       account: "dakar",
-      returnUrl: process.env.PUBLIC_URL,
+      returnUrl: process.env.RETURN_URL,
       idempotencyKey: reference,
     });
     if (!redirectUrl) return new Response("Wave did not answer. Try again.", { status: 502 });
