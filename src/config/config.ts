@@ -51,7 +51,7 @@ const database = z
     "is not a valid URL; in a password, write # as %23, / as %2F and ? as %3F",
   );
 
-export const configSchema = z.strictObject({
+const configSchema = z.strictObject({
   mode: z.enum(["test", "live"], { error: "must be test or live" }),
   database: database.optional(),
   schema: z

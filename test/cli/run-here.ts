@@ -7,7 +7,7 @@ import { program } from "../../src/cli/program.ts";
 import type { PaidOnceError } from "../../src/domain/errors.ts";
 
 /** Runs a command in this process, which is much quicker than starting another. */
-export async function runHere(config: string, ...args: string[]) {
+async function runHere(config: string, ...args: string[]) {
   let stdout = "";
   const write = vi.spyOn(process.stdout, "write").mockImplementation((text) => Boolean((stdout += String(text))));
   const error = await program()

@@ -70,7 +70,7 @@ function couldBeatOrder(draft: Draft, payment: Payment, order: Order): boolean {
   return lead <= EARLY_TYPED_WINDOW_MS && payment.amountMinor === order.amountMinor;
 }
 
-export function isClaimed(claims: Claims, { reference, typed }: Pick<Report, "reference" | "typed">): boolean {
+function isClaimed(claims: Claims, { reference, typed }: Pick<Report, "reference" | "typed">): boolean {
   if (typeof claims === "string") return claims === "all";
   if (!reference) return false;
   return typed ? normalise(reference).startsWith(normalise(claims.prefix)) : reference.startsWith(claims.prefix);

@@ -36,7 +36,7 @@ export function netOf(order: Order): bigint {
   return order.paidMinor - order.refundedMinor;
 }
 
-export function salesOf(order: Order): bigint {
+function salesOf(order: Order): bigint {
   return order.amountMinor === null ? netOf(order) : smaller(netOf(order), order.amountMinor);
 }
 
@@ -44,7 +44,7 @@ export function owedOf(order: Order): bigint {
   return netOf(order) - salesOf(order);
 }
 
-export function statusOf(order: Order): OrderStatus {
+function statusOf(order: Order): OrderStatus {
   if (order.status === "cancelled") return "cancelled";
   if (order.amountMinor === null) return order.expiredAt === null ? "open" : "expired";
   if (netOf(order) > 0n) return netOf(order) + order.forgivenMinor >= order.amountMinor ? "paid" : "partially_paid";
@@ -52,7 +52,7 @@ export function statusOf(order: Order): OrderStatus {
   return order.expiredAt === null ? "pending" : "expired";
 }
 
-export function dueAtOf({ status, expiresAt, expiredAt }: Order): number | null {
+function dueAtOf({ status, expiresAt, expiredAt }: Order): number | null {
   const unpaid = status === "pending" || status === "partially_paid" || status === "open";
   return unpaid && expiredAt === null ? expiresAt : null;
 }
