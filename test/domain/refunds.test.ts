@@ -47,6 +47,12 @@ describe("from the provider", () => {
     expect(desk.orderNamed("A1")).toMatchObject({ status: "paid", forgivenMinor: 10n });
   });
 
+  test("more money does not make what was forgiven due again", () => {
+    const desk = paid();
+    desk.callback([refunded("R1", 30, "T1"), received("T2", 10, "A1")]);
+    expect(desk.orderNamed("A1").status).toBe("paid");
+  });
+
   test("what a short order gives back is due again", () => {
     const desk = new Desk();
     desk.order("A1");
