@@ -33,6 +33,8 @@ export function announce(world: World, { callbacks }: Announcement, findable: bo
   const send = async (callback: Callback, insisting: boolean) => {
     await delay(world);
     while (!(await deliver(world, callback)) && insisting) await clock.sleep(dice.below(5 * MINUTE));
+    // After a restore, the sender repeats what was acknowledged since the backup, however long before that it was sent.
+    if (world.restored && insisting) world.journal.push(async () => world.begin(send(callback, true)));
   };
   const silent = findable && dice.chance(world.crowded ? 0.3 : 0.06);
   for (const callback of callbacks) {
@@ -41,8 +43,6 @@ export function announce(world: World, { callbacks }: Announcement, findable: bo
       continue;
     }
     world.begin(send(callback, !findable));
-    // After a restore, the shop has the sender repeat what nothing else can tell of.
-    if (world.restored && !findable) world.journal.push(async () => world.begin(send(callback, true)));
     for (; dice.chance(0.2); totals.duplicates++) world.begin(send(callback, false));
   }
 }
