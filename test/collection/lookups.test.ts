@@ -123,6 +123,19 @@ describe.for(databases)("lookups on $name", (database) => {
     expect(await counter.look(reference)).toMatchObject({ status: "paid" });
   });
 
+  test("a check that must wait is made as soon as it may", async () => {
+    await using shop = await openShop(database, { simulated: { main: "mtn-momo" } });
+    const counter = new Counter(shop);
+    const { reference, request } = await counter.sale();
+    await request.pay({ callbacks: "dropped" });
+    counter.provider.faults.throttle("10s", { calls: ["lookup"], times: 1 });
+    for (let press = 0; press < 2; press++) await shop.pay.orders.check(reference);
+    await shop.clock.advance("10s");
+
+    expect(secondsOfLookups(counter.provider)).toEqual([0, 10]);
+    expect(await counter.look(reference)).toMatchObject({ status: "paid" });
+  });
+
   test("two nodes share one rate limit", async () => {
     await using shop = await openShop(database, { simulated: { main: { provider: "mtn-momo", callsPerMinute: 6 } } });
     await (await shop.node()).start();

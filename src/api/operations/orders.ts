@@ -3,6 +3,7 @@ import type { App } from "../../app.ts";
 import { lookUp } from "../../collection/lookups.ts";
 import { duration, instant, wholeNumber } from "../../config/values.ts";
 import { decimalsOf, parsePositiveMoney } from "../../domain/money.ts";
+import { lookupQueue, pollTask } from "../../domain/queues.ts";
 import { ORDER_STATUSES, type JsonObject, type Order } from "../../domain/records.ts";
 import { orderNotFound } from "../../domain/rules/order-money.ts";
 import { MINUTE } from "../../domain/time.ts";
@@ -158,7 +159,10 @@ export function orders(caller: Caller): Orders {
       await Promise.all(
         unpaid.slice(0, MAX_CHECKED).map(async (attempt) => {
           const line = app.lines.get(attempt.account);
-          if (line) await lookUp(app.engine, line, attempt, null);
+          if (!line || (await lookUp(app.engine, line, attempt, null)) !== "must_wait") return;
+          // The provider must be left alone just now, so ask as soon as it allows.
+          const runAt = app.engine.clock.now();
+          await app.schedule({ queue: lookupQueue(attempt.account), key: pollTask(attempt.id), payload: null, runAt });
         }),
       );
       return whole(await requireOrder(app, reference));

@@ -60,7 +60,9 @@ function addPayments(root: Command): void {
       .option("--order <reference>", "only this order's")
       .option("--state <state>", "applied, unmatched or other");
   filtered(add("list", "list payments, newest first", "payments --state unmatched"));
-  filtered(add("search <text>", "find payments by receipt, reference, phone number or amount", "payments search TAB1CD2EF3"));
+  filtered(
+    add("search <text>", "find payments by receipt, reference, phone number or amount", "payments search TAB1CD2EF3"),
+  );
   add("show <payment>", "show a payment, by its id or its receipt", "payments show TAB1CD2EF3");
   recorded(
     add(

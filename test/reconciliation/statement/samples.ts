@@ -31,7 +31,15 @@ export function sample(name: string) {
   const text = readFileSync(url, "utf8");
   const { provider, currency, ...labels } = JSON.parse(readFileSync(new URL(`${name}.expect.json`, FOLDER), "utf8"));
   const options = { layouts: LAYOUTS[provider as keyof typeof LAYOUTS], currency, timezone: "Africa/Lagos" };
-  return { name, provider, url, text, cells: Papa.parse<string[]>(text.trimEnd(), { delimiter: "," }).data, options, labels };
+  return {
+    name,
+    provider,
+    url,
+    text,
+    cells: Papa.parse<string[]>(text.trimEnd(), { delimiter: "," }).data,
+    options,
+    labels,
+  };
 }
 
 export const samples = readdirSync(FOLDER)
