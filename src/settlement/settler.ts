@@ -6,6 +6,7 @@ import { settleBatch, type Committed } from "./batch.ts";
 
 // A batch takes about five locks an input, and PostgreSQL's default lock table holds 6,400 for the whole server.
 const MAX_BATCH = 128;
+const WORTH_SHARING = 32;
 const MAX_WAITING = 5000;
 const MAX_WAITING_BYTES = 64 * 1024 * 1024;
 /** How much long work may share a commit with callbacks. */
@@ -25,7 +26,7 @@ export class Settler {
   private readonly listeners: ((committed: Committed) => void)[] = [];
   private readonly waiting: Waiting[] = [];
   private waitingBytes = 0;
-  private draining: Promise<void> | null = null;
+  private readonly lanes = new Set<Promise<void>>();
 
   constructor(store: Store, context: () => Context) {
     this.store = store;
@@ -42,7 +43,7 @@ export class Settler {
     return new Promise((resolve, reject) => {
       this.waiting.push({ input: input as Input, bytes, resolve, reject });
       this.waitingBytes += bytes;
-      this.draining ??= this.drain();
+      if (this.lanes.size === 0) this.openLane();
     });
   }
 
@@ -60,18 +61,26 @@ export class Settler {
   }
 
   /** Null if nothing is waiting or in flight. */
-  get busy(): Promise<void> | null {
-    return this.draining;
+  get busy(): Promise<unknown> | null {
+    return this.lanes.size > 0 ? Promise.all(this.lanes).then(() => this.busy) : null;
   }
 
-  private async drain(): Promise<void> {
+  private openLane(): void {
+    const lane = this.drain(() => this.lanes.delete(lane));
+    this.lanes.add(lane);
+  }
+
+  private async drain(leave: () => void): Promise<void> {
     do {
       await this.gather();
-      const batch = this.waiting.splice(0, MAX_BATCH);
+      // With two batches in flight, this process decides one while the database writes the other.
+      const shared = this.store.concurrent && this.lanes.size < 2 && this.waiting.length >= WORTH_SHARING;
+      const batch = this.waiting.splice(0, Math.min(shared ? this.waiting.length >> 1 : Infinity, MAX_BATCH));
+      if (shared) this.openLane();
       for (const { bytes } of batch) this.waitingBytes -= bytes;
-      await this.run(batch);
-    } while (this.waiting.length > 0);
-    this.draining = null;
+      if (batch.length > 0) await this.run(batch);
+    } while (this.lanes.size < 2 ? this.waiting.length > 0 : this.waiting.length >= WORTH_SHARING / 2);
+    leave();
   }
 
   /**

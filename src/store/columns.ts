@@ -52,15 +52,12 @@ export const COLUMNS: { [Table in keyof Written]: Column[] } = {
     },
   ),
   payments: columns<Written["payments"]>()(
-    {
-      id: text, account: text, identity: text, amountMinor: money, currency: text, source: text, seenAt: integer,
-      createdAt: integer,
-    },
+    { id: text, account: text, identity: text, amountMinor: money, currency: text, source: text, createdAt: integer },
     {
       transactionId: text, providerRef: text, moreKeys: json, refundedMinor: money, feeMinor: money, feeCurrency: text,
       reference: text, typed: flag, payerPhone: text, payerName: text, payerEmail: text, state: text, orderId: text,
       orderReference: text, attemptId: text, waitingFor: text, pinned: flag, late: flag, unassignments: integer,
-      paidAt: integer, timeAssumed: flag, guessed: flag,
+      paidAt: integer, timeAssumed: flag, seenAt: integer, guessed: flag,
     },
   ),
   refunds: columns<Written["refunds"]>()(

@@ -20,6 +20,7 @@ export type ComparedPayment = Pick<
   | "feeMinor"
   | "feeCurrency"
   | "reference"
+  | "state"
   | "paidAt"
 >;
 
@@ -35,7 +36,7 @@ export async function paymentsWithKeys(
   const { rows } = await sql<ComparedPayment & { value: string }>`
     select k.value, p.id, p.identity, p.transaction_id as "transactionId", p.amount_minor as "amountMinor", p.currency,
       p.refunded_minor as "refundedMinor", p.fee_minor as "feeMinor", p.fee_currency as "feeCurrency", p.reference,
-      p.paid_at as "paidAt"
+      p.state, p.paid_at as "paidAt"
     from ${store.table("keys")} as k cross join ${store.table("payments")} as p
     where k.account = ${account} and k.kind = ${kind} and ${store.among("k.value", values)} and p.id = k.owner_id
   `.execute(store.read.withoutPlugins());

@@ -8,7 +8,7 @@ import type { Settling } from "../store.ts";
 import type { Connection } from "./connection.ts";
 
 /** Prepared statements, a row at a time: in one process, a call costs less than packing a set would. */
-export function sqliteSettling({ database }: Connection, onEvents: () => void): Settling {
+export function sqliteSettling({ database }: Connection, onCommit: (changes: Changes) => void): Settling {
   const statements = new Map<string, Statement>();
   const prepared = (name: string, sql: () => string): Statement =>
     ensure(statements, name, () => database.prepare(sql().replaceAll("@", "").replace(/\$\d/g, "?")));
@@ -64,7 +64,7 @@ export function sqliteSettling({ database }: Connection, onEvents: () => void): 
     commit(changes) {
       const subscribers = write(changes);
       prepared("commit", () => "commit").run();
-      if (changes.appended.events.length > 0) onEvents();
+      onCommit(changes);
       return Promise.resolve(subscribers);
     },
   };

@@ -3,6 +3,7 @@ import { sql, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from "kys
 import { messageOf } from "../../domain/errors.ts";
 import { queriesOver } from "../queries.ts";
 import { databaseUnavailable, type Queries, type Store } from "../store.ts";
+import { AUTO_CHECKPOINT_PAGES, Checkpointer } from "./checkpointer.ts";
 import { Connection } from "./connection.ts";
 import { sqliteSettling } from "./settling.ts";
 import { Witness } from "./witness.ts";
@@ -14,13 +15,18 @@ const READER_BUSY_MS = 2000;
 export async function openSqlite(path: string, synchronous: "full" | "off" = "full"): Promise<Store> {
   createPrivately(path);
   const writer = new Connection(path, 0);
-  await writer.whenFree(`pragma journal_mode = wal; pragma synchronous = ${synchronous}; pragma fullfsync = on`);
+  await writer.whenFree(`pragma journal_mode = wal; pragma synchronous = ${synchronous}; pragma fullfsync = on;
+    pragma wal_autocheckpoint = ${AUTO_CHECKPOINT_PAGES}`);
   // Reads have a connection of their own, or they would see a transaction that may yet be rolled back.
   const reader = new Connection(path, READER_BUSY_MS);
   const read = queriesOn(reader);
   const transaction = queriesOn(writer);
   const witness = new Witness(path, writer);
-  const settling = sqliteSettling(writer, () => witness.update());
+  const checkpointer = new Checkpointer(path, writer);
+  const settling = sqliteSettling(writer, ({ appended }) => {
+    if (appended.events.length > 0) witness.update();
+    checkpointer.note(Object.values(appended).reduce((sum, rows) => sum + rows.length, 0));
+  });
   let lastWrite: Promise<unknown> = Promise.resolve();
 
   function exclusively<T>(work: () => Promise<T>): Promise<T> {
@@ -73,6 +79,7 @@ export async function openSqlite(path: string, synchronous: "full" | "off" = "fu
     table: (name) => sql.table(name),
     async close() {
       await lastWrite;
+      await checkpointer.close();
       witness.close();
       reader.database.close();
       writer.database.close();
