@@ -63,12 +63,12 @@ const SHORTEST_SECRET = 8;
 export function redactor({ secrets, provider }: AccountSettings): (text: string) => string {
   const known = secrets.filter((secret) => secret.length >= SHORTEST_SECRET);
   const names = provider.cutFields?.map((name) => name.replace(/\W/g, "\\$&")).join("|");
-  const inJson = String.raw`("(?:${names})"\s*:\s*")[^"\\]*(?:\\.[^"\\]*)*`;
-  const inForm = String.raw`((?:${names})(?:%5D|\])?=)[^&]*`;
-  const inEncodedJson = String.raw`(%22(?:${names})%22(?:%3A|:)(?:%20|\+)?%22)(?:(?!%22)[^&])*`;
-  const fields = names && new RegExp(`${inJson}|${inForm}|${inEncodedJson}`, "gi");
+  const inJson = String.raw`("\s*:\s*")[^"\\]*(?:\\.[^"\\]*)*`;
+  const inForm = String.raw`((?:%5[Dd]|\])?=)[^&]*`;
+  const inEncodedJson = String.raw`(%22(?:%3[Aa]|:)(?:%20|\+)?%22)(?:(?!%22)[^&])*`;
+  const fields = names && new RegExp(`(${names})(?:${inJson}|${inForm}|${inEncodedJson})`, "g");
   return (text) => {
-    const cut = fields ? text.replace(fields, `$1$2$3${CUT}`) : text;
+    const cut = fields ? text.replace(fields, `$1$2$3$4${CUT}`) : text;
     return known.reduce((rest, secret) => rest.replaceAll(secret, CUT), cut);
   };
 }

@@ -1,12 +1,13 @@
 // Books what the statement has and the ledger lacks, through the one door. It changes no amount.
-import type { Money } from "../domain/money.ts";
+import { sameMoney, type Money } from "../domain/money.ts";
 import type { ReconciliationSummary } from "../domain/reconciliations.ts";
 import type { Actor } from "../domain/records.ts";
 import type { Account } from "../providers/account.ts";
 import type { Engine } from "../settlement/engine.ts";
+import type { ComparedPayment } from "../store/compared-payments.ts";
 import { findPayments, grossOf } from "./ledger-side.ts";
 import type { RepairPlan } from "./plan.ts";
-import { rowOf, type Entry, type PaymentEntry, type RefundEntry, type Source } from "./source.ts";
+import { rowOf, type Entry, type FeeEntry, type PaymentEntry, type RefundEntry, type Source } from "./source.ts";
 import { Totals } from "./totals.ts";
 
 const REFUNDS_AT_ONCE = 500;
@@ -63,7 +64,9 @@ export class Repair {
         // The ids alone: the row's amount may differ, and a fee's row says nothing else of its payment.
         const known = { kind: "payment", line: null, transactionId, providerRef, money: grossOf(payment) } as const;
         const fee = payment.feeMinor === null ? plan.takeFee(transactionId) : null;
-        return fee || payment.transactionId !== transactionId ? [{ entry: known, fee, known: true }] : [];
+        const naming = namingFor(payment, entry);
+        const gains = fee ?? naming ?? payment.transactionId !== transactionId;
+        return gains ? [{ entry: { ...known, ...naming }, fee, known: true }] : [];
       }
       if (entry.kind === "fee" || this.repeatsMet.has(transactionId)) return [];
       if (plan.isRepeated(transactionId)) this.repeatsMet.add(transactionId);
@@ -100,7 +103,7 @@ export class Repair {
   private async settle(bookings: Booking[], actor: Actor): Promise<boolean[]> {
     const { settler } = this.engine;
     const { name } = this.account;
-    if (!this.recorded && bookings.some(({ known, fee }) => !known || fee)) {
+    if (!this.recorded && bookings.some(({ entry, known, fee }) => !known || fee || entry.reference)) {
       await settler.settle({ type: "recordAct", actor, action: "statement.repair", target: name });
       this.recorded = true;
     }
@@ -112,4 +115,11 @@ export class Repair {
     );
     return results.map((result) => result === true || result === "booked");
   }
+}
+
+/** The row's reference, if the payment is on no order for want of one. A person may have booked it by its id alone. */
+function namingFor(payment: ComparedPayment, entry: PaymentEntry | FeeEntry): Pick<PaymentEntry, "reference" | "typed"> | null {
+  const { kind, money, reference, typed } = entry;
+  const wanted = payment.reference === null && payment.state !== "applied";
+  return wanted && kind === "payment" && reference && sameMoney(money, grossOf(payment)) ? { reference, typed } : null;
 }

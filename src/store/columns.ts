@@ -97,6 +97,13 @@ export const COLUMNS: { [Table in keyof Written]: Column[] } = {
   tasks: columns<Written["tasks"]>()({ queue: text, key: text, payload: json, runAt: integer }, {}),
 };
 
+// A row that gains its many fields one by one becomes a dictionary in V8, and slow to read or copy. A parsed one does not.
+const BLANKS = JSON.parse(
+  JSON.stringify(COLUMNS, (_table, value: unknown) =>
+    Array.isArray(value) ? Object.fromEntries((value as Column[]).map(({ field }) => [field, null])) : value,
+  ),
+) as Record<keyof Written, Record<string, unknown>>;
+
 export function encode(row: object, { field, kind }: Column): Value {
   const value = (row as Record<string, unknown>)[field];
   if (value === null) return null;
@@ -111,7 +118,7 @@ function decodeValue(value: unknown, kind: Kind): unknown {
 }
 
 export function decode<Table extends keyof Written>(table: Table, stored: Stored<Written[Table]>): Written[Table] {
-  const row: Record<string, unknown> = {};
+  const row = { ...BLANKS[table] };
   for (const { field, kind } of COLUMNS[table])
     row[field] = decodeValue((stored as Record<string, unknown>)[field], kind);
   return row as unknown as Written[Table];
@@ -119,7 +126,7 @@ export function decode<Table extends keyof Written>(table: Table, stored: Stored
 
 /** As `decode`, from values in the order of the table's columns. */
 export function decodeValues<Table extends keyof Written>(table: Table, values: unknown[]): Written[Table] {
-  const row: Record<string, unknown> = {};
+  const row = { ...BLANKS[table] };
   let position = 0;
   for (const { field, kind } of COLUMNS[table]) row[field] = decodeValue(values[position++], kind);
   return row as unknown as Written[Table];

@@ -289,6 +289,58 @@ describe("a guess that may have been wrong", () => {
   });
 });
 
+describe.for(["before", "after"])("a receipt booked by hand %s a push's lookup, and guessed to be its own", (when) => {
+  /** T2 really paid P2, which began a day after P1. */
+  function guessed(codeTravels) {
+    const desk = till("A1", "A2");
+    const first = desk.attempt("A1", { providerRef: "P1", codeTravels });
+    if (when === "after") desk.lookup(proof("P1"));
+    desk.now += DAY;
+    const second = desk.attempt("A2", { providerRef: "P2", codeTravels });
+    desk.now += HOUR;
+    desk.book("T2", 100);
+    desk.lookup(proof("P1"));
+    return { desk, first, second };
+  }
+
+  test.for([false, true])("holds a later push that it may have paid (its time has come since: %s)", (timed) => {
+    const { desk, second } = guessed(false);
+    if (timed) desk.row(received("T2", 100, null, { occurredAt: second.createdAt }));
+    expect(desk.lookup(proof("P2"))).toBe("held");
+    desk.row(received("T1", 100, null, { occurredAt: START }));
+    expect(desk.balances).toEqual({ provider: -200, sales: 100, unmatched: 100 });
+  });
+
+  test("holds no push that began after the booking", () => {
+    const { desk } = guessed(false);
+    desk.now += 6 * MINUTE;
+    desk.attempt("A2", { providerRef: "P3" });
+    expect(desk.lookup(proof("P3"))).toBe("booked");
+  });
+
+  test("holds the receipt that bears the push's code, so that each order is paid once", () => {
+    const { desk, first, second } = guessed(true);
+    desk.row(received("T2", 100, second.id));
+    desk.lookup(proof("P2"));
+    expect(desk.row(received("T1", 100, first.id))).toBe("held");
+    expect(desk.balances).toEqual({ provider: -200, sales: 200 });
+    expect(desk.troubles).toEqual(["ambiguous"]);
+  });
+
+  test("holds no receipt with the code that is of another amount or request", () => {
+    const { desk, first } = guessed(true);
+    expect(desk.row(received("T3", 99, first.id))).toBe("booked");
+    expect(desk.row(received("T4", 100, first.id, { providerRef: "P9" }))).toBe("booked");
+  });
+
+  test("is borne out by the code, which frees a second payment that bears it", () => {
+    const { desk, first } = guessed(true);
+    expect(desk.row(received("T1", 100, first.id))).toBe("held");
+    desk.row(received("T2", 100, first.id));
+    expect(desk.troubles).toEqual(["excess"]);
+  });
+});
+
 test("a receipt that was booked apart does not pay again when it turns out to be a paid push's", () => {
   const desk = new Desk("till");
   desk.order("wallet", null);
@@ -328,7 +380,7 @@ test.for([
   expect(couldBePayer(shown, null)).toBe(true);
 });
 
-test("a guess is borne out only by both ids together", () => {
+test("a guess is borne out only by a report that names both halves", () => {
   const desk = twoPushes();
   desk.callback(received("T1", 100));
   desk.lookup([proof("P1"), proof("P1")]);

@@ -44,6 +44,22 @@ async function payUnannounced(shop: Shop, references: string[]) {
 }
 
 describe.for(databases)("repairing on $name", (database) => {
+  test("it gives a payment that was booked by its id alone the row's reference, and so its order", async () => {
+    await using shop = await openShop(database, { accounts: { partner: { ...PARTNER, claims: "all" } } });
+    await shop.order("1042");
+    for (const transactionId of ["A", "B"])
+      await shop.pay.payments.create({ account: "partner", transactionId, amount: "100", currency: "KES" });
+    const file = [A, { ...B, reference: "1042" }].map((line) => ({ ...line, at: "2027-03-01 12:00:00" }));
+
+    await compare(shop, file);
+    await compare(shop, file, { repair: true, preview: true });
+    expect(await shop.pay.orders.get("1042")).toMatchObject({ status: "pending" });
+    await compare(shop, file, { repair: true });
+
+    expect(await shop.pay.orders.get("1042")).toMatchObject({ status: "paid" });
+    expect(named(await shop.cases())).toEqual(["amount_differs B", "unmatched B"]);
+  });
+
   test("it books payments, summed fees and refunds under the operator's name, as its preview said", async () => {
     await using shop = await openShop(database, { accounts });
     await book(shop, [B, C]);

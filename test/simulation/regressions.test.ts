@@ -65,6 +65,22 @@ describe.for(databases)("on $name", (database) => {
     expect(await shop.payments()).toMatchObject([{ transactionId, order: "1042" }]);
   });
 
+  test("a receipt booked by hand, and guessed to be an older push's, is not counted again by its own push", async () => {
+    await using shop = await openTill(database);
+    const first = await shop.ownPush("first", "254722000001");
+    await first.follow({});
+    await shop.clock.advance("3h");
+    const second = await shop.ownPush("second", "254722000002");
+    const { transactionId } = second.payment;
+    await shop.pay.payments.create({ account: "till", transactionId, amount: "100", currency: "KES" });
+
+    await second.follow({ phone: "254722000002" });
+    await shop.pay.orders.check("second");
+    await first.payment.callback("c2b-confirmation").deliver();
+
+    expect(await shop.balances()).toMatchObject({ "provider:till": "200.00" });
+  });
+
   test("an order whose push was guessed to be a stranger's receipt is not credited again by its own", async () => {
     await using shop = await openShop(database, { simulated: { paybill: "mpesa" } });
     const paybill = shop.simulators.paybill!;

@@ -26,7 +26,7 @@ export type Receipt = Pick<
 
 /** The attempt's own payment, if the report is its other half. */
 export function otherHalfByAttempt(draft: Draft, attempt: Attempt, report: Report): Payment | undefined {
-  const payment = attempt.paymentId === null ? undefined : draft.one(need.paymentById(attempt.paymentId));
+  const payment = firstPaymentOf(draft, attempt);
   if (!payment) return undefined;
   return (report.transactionId ? payment.transactionId : payment.providerRef) === null ? payment : undefined;
 }
@@ -51,10 +51,18 @@ export function mayBeMislinked(draft: Draft, attempt: Attempt, money: Money): bo
   // Such a payment was first seen as early as the other request's prompt.
   const since = from - CLOCK_SKEW_MS - PROMPT_LIFE_MS;
   return draft.all(need.paymentsWithoutRequest(attempt.account, money.minor, since)).some((payment) => {
-    if (!payment.guessed || !couldPay({ ...payment, orderId: null }, attempt, from)) return false;
+    // Only a person gives a receipt without its time.
+    const source = payment.timeAssumed ? "operator" : payment.source;
+    if (!payment.guessed || !couldPay({ ...payment, source, orderId: null }, attempt, from)) return false;
     const named = orderNamed(draft, payment.reference, payment.typed);
     return typeof named === "string" || named.id === attempt.orderId || payment.pinned;
   });
+}
+
+/** Whether a guess has given this attempt a receipt. One that bears its code may be the true receipt of that money. */
+export function hasGuessedReceipt(draft: Draft, attempt: Attempt, money: Money): boolean {
+  const payment = firstPaymentOf(draft, attempt);
+  return payment !== undefined && payment.guessed && sameMoney(moneyOf(payment), money);
 }
 
 /** Whether a receipt that names this order could be its push's own, where a guess has given that push another. */
@@ -80,6 +88,10 @@ export function paymentsLacking(draft: Draft, account: string, receipt: Receipt,
     });
     return preferOrder(candidates, receipt.orderId);
   });
+}
+
+function firstPaymentOf(draft: Draft, { paymentId }: Attempt): Payment | undefined {
+  return paymentId === null ? undefined : draft.one(need.paymentById(paymentId));
 }
 
 function nearestFirst(find: (start: typeof earliest) => Payment[]): Payment[] {

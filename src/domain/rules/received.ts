@@ -6,7 +6,7 @@ import { need, token } from "../needs.ts";
 import type { Attempt, Key, Order, Payment } from "../records.ts";
 import type { Report } from "../report.ts";
 import { conflict, holdReport, otherMoney, type Evidence, type Finding } from "./finding.ts";
-import { mayBeMislinked, otherHalfByAttempt, paymentsLacking, receiptsFor } from "./halves.ts";
+import { hasGuessedReceipt, mayBeMislinked, otherHalfByAttempt, paymentsLacking, receiptsFor } from "./halves.ts";
 import { findAttempt, match, matchAgain } from "./matching.ts";
 import { orderNamed } from "./order-money.ts";
 import { applyToOrder, heldAt, moneyOf } from "./placing.ts";
@@ -38,20 +38,27 @@ export function decideReceived(draft: Draft, evidence: Evidence, chosen?: Order)
   const fresh = newPayment(draft, evidence, attempt, money, keys);
   const rivals = otherHalves(draft, fresh, report, attempt, chosen);
   const [half, rival] = rivals;
-  const bare = !report.transactionId && draft.account(account).provesWithoutReceipt;
-  if (!half && !(bare && attempt && mayBeMislinked(draft, attempt, money)))
+  if (!half && !(attempt && mayBeHiddenByGuess(draft, attempt, report, money)))
     return book(draft, fresh, evidence, attempt, chosen);
   const placedElsewhere =
     half?.pinned && half.orderId !== null && attempt !== undefined && half.orderId !== attempt.orderId;
   if (half && !rival && !placedElsewhere && (!chosen || half.orderId === chosen.id)) {
     const guessed = half.attemptId !== attempt?.id;
-    return addTo(draft, { ...half, guessed }, evidence, attempt, money);
+    // A person's receipt may be that of any push until now, and such a push finds the guess by this time.
+    const seenAt = evidence.source === "operator" ? fresh.seenAt : half.seenAt;
+    return addTo(draft, { ...half, guessed, seenAt }, evidence, attempt, money);
   }
   const detail = `A payment of ${describeMoney(money)} may be booked already, but nothing says as which payment.`;
   return {
     ...holdReport(draft, evidence, "ambiguous", detail, [...tokens(), token.amount(account, money.minor)]),
     rivals,
   };
+}
+
+function mayBeHiddenByGuess(draft: Draft, attempt: Attempt, report: Report, money: Money): boolean {
+  if (!draft.account(attempt.account).provesWithoutReceipt) return false;
+  if (!report.transactionId) return mayBeMislinked(draft, attempt, money);
+  return !report.providerRef && hasGuessedReceipt(draft, attempt, money);
 }
 
 function moneyReported({ report, source }: Evidence, attempt: Attempt | undefined): Money | undefined {
@@ -152,7 +159,7 @@ function addTo(draft: Draft, known: Payment, evidence: Evidence, attempt?: Attem
     return conflict(draft, evidence, detail, known);
   }
 
-  let payment = postFee(draft, withMissingFields(known, evidence, added), report.fee);
+  let payment = postFee(draft, withMissingFields(known, evidence, added, attempt), report.fee);
   if (payment !== known) draft.put("payments", payment);
   if (attempt) payment = attach(draft, payment, attempt);
   if (payment.reference !== known.reference) payment = matchAgain(draft, payment, "by_time");
@@ -164,7 +171,7 @@ function addTo(draft: Draft, known: Payment, evidence: Evidence, attempt?: Attem
 }
 
 /** The same object if the report adds nothing. */
-function withMissingFields(known: Payment, { report }: Evidence, added: Key[]): Payment {
+function withMissingFields(known: Payment, { report }: Evidence, added: Key[], attempt: Attempt | undefined): Payment {
   const gains: Partial<Payment> = {};
   if (known.transactionId === null && report.transactionId) gains.transactionId = report.transactionId;
   if (known.providerRef === null && report.providerRef) gains.providerRef = report.providerRef;
@@ -179,7 +186,8 @@ function withMissingFields(known: Payment, { report }: Evidence, added: Key[]): 
     gains.paidAt = report.occurredAt;
     gains.timeAssumed = false;
   }
-  if (known.guessed && report.transactionId && report.providerRef && added.length === 0) gains.guessed = false;
+  const namesPush = Boolean(report.providerRef) || attempt?.id === known.attemptId;
+  if (known.guessed && report.transactionId && namesPush && added.length === 0) gains.guessed = false;
   if (added.length === 0 && Object.keys(gains).length === 0) return known;
 
   const payment = { ...known, ...gains };

@@ -51,6 +51,8 @@ export function sqliteSettling({ database }: Connection, onCommit: (changes: Cha
       Promise.resolve(
         Array.from(needs, ([index, asked]) => {
           const table = TABLE_OF[index];
+          // Most books have no holds, and some no attempts.
+          if (asked.length > 4 && !prepared(`any ${table}`, () => `select 1 from ${table} limit 1`).get()) return [];
           const select = prepared(
             index,
             () => `select ${namesOf(COLUMNS[table])} from ${table} where ${CONDITIONS[index]}`,
