@@ -118,7 +118,10 @@ export class Repair {
 }
 
 /** The row's reference, if the payment is on no order for want of one. A person may have booked it by its id alone. */
-function namingFor(payment: ComparedPayment, entry: PaymentEntry | FeeEntry): Pick<PaymentEntry, "reference" | "typed"> | null {
+function namingFor(
+  payment: ComparedPayment,
+  entry: PaymentEntry | FeeEntry,
+): Pick<PaymentEntry, "reference" | "typed"> | null {
   const { kind, money, reference, typed } = entry;
   const wanted = payment.reference === null && payment.state !== "applied";
   return wanted && kind === "payment" && reference && sameMoney(money, grossOf(payment)) ? { reference, typed } : null;
