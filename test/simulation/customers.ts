@@ -89,6 +89,7 @@ export class Sale {
     }
     const [request, second] = simulator.requests(attempt.id);
     if (second) world.judge.accuse("doubled", attempt.id, "The customer was asked twice.");
+    if (request) world.judge.askedFor(reference, name, request.providerRef);
     // Nobody can pay on a page whose address was lost.
     const reachable = request && (request.redirectUrl === null || (attempt.redirectUrl ?? attempt.qrCode) !== null);
     if (reachable) await this.#answer(request, attempt.providerRef !== null);

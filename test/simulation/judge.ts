@@ -59,6 +59,12 @@ export class Judge {
     return truth;
   }
 
+  /** A prompt that was paid while it was being started is found to be this order's. */
+  askedFor(order: string, account: string, request: string): void {
+    const truth = this.#byName.get(`${account} request ${request}`);
+    if (truth) truth.meantFor ??= order;
+  }
+
   /** The books must not be over after any commit. */
   committed({ inserted, updated, appended }: Changes): void {
     const rows = [inserted, updated].flatMap((tables) => [...(tables.get("payments")?.values() ?? [])]) as Booked[];
