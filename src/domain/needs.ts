@@ -23,6 +23,8 @@ export const TABLE_OF = {
   paymentsWaiting: "payments",
   paymentsWithoutReceipt: "payments",
   paymentsWithoutRequest: "payments",
+  paymentsByHand: "payments",
+  paymentsSpeltOnce: "payments",
   refundByKey: "refunds",
   refundsOfPayment: "refunds",
   caseById: "cases",
@@ -64,6 +66,15 @@ function byReference<I extends Index>(index: I, normalised: string): Need<I> {
   return { index, token: token.reference(normalised), values: [normalised] };
 }
 
+function byAmount<I extends Index>(index: I): (account: string, minor: bigint, seenSince: number) => Need<I> {
+  return (account, minor, seenSince) => ({
+    index,
+    token: token.amount(account, minor),
+    values: [account, String(minor), String(seenSince)],
+    bound: seenSince,
+  });
+}
+
 export const need = {
   ordersByReference: (normalised: string) => byReference("ordersByReference", normalised),
   attemptById: (id: string) => byId("attemptById", id),
@@ -85,12 +96,9 @@ export const need = {
     token: token.amount(account, minor),
     values: [account, String(minor)],
   }),
-  paymentsWithoutRequest: (account: string, minor: bigint, seenSince: number): Need<"paymentsWithoutRequest"> => ({
-    index: "paymentsWithoutRequest",
-    token: token.amount(account, minor),
-    values: [account, String(minor), String(seenSince)],
-    bound: seenSince,
-  }),
+  paymentsWithoutRequest: byAmount("paymentsWithoutRequest"),
+  paymentsByHand: byAmount("paymentsByHand"),
+  paymentsSpeltOnce: byAmount("paymentsSpeltOnce"),
   refundByKey: (account: string, key: Key) => byKey("refundByKey", account, key),
   refundsOfPayment: (paymentId: string) => byId("refundsOfPayment", paymentId),
   caseById: (id: string) => byId("caseById", id),
@@ -115,6 +123,10 @@ const TOKENS_OF: { [I in Index]: (row: RowOf<I>) => string[] } = {
     payment.transactionId ? [] : [token.amount(payment.account, payment.amountMinor)],
   paymentsWithoutRequest: (payment) =>
     payment.providerRef && !payment.guessed ? [] : [token.amount(payment.account, payment.amountMinor)],
+  paymentsByHand: (payment) =>
+    payment.source === "operator" && !payment.providerRef ? [token.amount(payment.account, payment.amountMinor)] : [],
+  paymentsSpeltOnce: (payment) =>
+    payment.providerRef && !payment.moreKeys ? [token.amount(payment.account, payment.amountMinor)] : [],
   refundByKey: ({ account, key }) => (key ? [token.key(account, key)] : []),
   refundsOfPayment: (refund) => [token.id(refund.paymentId)],
   caseById: (found) => [token.id(found.id)],

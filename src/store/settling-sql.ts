@@ -2,6 +2,9 @@
 import type { Index } from "../domain/needs.ts";
 
 const BY_KEY = "id = (select owner_id from @keys where account = $1 and kind = $2 and value = $3)";
+const AMOUNT_SINCE = "amount_minor = cast($2 as bigint) and seen_at >= cast($3 as bigint)";
+// The `||` keeps the planner on the amount's index: the account's would scan its whole history.
+const BY_AMOUNT = `account || '' = $1 and ${AMOUNT_SINCE}`;
 
 export const CONDITIONS: Record<Index, string> = {
   ordersByReference: "normalised = $1",
@@ -12,9 +15,9 @@ export const CONDITIONS: Record<Index, string> = {
   paymentByKey: BY_KEY,
   paymentsWaiting: "waiting_for = $1",
   paymentsWithoutReceipt: "account = $1 and amount_minor = cast($2 as bigint) and transaction_id is null",
-  // The `||` keeps the planner on the amount's index: the account's would scan its whole history.
-  paymentsWithoutRequest:
-    "account || '' = $1 and amount_minor = cast($2 as bigint) and seen_at >= cast($3 as bigint) and (provider_ref is null or guessed = 1)",
+  paymentsWithoutRequest: `${BY_AMOUNT} and (provider_ref is null or guessed = 1)`,
+  paymentsByHand: `account = $1 and ${AMOUNT_SINCE} and source = 'operator' and provider_ref is null`,
+  paymentsSpeltOnce: `${BY_AMOUNT} and provider_ref is not null and more_keys is null`,
   refundByKey: BY_KEY,
   refundsOfPayment: "payment_id = $1",
   caseById: "id = $1",

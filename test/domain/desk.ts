@@ -21,6 +21,8 @@ const ACCOUNTS = {
 };
 
 const hasKey = (keys, [, kind, value]) => keys.includes(`${kind}:${value}`);
+const hasAmount = (row, [account, minor, since]) =>
+  row.account === account && row.amountMinor === BigInt(minor) && row.seenAt >= Number(since);
 /** What each need's values select, as in the stores' SQL. */
 const SELECTS = {
   ordersByReference: (row, [normalised]) => row.normalised === normalised,
@@ -32,11 +34,9 @@ const SELECTS = {
   paymentsWaiting: (row, [normalised]) => row.waitingFor === normalised,
   paymentsWithoutReceipt: (row, [account, minor]) =>
     row.account === account && row.amountMinor === BigInt(minor) && row.transactionId === null,
-  paymentsWithoutRequest: (row, [account, minor, since]) =>
-    row.account === account &&
-    row.amountMinor === BigInt(minor) &&
-    row.seenAt >= Number(since) &&
-    (!row.providerRef || row.guessed),
+  paymentsWithoutRequest: (row, values) => hasAmount(row, values) && (!row.providerRef || row.guessed),
+  paymentsByHand: (row, values) => hasAmount(row, values) && row.source === "operator" && !row.providerRef,
+  paymentsSpeltOnce: (row, values) => hasAmount(row, values) && row.providerRef !== null && !row.moreKeys,
   refundByKey: (row, values) => row.account === values[0] && hasKey([row.key], values),
   refundsOfPayment: (row, [id]) => row.paymentId === id,
   caseById: (row, [id]) => row.id === id,

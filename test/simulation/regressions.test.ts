@@ -99,6 +99,21 @@ describe.for(databases)("on $name", (database) => {
     expect(await shop.cases()).toMatchObject([{ kind: "unmatched", transactionId: payment.transactionId }]);
   });
 
+  test.for(["before", "after"])("a Wave checkout booked by hand %s it is listed counts once", async (when) => {
+    await using shop = await openShop(database, { simulated: { wave: "wave" } });
+    await shop.pay.orders.create({ reference: "wallet", amount: null, currency: "XOF" });
+    const checkout = shop.simulators.wave!.startedByShop({ amount: "1000", reference: "wallet" });
+    const { transactionId } = await checkout.pay({ callbacks: "dropped" });
+    const terms = { account: "wave", transactionId, amount: "1000", currency: "XOF", order: "wallet" };
+
+    if (when === "before") await shop.pay.payments.create(terms);
+    await shop.clock.advance("1h");
+
+    if (when === "before") expect(await shop.cases()).toMatchObject([{ kind: "ambiguous" }]);
+    else await expect(shop.pay.payments.create(terms)).rejects.toMatchObject({ code: "payment_differs" });
+    expect(await shop.pay.orders.get("wallet")).toMatchObject({ amountPaid: "1000" });
+  });
+
   test("a case about days that were never swept still names the first of them after another failure", async () => {
     await using shop = await openTill(database);
     await shop.app.close();

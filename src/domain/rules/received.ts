@@ -10,6 +10,7 @@ import { hasGuessedReceipt, mayBeMislinked, otherHalfByAttempt, paymentsLacking,
 import { findAttempt, match, matchAgain } from "./matching.ts";
 import { orderNamed } from "./order-money.ts";
 import { applyToOrder, heldAt, moneyOf } from "./placing.ts";
+import { otherSpellings } from "./spellings.ts";
 
 export function paymentsByKeys(draft: Draft, account: string, keys: Key[]): Payment[] {
   const found: Payment[] = [];
@@ -38,7 +39,8 @@ export function decideReceived(draft: Draft, evidence: Evidence, chosen?: Order)
   const fresh = newPayment(draft, evidence, attempt, money, keys);
   const rivals = otherHalves(draft, fresh, report, attempt, chosen);
   const [half, rival] = rivals;
-  if (!half && !(attempt && mayBeHiddenByGuess(draft, attempt, report, money)))
+  const [twin] = half ? [] : otherSpellings(draft, fresh, chosen?.id ?? attempt?.orderId ?? null);
+  if (!half && !twin && !(attempt && mayBeHiddenByGuess(draft, attempt, report, money)))
     return book(draft, fresh, evidence, attempt, chosen);
   const placedElsewhere =
     half?.pinned && half.orderId !== null && attempt !== undefined && half.orderId !== attempt.orderId;
@@ -48,7 +50,10 @@ export function decideReceived(draft: Draft, evidence: Evidence, chosen?: Order)
     const seenAt = evidence.source === "operator" ? fresh.seenAt : half.seenAt;
     return addTo(draft, { ...half, guessed, seenAt }, evidence, attempt, money);
   }
-  const detail = `A payment of ${describeMoney(money)} may be booked already, but nothing says as which payment.`;
+  const doubt = twin
+    ? `as ${twin.transactionId}, since the provider spells one id in several ways. If it is another payment, book it by hand with its time and order`
+    : "but nothing says as which payment";
+  const detail = `A payment of ${describeMoney(money)} may be booked already, ${doubt}.`;
   return {
     ...holdReport(draft, evidence, "ambiguous", detail, [...tokens(), token.amount(account, money.minor)]),
     rivals,
@@ -238,6 +243,8 @@ export function tokensOfPayment(draft: Draft, payment: Payment): string[] {
   const { account, attemptId } = payment;
   const tokens = keysOf(payment).map((key) => token.key(account, key));
   if (attemptId !== null) tokens.push(token.id(attemptId));
-  if (draft.account(account).provesWithoutReceipt) tokens.push(token.amount(account, payment.amountMinor));
+  const { provesWithoutReceipt, spellsIdsDifferently } = draft.account(account);
+  if (provesWithoutReceipt || (spellsIdsDifferently && payment.source === "operator"))
+    tokens.push(token.amount(account, payment.amountMinor));
   return tokens;
 }

@@ -55,6 +55,8 @@ export function first({ name, text, integer, sequence, keyed, numbered, forbid }
     `create index payments_by_time on ${name("payments")} (account, paid_at, id)`,
     `create index payments_by_amount on ${name("payments")} (amount_minor, seen_at)`,
     `create index payments_waiting on ${name("payments")} (waiting_for) where waiting_for is not null`,
+    `create index payments_by_hand on ${name("payments")} (account, amount_minor, seen_at)
+      where source = 'operator' and provider_ref is null`,
     `create index payments_without_receipt on ${name("payments")} (account, amount_minor) where transaction_id is null`,
 
     `create table ${name("refunds")} (
