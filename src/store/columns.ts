@@ -118,7 +118,7 @@ function decodeValue(value: unknown, kind: Kind): unknown {
 }
 
 export function decode<Table extends keyof Written>(table: Table, stored: Stored<Written[Table]>): Written[Table] {
-  const row = { ...BLANKS[table] };
+  const row: Record<string, unknown> = { ...BLANKS[table] };
   for (const { field, kind } of COLUMNS[table])
     row[field] = decodeValue((stored as Record<string, unknown>)[field], kind);
   return row as unknown as Written[Table];
@@ -126,7 +126,7 @@ export function decode<Table extends keyof Written>(table: Table, stored: Stored
 
 /** As `decode`, from values in the order of the table's columns. */
 export function decodeValues<Table extends keyof Written>(table: Table, values: unknown[]): Written[Table] {
-  const row = { ...BLANKS[table] };
+  const row: Record<string, unknown> = { ...BLANKS[table] };
   let position = 0;
   for (const { field, kind } of COLUMNS[table]) row[field] = decodeValue(values[position++], kind);
   return row as unknown as Written[Table];
