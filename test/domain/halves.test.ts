@@ -198,6 +198,16 @@ test("after a restore, a followed push reaches back to the backup", () => {
   expect(desk.lookup(proof("P1"))).toBe("duplicate");
 });
 
+test("after a restore, a followed push does not prefer a receipt since the backup to one as old as its order", () => {
+  const desk = till("A1");
+  desk.callback(received("own", 100));
+  desk.now += DAY;
+  desk.gaps = [{ from: START + HOUR, to: desk.now, recovered: true }];
+  desk.row(received("stranger's", 100, null, { occurredAt: START + 2 * HOUR }));
+  desk.attempt("A1", { followed: true, providerRef: "P1" });
+  expect(desk.lookup(proof("P1"))).toBe("held");
+});
+
 describe("a guess that may have been wrong", () => {
   function guessed(reference = null) {
     const desk = twoPushes();

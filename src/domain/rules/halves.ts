@@ -114,10 +114,12 @@ function couldPay(receipt: Receipt, attempt: Attempt, from: number): boolean {
   return (inTime(receipt.paidAt) || inTime(receipt.seenAt)) && couldBePayer(receipt.payerPhone, attempt.phone);
 }
 
-function earliest(draft: Draft, { followed, createdAt }: Attempt): number {
+function earliest(draft: Draft, attempt: Attempt): number {
+  const { followed, createdAt } = attempt;
   if (!followed) return createdAt - CLOCK_SKEW_MS;
-  // After a restore, the shop follows the pushes that were forgotten, however old they are by then.
-  return Math.min(createdAt - FOLLOW_DELAY_MS, gapUnderRepair(draft, createdAt)?.from ?? Infinity);
+  // After a restore, the shop follows the pushes that were forgotten, however old, so no receipt is the nearer.
+  const gap = gapUnderRepair(draft, createdAt);
+  return gap ? Math.min(gap.from, earliestOfAll(draft, attempt)) : createdAt - FOLLOW_DELAY_MS;
 }
 
 /** A push that the shop tells us of late can be as old as its order. */
