@@ -15,6 +15,8 @@ const SLICE = 64;
 interface Waiting {
   input: Input;
   bytes: number;
+  /** It follows the one before it in a slice, and must not be overtaken by going into another batch. */
+  follows?: boolean;
   resolve(result: unknown): void;
   reject(error: unknown): void;
 }
@@ -51,7 +53,10 @@ export class Settler {
   async settleAll<T extends InputType>(inputs: readonly (Input<T> & { type: T })[]): Promise<Result<T>[]> {
     const results: Result<T>[] = [];
     for (let start = 0; start < inputs.length; start += SLICE) {
-      results.push(...(await Promise.all(inputs.slice(start, start + SLICE).map((input) => this.settle<T>(input)))));
+      const first = this.waiting.length;
+      const settling = inputs.slice(start, start + SLICE).map((input) => this.settle<T>(input));
+      for (const waiting of this.waiting.slice(first + 1)) waiting.follows = true;
+      results.push(...(await Promise.all(settling)));
     }
     return results;
   }
@@ -75,8 +80,10 @@ export class Settler {
       await this.gather();
       // With two batches in flight, this process decides one while the database writes the other.
       const shared = this.store.concurrent && this.lanes.size < 2 && this.waiting.length >= WORTH_SHARING;
-      const batch = this.waiting.splice(0, Math.min(shared ? this.waiting.length >> 1 : Infinity, MAX_BATCH));
-      if (shared) this.openLane();
+      let size = Math.min(shared ? this.waiting.length >> 1 : Infinity, MAX_BATCH);
+      while (this.waiting[size]?.follows) size++;
+      const batch = this.waiting.splice(0, size);
+      if (shared && this.waiting.length > 0) this.openLane();
       for (const { bytes } of batch) this.waitingBytes -= bytes;
       if (batch.length > 0) await this.run(batch);
     } while (this.lanes.size < 2 ? this.waiting.length > 0 : this.waiting.length >= WORTH_SHARING / 2);

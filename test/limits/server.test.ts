@@ -197,7 +197,11 @@ describe.concurrent("a server under a cap on memory", { timeout: 180_000 }, () =
     await callApi(server.url, "POST /v1/orders", { reference: "A", amount: "1", currency: "KES" });
     const blocker = head("GET /v1/orders/A?wait=60s", { authorization: `Bearer ${ADMIN_KEY}` });
     const senders = await Promise.all(times(100, () => dial(server.url)));
-    for (const { socket } of senders) socket.write(blocker + head("GET /hooks/x").repeat(1500));
+    for (const [index, { socket }] of senders.entries()) {
+      socket.write(blocker + head("GET /hooks/x").repeat(1500));
+      // Node.js parses all that one turn of its loop has read before any connection can close, so these come in waves.
+      if (index % 10 === 9) await fetch(`${server.url}/healthz`);
+    }
 
     // Five of them fit within the limit.
     await new Promise((resolve) => {

@@ -9,7 +9,7 @@ import { systemClock } from "../../src/runtime/clock.ts";
 export function openShopDatabase({ database, schema }: { database: string; schema?: string }) {
   const dialect = schema
     ? new PostgresDialect({ pool: new pg.Pool({ connectionString: database, options: `-c search_path=${schema}` }) })
-    : new SqliteDialect({ database: new Database(`${database}.shop`) });
+    : new SqliteDialect({ database: new Database(`${database}.shop`).exec("pragma journal_mode = wal") });
   return new Kysely({ dialect });
 }
 
