@@ -67,7 +67,7 @@ export const handlerDelay: Scenario = {
   async run(bench) {
     const results = await alternate(bench, DATABASES, async ({ create }) => {
       await using run = new Run(bench);
-      let called = (_atMs: number): void => undefined;
+      let called: (atMs: number) => void = () => undefined;
       const pay = await createPaidOnce({
         mode: "test",
         database: await create(run),

@@ -69,7 +69,7 @@ describe.for(databases)("HTTP subscribers on $name", (database) => {
         }).pipe(response),
       "done",
     ],
-  ] as const)("an endpoint that %s costs only its own job", async ([_how, misbehave, state]) => {
+  ] as const)("an endpoint that %s costs only its own job", async ([, misbehave, state]) => {
     using endpoint = await openEndpoint((response, count) => (count === 1 ? misbehave(response) : response.end()));
     await using shop = await openShop(database, { subscribers: { shop: { ...endpoint.subscriber, timeout: "2s" } } });
     await sell(shop, "A");
