@@ -2,9 +2,9 @@ import { Worker } from "node:worker_threads";
 import type { Connection } from "./connection.ts";
 
 /** SQLite's own checkpoint, which is all that a quiet database needs, comes at this many pages of log. */
-export const AUTO_CHECKPOINT_PAGES = 16_000;
-const EVERY_ROWS = 20_000;
-const BUSY_WITHIN_MS = 4000;
+export const AUTO_CHECKPOINT_PAGES = 8000;
+const EVERY_ROWS = 10_000;
+const BUSY_WITHIN_MS = 2000;
 
 /**
  * Copying the log into the database takes a fifth of a busy writer's time, so a busy one has a thread do it. Nothing
