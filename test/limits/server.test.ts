@@ -121,7 +121,7 @@ describe.concurrent("a server under a cap on memory", { timeout: 180_000 }, () =
     await Promise.all(senders.map(({ answered }) => answered));
     const turnedAway = senders.map(({ answers }) => answers[0]?.status === 503 && answers[0].retryAfter);
     // Eight of the first kind, or 32 of the last, fill the room. How many more are refused depends on when each is read.
-    expect(turnedAway.slice(0, 60).filter(Boolean).length).toBeGreaterThan(0);
+    expect(turnedAway.slice(0, 60).filter(Boolean).length).toBeGreaterThan(40);
     expect(turnedAway.slice(60).filter(Boolean).length).toBeGreaterThan(0);
     expect(server.peakMib()).toBeLessThan(MOST_MIB);
   });
