@@ -6,62 +6,76 @@ import { MAX_JSON_BYTES } from "./bodies.ts";
 
 /** Connections that are idle or still sending. Past this the oldest is dropped, so a new one is never kept out. */
 const MAX_AWAITED = 4096;
-/** Requests that were sent before the one ahead of them was answered, over all connections. */
-const MAX_PIPELINED = 8192;
-const BODY_LIMIT_MS = 10 * SECOND;
+/** A header of a few bytes costs a hundred to keep. */
+const MAX_HEADERS = 100;
+const BODY_LIMIT_SECONDS = 10;
 /** An upload earns another second for each so many bytes, so a poor link can still send a large statement. */
 const UPLOAD_BYTES_A_SECOND = 8 * 1024;
 const TIMED_OUT = "HTTP/1.1 408 Request Timeout\r\nConnection: close\r\n\r\n";
 
+/** Node.js does not document this hook, but has no other that comes before it queues a request, or can stop it. */
+interface Parser {
+  onIncoming: (request: IncomingMessage, keepAlive: boolean) => number;
+}
+const STOP_PARSING = -1;
+
 interface Peer {
   /** The answer to its latest request. */
   response: ServerResponse | null;
+  /** Requests whose answers have not left yet. */
+  unanswered: number;
   mayUpload: boolean;
-  askedAt: number;
+  /** Spent on the latest request's body. */
+  seconds: number;
   bytesBefore: number;
-  pipelined: number;
 }
 
 export class Connections {
   private readonly peers = new Map<Socket, Peer>();
   /** Oldest first. It may also hold some that are now waiting for us. */
   private readonly awaited = new Set<Socket>();
-  private pipelined = 0;
 
   constructor(server: Server) {
-    server.on("connection", (socket: Socket) => this.open(socket));
+    // Node.js leaves out the rest in silence, so one more is kept, to show that there were too many.
+    server.maxHeadersCount = MAX_HEADERS + 1;
+    server.on("connection", (socket: Socket & { parser: Parser }) => this.open(socket, socket.parser));
     const timer = setInterval(() => this.cutSlowBodies(), SECOND).unref();
     server.on("close", () => clearInterval(timer));
   }
 
-  /** False if the request must be ignored, because its connection has been dropped. */
-  admit({ socket }: IncomingMessage, response: ServerResponse, mayUpload: boolean): boolean {
+  /** False if the request has been dealt with here. */
+  admit({ socket, rawHeaders }: IncomingMessage, response: ServerResponse, mayUpload: boolean): boolean {
     const peer = this.peers.get(socket);
     if (!peer) return false;
-    // Node.js gives a response its socket only when its turn comes, and holds any number of them meanwhile.
-    const behind = response.socket === null ? 1 : 0;
-    if (behind && this.pipelined >= MAX_PIPELINED) {
-      this.drop(socket);
-      return false;
-    }
-    peer.pipelined += behind;
-    this.pipelined += behind;
     peer.response = response;
     peer.mayUpload = mayUpload;
-    peer.askedAt = performance.now();
+    peer.seconds = 0;
     peer.bytesBefore = socket.bytesRead;
     response.on("finish", () => {
       if (!this.peers.has(socket)) return;
-      peer.pipelined -= behind;
-      this.pipelined -= behind;
+      peer.unanswered--;
       if (peer.response === response && response.req.complete) peer.response = null;
       this.await(socket);
     });
-    return true;
+    if (rawHeaders.length <= 2 * MAX_HEADERS) return true;
+    response.writeHead(431, { connection: "close" }).end();
+    return false;
   }
 
-  private open(socket: Socket): void {
-    this.peers.set(socket, { response: null, mayUpload: false, askedAt: 0, bytesBefore: 0, pipelined: 0 });
+  private open(socket: Socket, parser: Parser): void {
+    const peer: Peer = { response: null, unanswered: 0, mayUpload: false, seconds: 0, bytesBefore: 0 };
+    this.peers.set(socket, peer);
+    // Closing is not enough: Node.js would parse the rest of what it has read, which can be thousands of requests,
+    // and keep them all until it has done the same for every other connection that is ready.
+    const { onIncoming } = parser;
+    parser.onIncoming = (request, keepAlive) => {
+      if (isPipelining(peer)) {
+        this.drop(socket);
+        return STOP_PARSING;
+      }
+      peer.unanswered++;
+      return onIncoming(request, keepAlive);
+    };
     socket.on("close", () => this.drop(socket));
     this.await(socket);
   }
@@ -79,24 +93,27 @@ export class Connections {
     if (!atWork && !(peer && uploaded(oldest, peer) > MAX_JSON_BYTES)) this.drop(oldest);
   }
 
+  /** It counts its own turns, not the time: while we are too busy to read a body, its sender is not the slow one. */
   private cutSlowBodies(): void {
-    const now = performance.now();
     for (const [socket, peer] of this.peers) {
-      const { response, askedAt } = peer;
+      const { response } = peer;
       if (!response || response.req.complete) continue;
-      const earnedMs = (uploaded(socket, peer) / UPLOAD_BYTES_A_SECOND) * SECOND;
-      if (now <= askedAt + BODY_LIMIT_MS + earnedMs) continue;
+      if (++peer.seconds <= BODY_LIMIT_SECONDS + uploaded(socket, peer) / UPLOAD_BYTES_A_SECOND) continue;
       if (response.socket && !response.headersSent) socket.write(TIMED_OUT);
       this.drop(socket);
     }
   }
 
   private drop(socket: Socket): void {
-    this.pipelined -= this.peers.get(socket)?.pipelined ?? 0;
     this.peers.delete(socket);
     this.awaited.delete(socket);
     socket.destroy();
   }
+}
+
+/** For a peer that begins another request. It may have had its last answer a moment before we hear that it has left. */
+function isPipelining({ unanswered, response }: Peer): boolean {
+  return unanswered > (response?.writableEnded ? 1 : 0);
 }
 
 /** How much of an upload has come. One that has been refused counts for nothing. */

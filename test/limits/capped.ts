@@ -23,6 +23,7 @@ export async function openCapped(settings: Record<string, unknown> = {}) {
   const watch = setInterval(look, 250);
   return {
     url,
+    child,
     output,
     database: site.settings.database,
     /** The most resident memory that was seen, which also counts buffers. Infinite if the server has died. */
@@ -58,19 +59,21 @@ export async function dial(url: string) {
     heard();
   });
   const closed = new Promise((resolve) => socket.on("error", () => undefined).on("close", resolve));
+  void closed.then(() => heard());
   await once(socket, "connect");
   return {
     socket,
     answers,
     closed,
-    /** Sends the requests all at once, and waits for their answers or the connection's end. */
-    async ask(...requests: string[]) {
+    /** Waits for the answer, or the connection's end. */
+    async ask(request: string) {
       const before = answers.length;
-      socket.write(requests.join(""));
-      await new Promise((resolve) => {
-        heard = () => void (answers.length >= before + requests.length && resolve(null));
-        void closed.then(resolve);
-      });
+      if (!socket.destroyed) {
+        await new Promise((resolve) => {
+          heard = () => void ((answers.length > before || socket.destroyed) && resolve(null));
+          socket.write(request);
+        });
+      }
       return answers.slice(before);
     },
   };

@@ -32,6 +32,11 @@ describe.concurrent("a server under a cap on memory", { timeout: 180_000 }, () =
     expect(await raw(head("GET /healthz", { padding: "x".repeat(16_000) }))).toBe(200);
     expect(await raw(head("GET /healthz", { padding: "x".repeat(16_385) }))).toBe(431);
     expect(await raw(head(`POST /hooks/${"x".repeat(16_385)}`))).toBe(431);
+    // With the host's, which is always sent.
+    const headers = (count: number) => Object.fromEntries(times(count - 1, (n) => [`h${n}`, "x"]));
+    expect(await raw(head("GET /healthz", headers(100)))).toBe(200);
+    expect(await raw(head("GET /healthz", headers(101)))).toBe(431);
+    expect(await raw(head("GET /healthz", headers(2000)))).toBe(431);
 
     const json = (bytes: number) => '{"reference":"J","amount":"1","currency":"KES"}'.padEnd(bytes);
     expect((await callApi(url, "POST /v1/orders", json(65_536))).status).toBe(201);
@@ -83,6 +88,20 @@ describe.concurrent("a server under a cap on memory", { timeout: 180_000 }, () =
     expect(await upload.ask("\n")).toMatchObject([{ status: expect.toBeOneOf([200, 201]) }]);
   });
 
+  test("does not blame a sender for the time in which it could not read", async ({ expect }) => {
+    await using server = await openCapped();
+    const sender = await dial(server.url);
+    const [headers, body] = callback("T1").split("\r\n\r\n");
+    expect(await sender.ask(`${headers}\r\nexpect: 100-continue\r\n\r\n`)).toMatchObject([{ status: 100 }]);
+
+    server.child.kill("SIGSTOP");
+    await sleep(11_000);
+    server.child.kill("SIGCONT");
+    await fetch(`${server.url}/healthz`);
+
+    expect(await sender.ask(body)).toMatchObject([{ status: 200 }]);
+  });
+
   test("drops the oldest of too many idle connections, and still takes a callback", async ({ expect }) => {
     await using server = await openCapped();
     const idle = [];
@@ -119,10 +138,9 @@ describe.concurrent("a server under a cap on memory", { timeout: 180_000 }, () =
     expect(await real(server.url, "T1")).toBe(200);
 
     await Promise.all(senders.map(({ answered }) => answered));
-    const turnedAway = senders.map(({ answers }) => answers[0]?.status === 503 && answers[0].retryAfter);
-    // Eight of the first kind, or 32 of the last, fill the room. How many more are refused depends on when each is read.
-    expect(turnedAway.slice(0, 60).filter(Boolean).length).toBeGreaterThan(40);
-    expect(turnedAway.slice(60).filter(Boolean).length).toBeGreaterThan(0);
+    // Those that found room, or were not read in time, are cut off. bodies.test.ts has the exact count of the others.
+    const outcomes = senders.map(({ answers: [answer] }) => `${answer?.status} ${answer?.retryAfter}`);
+    expect(new Set(outcomes)).toEqual(new Set(["503 true", "408 false"]));
     expect(server.peakMib()).toBeLessThan(MOST_MIB);
   });
 
@@ -138,9 +156,9 @@ describe.concurrent("a server under a cap on memory", { timeout: 180_000 }, () =
     const flood = Promise.all([
       Promise.all(times(20, async () => (await dial(server.url)).ask(large))),
       Promise.all(
-        times(10, async () => {
+        times(100, async () => {
           const forger = await dial(server.url);
-          for (let round = 0; round < 10; round++) await forger.ask(...times(100, (n) => callback(`F${n}`, "a guess")));
+          for (let round = 0; round < 100; round++) await forger.ask(callback(`F${round}`, "a guess"));
           return forger.answers;
         }),
       ),
@@ -161,18 +179,21 @@ describe.concurrent("a server under a cap on memory", { timeout: 180_000 }, () =
   test("with its database stalled, ten times what may wait is answered 503, in flat memory", async ({ expect }) => {
     await using server = await openCapped({ workers: false });
     const staller = new Database(server.database).exec("begin immediate");
-    const senders = await Promise.all(times(10, () => dial(server.url)));
     // These fill the queue, and their connections then wait for the database.
-    const waiting = senders.map(({ ask }, sender) => ask(...times(520, (n) => callback(`W${sender}-${n}`))));
-    // The server's own patience is 20 s, after which the queue would have to be filled again.
+    const waiting = [];
+    for (let round = 0; round < 20; round++) {
+      const senders = await Promise.all(times(260, () => dial(server.url)));
+      waiting.push(...senders.map(({ ask }, sender) => ask(callback(`W${round}-${sender}`))));
+      await fetch(`${server.url}/healthz`);
+    }
+    // Past the server's own patience of 20 s, a batch fails and makes room for another.
     const stall = sleep(15_000).then(() => staller.close());
-    await sleep(1000);
 
-    const again = times(100, () => callback("again"));
+    const again = callback("again");
     const excess = Promise.all(
-      times(10, async () => {
+      times(100, async () => {
         const sender = await dial(server.url);
-        for (let round = 0; round < 45 && staller.open; round++) await sender.ask(...again);
+        for (let round = 0; round < 450 && staller.open; round++) await sender.ask(again);
         return sender.answers;
       }),
     );
@@ -192,22 +213,23 @@ describe.concurrent("a server under a cap on memory", { timeout: 180_000 }, () =
     expect(server.peakMib()).toBeLessThan(MOST_MIB);
   });
 
-  test("drops connections that pile requests behind one that is not answered", async ({ expect }) => {
+  test("closes hundreds of connections that pipeline at the same instant, in flat memory", async ({ expect }) => {
     await using server = await openCapped();
     await callApi(server.url, "POST /v1/orders", { reference: "A", amount: "1", currency: "KES" });
     const blocker = head("GET /v1/orders/A?wait=60s", { authorization: `Bearer ${ADMIN_KEY}` });
-    const senders = await Promise.all(times(100, () => dial(server.url)));
-    for (const [index, { socket }] of senders.entries()) {
-      socket.write(blocker + head("GET /hooks/x").repeat(1500));
-      // Node.js parses all that one turn of its loop has read before any connection can close, so these come in waves.
-      if (index % 10 === 9) await fetch(`${server.url}/healthz`);
-    }
+    // Node.js answers the last two by itself.
+    const piles = [head("GET /hooks/x"), "GET / HTTP/1.1\r\n\r\n", head("GET /", { expect: "x" })].flatMap((request) =>
+      ["", blocker].map((first) => first + request.repeat(1500)),
+    );
+    const senders = await Promise.all(times(600, () => dial(server.url)));
+    await fetch(`${server.url}/healthz`);
 
-    // Five of them fit within the limit.
-    await new Promise((resolve) => {
-      let closed = 0;
-      for (const sender of senders) void sender.closed.then(() => ++closed === 90 && resolve(null));
-    });
+    // So that it finds them all in one turn of its loop.
+    server.child.kill("SIGSTOP");
+    senders.forEach(({ socket }, index) => socket.write(piles[index % piles.length]));
+    server.child.kill("SIGCONT");
+
+    await Promise.all(senders.map(({ closed }) => closed));
     expect(await real(server.url, "T1")).toBe(200);
     expect(server.peakMib()).toBeLessThan(MOST_MIB);
   });
