@@ -3,10 +3,15 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { SECOND } from "../domain/time.ts";
 import type { AccountSettings } from "../providers/account.ts";
 import type { Token, TokenCache } from "../providers/shared/client.ts";
+import { repeat } from "../runtime/repeat.ts";
 import type { Engine } from "../settlement/engine.ts";
-import { claimToken, storedAccount, updateAccount } from "../store/accounts.ts";
+import { claimToken, storedAccount, updateAccount, type StoredAccount } from "../store/accounts.ts";
 
-const CLAIM_MS = 25 * SECOND;
+/** Short, and renewed while the provider is being asked, so that a node that dies holds the others up little. */
+const CLAIM_MS = 5 * SECOND;
+const RENEW_EVERY_MS = SECOND;
+/** Longer than a fetch can take. */
+const LONGEST_WAIT_MS = 25 * SECOND;
 const LOOK_EVERY_MS = 50;
 const [NONCE_BYTES, TAG_BYTES] = [12, 16];
 
@@ -18,6 +23,8 @@ export function sharedTokens({ store, clock }: Engine, { name, secrets, baseUrl 
   let loading: Promise<Token> | undefined;
   const usable = (found: Token | null, refused?: string): found is Token =>
     found !== null && found.value !== refused && found.expiresAt > clock.now();
+  const update = (changes: Partial<StoredAccount>): Promise<void> =>
+    store.write((transaction) => updateAccount(transaction, name, changes));
 
   async function load(fetch: () => Promise<Token>, refused?: string): Promise<Token> {
     for (let waitedMs = 0; ; waitedMs += LOOK_EVERY_MS) {
@@ -27,16 +34,23 @@ export function sharedTokens({ store, clock }: Engine, { name, secrets, baseUrl 
       const shared = value ? { value, expiresAt: stored?.tokenExpiresAt ?? 0 } : null;
       if (usable(shared, refused)) return shared;
       const now = clock.now();
-      if (waitedMs >= CLAIM_MS || (await claimToken(store, name, sealed, now, now + CLAIM_MS))) break;
+      if (waitedMs >= LONGEST_WAIT_MS || (await claimToken(store, name, sealed, now, now + CLAIM_MS))) break;
       await sleep(LOOK_EVERY_MS);
     }
+    let renewal = Promise.resolve();
+    const stopRenewing = repeat(
+      RENEW_EVERY_MS,
+      () => (renewal = update({ tokenClaimedUntil: clock.now() + CLAIM_MS })),
+    );
     let changes = {};
     try {
       const fresh = await fetch();
       changes = { token: seal(key, fresh.value), tokenExpiresAt: Math.floor(fresh.expiresAt) };
       return fresh;
     } finally {
-      await store.write((transaction) => updateAccount(transaction, name, { ...changes, tokenClaimedUntil: null }));
+      stopRenewing();
+      await Promise.allSettled([renewal]);
+      await update({ ...changes, tokenClaimedUntil: null });
     }
   }
 

@@ -1,0 +1,35 @@
+import { describe, expect, test } from "vitest";
+import { sharedTokens } from "../../src/collection/tokens.ts";
+import { storedAccount } from "../../src/store/accounts.ts";
+import { databases } from "../support/databases.ts";
+import { openShop } from "../support/shop.ts";
+
+describe.for(databases)("the claim to fetch a token ($name)", (database) => {
+  test("lasts while its node waits for the provider, and ends five seconds after that node's last word", async () => {
+    await using shop = await openShop(database, { workers: false });
+    const { engine, config } = shop.app;
+    const { store, clock } = engine;
+    const claimLeftMs = async () => (await storedAccount(store, "partner")).tokenClaimedUntil - clock.now();
+    let alive = true;
+    const write = (work) => (alive ? store.write(work) : Promise.resolve());
+    const dying = sharedTokens({ ...engine, store: { ...store, read: store.read, write } }, config.accounts[0]);
+    let answer;
+    const slow = dying.get(() => new Promise((resolve) => (answer = resolve)));
+    await expect.poll(claimLeftMs, { timeout: 30_000 }).toBe(5000);
+
+    await shop.clock.advance("15s");
+    await expect.poll(claimLeftMs, { timeout: 30_000 }).toBe(5000);
+
+    alive = false;
+    await shop.clock.advance("5s");
+    const claimsSeen = [];
+    const token = await sharedTokens(engine, config.accounts[0]).get(async () => {
+      claimsSeen.push(await claimLeftMs());
+      return { value: "second", expiresAt: clock.now() + 60_000 };
+    });
+    // It took the claim over, rather than tiring of the wait and going ahead without one.
+    expect([token, claimsSeen]).toEqual(["second", [5000]]);
+    answer({ value: "first", expiresAt: 0 });
+    await slow;
+  });
+});
