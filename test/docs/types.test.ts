@@ -16,9 +16,9 @@ let errorsIn: (file: string) => string;
 
 beforeAll(() => {
   // Each subpath leads to its source, so that no stale build can hide a mistake.
-  const paths = Object.entries<string>(readJson(ROOT, "package.json").exports).map(([subpath, built]) => [
+  const paths = Object.entries<{ default?: string }>(readJson(ROOT, "package.json").exports).map(([subpath, entry]) => [
     join("paidonce", subpath),
-    [built.replace("./dist", join(ROOT, "src")).replace(/\.js$/, ".ts")],
+    [entry.default?.replace("./dist", join(ROOT, "src")).replace(/\.js$/, ".ts")],
   ]);
   const { options } = ts.convertCompilerOptionsFromJson(
     { ...readJson(ROOT, "tsconfig.json").compilerOptions, paths: Object.fromEntries(paths) },

@@ -28,70 +28,73 @@ test("publint finds nothing", async () => {
   expect((await run(ROOT, [tool("publint"), "run", tarball, "--strict"])).stdout).toContain("All good");
 });
 
-// The rule predates `require` of ES modules, which every supported Node.js has.
-test("attw finds nothing but that require() meets an ES module", { timeout: INSTALL_LIMIT_MS }, async () => {
-  const options = ["--profile=strict", "--no-definitely-typed", "--ignore-rules=cjs-resolves-to-esm"];
+test("attw finds nothing", { timeout: INSTALL_LIMIT_MS }, async () => {
+  const options = ["--profile=strict", "--no-definitely-typed"];
   expect((await run(ROOT, [tool("attw"), tarball, ...options])).stdout).toContain("No problems found");
 });
 
 describe.for([
-  { from: "a tarball", source: async () => `file:${tarball}` },
-  { from: "git", source: gitUrl },
-])("installed from $from", { timeout: INSTALL_LIMIT_MS }, ({ source }) => {
-  const place = scratch("consumer");
-  let project: string;
+  { from: "a tarball", module: "node16", source: async () => `file:${tarball}` },
+  { from: "git", module: "nodenext", source: gitUrl },
+])(
+  "installed from $from, with TypeScript's module set to $module",
+  { timeout: INSTALL_LIMIT_MS },
+  ({ source, module }) => {
+    const place = scratch("consumer");
+    let project: string;
 
-  beforeAll(async () => {
-    project = await installProject("test/package/consumer", place.path, await source());
-  }, INSTALL_LIMIT_MS);
-  afterAll(() => place[Symbol.dispose]());
+    beforeAll(async () => {
+      project = await installProject("test/package/consumer", place.path, await source());
+    }, INSTALL_LIMIT_MS);
+    afterAll(() => place[Symbol.dispose]());
 
-  /** Compiles a file of the consumer as both kinds of module, runs both, and gives what they printed. */
-  async function asBothKinds(name: string, ...options: string[]) {
-    const files = [`${name}.mts`, `${name}.cts`];
-    for (const file of files) copyFileSync(join(project, `${name}.ts`), join(project, file));
-    const strict = ["--strict", "--module", "nodenext", "--target", "es2022", "--lib", "es2023", "--types", "node"];
-    await run(project, [tool("tsc"), ...strict, ...options, ...files]);
-    const outputs = ["mjs", "cjs"].map((kind) => run(project, [process.execPath, `${name}.${kind}`, `${kind}.db`]));
-    return (await Promise.all(outputs)).map(({ stdout }) => stdout.trim());
-  }
+    /** Compiles a file of the consumer as both kinds of module, runs both, and gives what they printed. */
+    async function asBothKinds(name: string, ...options: string[]) {
+      const files = [`${name}.mts`, `${name}.cts`];
+      for (const file of files) copyFileSync(join(project, `${name}.ts`), join(project, file));
+      const strict = ["--strict", "--module", module, "--target", "es2022", "--lib", "es2023", "--types", "node"];
+      await run(project, [tool("tsc"), ...strict, ...options, ...files]);
+      const outputs = ["mjs", "cjs"].map((kind) => run(project, [process.execPath, `${name}.${kind}`, `${kind}.db`]));
+      return (await Promise.all(outputs)).map(({ stdout }) => stdout.trim());
+    }
 
-  test("it holds the build, and no source, test or optional peer", () => {
-    expect(
-      readdirSync(join(project, "node_modules/paidonce"))
-        .filter((name) => name !== "node_modules")
-        .sort(),
-    ).toEqual(["LICENSE", "README.md", "dist", "package.json"]);
-    expect(
-      readdirSync(join(project, "node_modules")).filter((name) => /^(drizzle-orm|@prisma|vite)$/.test(name)),
-    ).toEqual([]);
-  });
+    test("it holds the build, and no source, test or optional peer", () => {
+      expect(
+        readdirSync(join(project, "node_modules/paidonce"))
+          .filter((name) => name !== "node_modules")
+          .sort(),
+      ).toEqual(["LICENSE", "README.md", "dist", "package.json"]);
+      expect(
+        readdirSync(join(project, "node_modules")).filter((name) => /^(drizzle-orm|@prisma|vite)$/.test(name)),
+      ).toEqual([]);
+    });
 
-  test("the command counts a payment, and serves the console", async () => {
-    const command = join(project, "node_modules/.bin/paidonce");
-    const port = await freePort();
-    await run(project, [command, "init", "--providers", "mpesa", "--simulated", "--port", String(port)]);
-    const config = join(project, "paidonce.yaml");
-    writeFileSync(config, readFileSync(config, "utf8").replace(`:${port + 1}`, `:${await freePort()}`));
-    await using server = startProcess([command, "simulate", "serve"], { cwd: project });
-    const [, url] = await server.printed(/The console is at (\S+)\./);
+    test("the command counts a payment, and serves the console", async () => {
+      const command = join(project, "node_modules/.bin/paidonce");
+      const port = await freePort();
+      await run(project, [command, "init", "--providers", "mpesa", "--simulated", "--port", String(port)]);
+      const config = join(project, "paidonce.yaml");
+      writeFileSync(config, readFileSync(config, "utf8").replace(`:${port + 1}`, `:${await freePort()}`));
+      await using server = startProcess([command, "simulate", "serve"], { cwd: project });
+      const [, url] = await server.printed(/The console is at (\S+)\./);
 
-    await run(project, [command, "simulate", "pay", "1042", "--times", "3"]);
-    const { stdout } = await run(project, [command, "payments", "--json"]);
-    expect(JSON.parse(stdout).data).toHaveLength(1);
+      await run(project, [command, "simulate", "pay", "1042", "--times", "3"]);
+      const { stdout } = await run(project, [command, "payments", "--json"]);
+      expect(JSON.parse(stdout).data).toHaveLength(1);
 
-    const [, script = ""] = /src="([^"]+\.js)"/.exec(await (await fetch(url)).text()) ?? [];
-    expect((await fetch(new URL(script, url))).headers.get("content-type")).toContain("text/javascript");
-  });
+      const [, script = ""] = /src="([^"]+\.js)"/.exec(await (await fetch(url)).text()) ?? [];
+      expect((await fetch(new URL(script, url))).headers.get("content-type")).toContain("text/javascript");
+    });
 
-  test("the library works from ESM and CommonJS, under strict types with no skipLibCheck", async () => {
-    const printed = JSON.stringify({ amountPaid: "1450.00", refused: true, oneCopy: true });
-    expect(await asBothKinds("shop")).toEqual([printed, printed]);
-  });
+    test("the library works from ESM and CommonJS, under strict types with no skipLibCheck", async () => {
+      const printed = JSON.stringify({ amountPaid: "1450.00", refused: true, oneCopy: true });
+      expect(await asBothKinds("shop")).toEqual([printed, printed]);
+    });
 
-  // Drizzle's own declarations need skipLibCheck.
-  test("paidonce/drizzle works once its peer is there", async () => {
-    symlinkSync(join(ROOT, "node_modules/drizzle-orm"), join(project, "node_modules/drizzle-orm"));
-    expect(await asBothKinds("drizzle", "--skipLibCheck")).toEqual(["function", "function"]);
-  });
-});
+    // Drizzle's own declarations need skipLibCheck.
+    test("paidonce/drizzle works once its peer is there", async () => {
+      symlinkSync(join(ROOT, "node_modules/drizzle-orm"), join(project, "node_modules/drizzle-orm"));
+      expect(await asBothKinds("drizzle", "--skipLibCheck")).toEqual(["function", "function"]);
+    });
+  },
+);
