@@ -1,3 +1,4 @@
+import { dirname, join } from "node:path";
 import type { GlobalOptions } from "./command.ts";
 
 export function shellQuoted(word: string): string {
@@ -8,4 +9,8 @@ export function shellQuoted(word: string): string {
 export function commandLine({ config }: GlobalOptions, words: string): string {
   const program = process.env.npm_command ? "npx paidonce" : "paidonce";
   return [program, ...(config === "paidonce.yaml" ? [] : ["--config", shellQuoted(config)]), words].join(" ");
+}
+
+export function envBeside({ config }: GlobalOptions): string {
+  return join(dirname(config), ".env");
 }

@@ -13,8 +13,12 @@ export interface PageOptions {
 }
 
 export function operate<T>(options: GlobalOptions & ActOptions, work: (pay: Operations) => Promise<T>): Promise<T> {
-  const name = parse(identifier, options.operator ?? systemUser(), "--operator");
+  const name = operatorOf(options);
   return withApp(options, (app) => work(operationsFor({ app, name })));
+}
+
+export function operatorOf({ operator }: GlobalOptions & ActOptions): string {
+  return parse(identifier, operator ?? systemUser(), "--operator");
 }
 
 function systemUser(): string {

@@ -31,16 +31,3 @@ export function addStatements(root: Command): void {
     .option("--reconciliation <id>", "for gaps: only this run's")
     .option("--force", "replace the file if it exists");
 }
-
-export function addInspectStatement(inspect: Command): void {
-  command(inspect, "statement <file>", "show the payments, fees and refunds in a statement", {
-    examples: [
-      "inspect statement march.xlsx --provider mpesa",
-      "inspect statement day.csv --provider pawapay --currency XOF",
-    ],
-    load: async () => (await import("../commands/inspect-statement.ts")).inspect,
-  })
-    .requiredOption("--provider <id>")
-    .option("--currency <code>", "for a file that names none")
-    .option("--date <date>", "a day that it covers, to settle whether 03/04 is in March or April");
-}

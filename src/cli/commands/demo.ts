@@ -13,7 +13,7 @@ import { openShop, SWEEP_EVERY, type Shop } from "../demo/shop.ts";
 import { Traffic } from "../demo/traffic.ts";
 import { counted } from "../output.ts";
 import { progress } from "../progress.ts";
-import { stopSignal } from "./serve.ts";
+import { stopSignal } from "../serving.ts";
 
 const CUSTOMER_EVERY_MS = 3 * SECOND;
 const TICK_MS = 100;

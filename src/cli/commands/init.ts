@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import { z } from "zod";
 import { parse } from "../../api/operations/input.ts";
 import { providerNamed } from "../../config/accounts.ts";
@@ -9,7 +9,7 @@ import { PaidOnceError } from "../../domain/errors.ts";
 import type { Action } from "../command.ts";
 import { variableFor, type NewAccount } from "../init/accounts.ts";
 import { filesFor, type Plan } from "../init/files.ts";
-import { commandLine } from "../invocation.ts";
+import { commandLine, envBeside } from "../invocation.ts";
 
 interface Options {
   providers?: string;
@@ -21,7 +21,7 @@ interface Options {
 
 export const init: Action<Options> = async (options) => {
   const { config } = options;
-  const env = join(dirname(config), ".env");
+  const env = envBeside(options);
   const taken = [config, env].find((path) => existsSync(path));
   if (taken)
     throw refusal(

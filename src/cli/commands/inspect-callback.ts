@@ -1,10 +1,10 @@
+import { readFile } from "node:fs/promises";
 import { providerNamed } from "../../config/accounts.ts";
-import { PaidOnceError } from "../../domain/errors.ts";
+import { messageOf, PaidOnceError } from "../../domain/errors.ts";
 import { routesOf } from "../../providers/account.ts";
 import { Body } from "../../providers/shared/body.ts";
 import { inspectCallback } from "../../providers/shared/inspect.ts";
 import type { Action } from "../command.ts";
-import { readInput } from "../files.ts";
 import { table } from "../output.ts";
 
 export const inspect: Action<{ provider: string; route?: string; contentType?: string }> = async (options, file) => {
@@ -16,7 +16,10 @@ export const inspect: Action<{ provider: string; route?: string; contentType?: s
       detail: `--route: ${provider.name} needs one of ${routes.join(", ")}.`,
     });
   }
-  const json = inspectCallback(provider, new Body(await readInput(file), options.contentType, route));
+  const bytes = await readFile(file).catch((error: unknown) => {
+    throw new PaidOnceError("invalid_request", { detail: `The file cannot be read: ${messageOf(error)}.` });
+  });
+  const json = inspectCallback(provider, new Body(bytes, options.contentType, route));
   const rows = json.reports.map(({ kind, transactionId, originalTransactionId, reference, amount, currency }) => ({
     kind,
     transaction: transactionId,

@@ -2,20 +2,22 @@ import type { Operations } from "../../api/operations/index.ts";
 import { wasCreated } from "../../api/operations/input.ts";
 import { PaidOnceError } from "../../domain/errors.ts";
 import type { PaymentView } from "../../domain/views.ts";
-import type { Action, ActOptions, Printed } from "../command.ts";
+import type { Action, ActOptions, GlobalOptions, Printed } from "../command.ts";
 import { adviseNewKey, operate, printedPage, type PageOptions } from "../operate.ts";
 import { facts, money, section, when } from "../output.ts";
 import { paymentRow } from "../views.ts";
 
 type Filter = PageOptions & { account?: string; order?: string; state?: PaymentView["state"] };
 
-export const list: Action<Filter> = async (options, q?: string) => {
+export const list: Action<Filter> = (options) => listed(options);
+
+export const search: Action<Filter> = (options, text) => listed(options, text);
+
+async function listed(options: Filter & GlobalOptions, q?: string): Promise<Printed> {
   const { account, order, state, limit, after } = options;
   const page = await operate(options, (pay) => pay.payments.list({ q, account, order, state, limit, after }));
   return printedPage(page, paymentRow, "No payments.");
-};
-
-export const search = list;
+}
 
 export const show: Action = (options, name) =>
   operate(options, async (pay) => {

@@ -2,9 +2,10 @@ import { z } from "zod";
 import { parse } from "../../api/operations/input.ts";
 import { recover } from "../../collection/recover.ts";
 import { duration, instant } from "../../config/values.ts";
+import { timeOn } from "../../reconciliation/days.ts";
 import type { Action } from "../command.ts";
 import { withApp } from "../open.ts";
-import { printable, table } from "../output.ts";
+import { table } from "../output.ts";
 
 const sinceSchema = z.union([instant, duration.transform((spanMs) => Date.now() - spanMs), z.iso.date()], {
   error: "must be a time with its zone, a date, or a span such as 6h",
@@ -12,15 +13,12 @@ const sinceSchema = z.union([instant, duration.transform((spanMs) => Date.now() 
 
 export const recoverSince: Action<{ since: string; account?: string; restored?: boolean }> = async (options) => {
   const since = parse(sinceSchema, options.since, "--since");
-  const { DateTime } = await import("luxon");
   const recovery = await withApp(options, (app) => {
     const lines = options.account ? [app.line(options.account)] : [...app.lines.values()];
-    const startFor = (zone: string): number =>
-      typeof since === "number" ? since : DateTime.fromISO(since, { zone }).toMillis();
     return recover(app.engine, {
       lines,
       everyAccount: lines.length === app.lines.size,
-      since: (line) => startFor(line.account.timezone),
+      since: (line) => (typeof since === "number" ? since : timeOn(since, line.account.timezone)),
       restored: options.restored,
     });
   });
@@ -31,9 +29,7 @@ export const recoverSince: Action<{ since: string; account?: string; restored?: 
       `No listing at ${unlisted.join(", ")}: follow the forgotten attempts, or reconcile a statement with --repair.`,
     held > 0 && `Events held for a person: ${held}. See the jobs whose state is held.`,
   ].filter((note) => note !== false);
-  const problems = accounts.flatMap(({ account, problems: found }) =>
-    found.map((problem) => printable(`${account}: ${problem}`)),
-  );
+  const problems = accounts.flatMap(({ account, problems: found }) => found.map((problem) => `${account}: ${problem}`));
   const rows = accounts.map(({ account, listed, lookedUp, booked }) => ({
     account,
     listed,

@@ -1,11 +1,8 @@
-import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { listen } from "../../api/server.ts";
-import { openApp } from "../../app.ts";
-import type { Config } from "../../config/config.ts";
 import { print, type Action } from "../command.ts";
 import { loadConfig } from "../open.ts";
+import { serveUntil, stopSignal } from "../serving.ts";
 import { starterLines, writeStarter } from "../starter.ts";
 
 export const serve: Action<{ starter?: boolean }> = async (options) => {
@@ -18,31 +15,3 @@ export const serve: Action<{ starter?: boolean }> = async (options) => {
     print(options, { json: { url }, lines }, 0);
   });
 };
-
-export async function serveUntil(
-  stopped: Promise<unknown>,
-  config: Config,
-  announce: (url: string) => void,
-): Promise<void> {
-  const app = await openApp(config);
-  const { logger, store } = app.engine;
-  try {
-    await app.start();
-    const server = await listen(app);
-    logger.info({ url: server.url, mode: config.mode, database: store.dialect, workers: config.workers }, "listening");
-    announce(server.url);
-
-    await stopped;
-    logger.info({}, "stopping");
-    await server.close();
-  } finally {
-    await app.close();
-  }
-}
-
-/** Under npm, one Ctrl-C arrives twice, so further signals are ignored. The stop has its own time limits. */
-export function stopSignal(): Promise<unknown> {
-  const signals = ["SIGINT", "SIGTERM"];
-  for (const signal of signals) process.on(signal, () => undefined);
-  return Promise.race(signals.map((signal) => once(process, signal)));
-}

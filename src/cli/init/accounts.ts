@@ -1,9 +1,9 @@
 // An account's lines in a new configuration. The keys come from its provider's schema.
-import { randomBytes } from "node:crypto";
 import { z } from "zod";
 import type { Provider } from "../../providers/provider.ts";
 import { isSecretSchema } from "../../providers/shared/secrets.ts";
 import { simulate } from "../../testing/index.ts";
+import { newSecret } from "../secrets.ts";
 
 export interface NewAccount {
   name: string;
@@ -18,10 +18,6 @@ export interface Lines {
 
 /** The secrets that we choose, and the provider does not issue. */
 const OURS = new Set(["urlSecret", "secret", "secretHash"]);
-
-export function newSecret(): string {
-  return randomBytes(24).toString("hex");
-}
 
 export function variableFor(account: string, key: string): string {
   return `${account}_${key.replace(/[A-Z]/g, "_$&")}`.replaceAll("-", "_").toUpperCase();

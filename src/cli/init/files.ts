@@ -1,5 +1,6 @@
 import type { Mode } from "../../domain/report.ts";
-import { accountLines, newSecret, type NewAccount } from "./accounts.ts";
+import { newSecret } from "../secrets.ts";
+import { accountLines, type NewAccount } from "./accounts.ts";
 
 export interface Plan {
   accounts: NewAccount[];

@@ -2,9 +2,9 @@ import { invalidConfiguration } from "../../config/faults.ts";
 import { messageOf } from "../../domain/errors.ts";
 import { simulate, type Simulator } from "../../testing/index.ts";
 import { print, type Action } from "../command.ts";
-import { serveUntil, stopSignal } from "../commands/serve.ts";
-import { commandLine } from "../invocation.ts";
+import { commandLine, envBeside } from "../invocation.ts";
 import { table } from "../output.ts";
+import { serveUntil, stopSignal } from "../serving.ts";
 import { loadSimulation } from "./simulated-accounts.ts";
 
 export const serve: Action<{ server: boolean }> = async (options) => {
@@ -16,7 +16,7 @@ export const serve: Action<{ server: boolean }> = async (options) => {
     const server = url
       ? [
           `paidonce is listening on ${url}, in test mode.`,
-          `The console is at ${url}/console. Sign in with the adminKey: PAIDONCE_ADMIN_KEY in .env.`,
+          `The console is at ${url}/console. Sign in with the adminKey: PAIDONCE_ADMIN_KEY in ${envBeside(options)}.`,
           "",
         ]
       : [];

@@ -1,4 +1,3 @@
-// The commands for getting started, and for looking after an installation.
 import type { Command } from "commander";
 import { command, group } from "../command.ts";
 
@@ -60,16 +59,4 @@ export function addGettingStarted(root: Command): void {
     "default: all that is left",
   );
   at(add("payments", "list what was really paid at a simulator", "simulate payments"));
-}
-
-export function addUpkeep(root: Command): void {
-  command(root, "doctor", "check the database, clock, credentials, public URL, proxy and rejected callbacks", {
-    examples: ["doctor", "doctor --json"],
-    load: async () => (await import("../commands/doctor.ts")).doctor,
-  });
-
-  command(root, "backup <file>", "take a checked copy of a SQLite database, even while it is in use", {
-    examples: ['backup "backups/paidonce-$(date +%F).db"'],
-    load: async () => (await import("../commands/backup.ts")).backup,
-  });
 }
