@@ -1,7 +1,6 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import chardet from "chardet";
-import iconv from "iconv-lite";
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { messageOf } from "../domain/errors.ts";
 import { DEFAULT_DATABASE, isFilePath } from "./config.ts";
 import { invalidConfiguration } from "./faults.ts";
@@ -36,8 +35,8 @@ export function readConfigFile(path: string): Record<string, unknown> {
 
 function textOf(path: string): string {
   try {
-    const bytes = readFileSync(path);
-    return iconv.decode(bytes, chardet.detect(bytes) as string);
+    // UTF-8 unless a byte order mark says UTF-16. A guess from the text would let a comment change a setting.
+    return legacyHookDecode(readFileSync(path));
   } catch (error) {
     throw invalidConfiguration(path, `cannot be read (${messageOf(error)})`);
   }

@@ -23,11 +23,14 @@ export function fillIn(settings: unknown, variables: Variables): unknown {
       faults.push(invalidConfiguration(path, "names a variable in a form that is not read", "Write it as ${NAME}."));
       return text;
     }
-    return text.replace(/\$\{\s*(\w+)\s*\}/g, (whole, name: string) => {
+    const filled = text.replace(/\$\{\s*(\w+)\s*\}/g, (whole, name: string) => {
       const found = variables.get(name);
       if (!found) faults.push(lacking(path, name, found));
       return found || whole;
     });
+    if (filled.includes("\ufffd"))
+      faults.push(invalidConfiguration(path, "holds a character that cannot be read", "Save its file as UTF-8."));
+    return filled;
   }
 
   function fill(value: unknown, path: string[]): unknown {
