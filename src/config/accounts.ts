@@ -1,20 +1,18 @@
 import { z } from "zod";
-import { newAttemptCode } from "../domain/attempt-code.ts";
 import { digest } from "../domain/digest.ts";
 import { PaidOnceError } from "../domain/errors.ts";
-import type { Mode } from "../domain/report.ts";
 import { isTimezone } from "../domain/time.ts";
-import { callbackPath, routesOf, type AccountSettings } from "../providers/account.ts";
+import type { AccountSettings } from "../providers/account.ts";
 import { BUILT_IN_PROVIDERS } from "../providers/index.ts";
 import type { Provider } from "../providers/provider.ts";
 import { isSecretSchema } from "../providers/shared/secrets.ts";
 import { statementLayoutSchema } from "../providers/statement-layout.ts";
 import { AddressList, LOOPBACK } from "../runtime/addresses.ts";
-import { invalidConfiguration, settingsFrom } from "./faults.ts";
+import { settingsFrom } from "./faults.ts";
+import { refuseUnsafeAccount, type Surroundings } from "./safety.ts";
 import { addresses, instant, webUrl, wholeNumber } from "./values.ts";
 
 const DEFAULT_CALLS_PER_MINUTE = 120;
-export const SHORTEST_LIVE_SECRET = 16;
 
 const CLAIMS = 'must be all, attempts, or { prefix: "shop-" }';
 export const commonSchema = z.object({
@@ -37,12 +35,6 @@ export function providerNamed(id: unknown, path = "provider"): Provider {
     remedy: `Use one of: ${BUILT_IN_PROVIDERS.map((builtIn) => builtIn.id).join(", ")}.`,
     field: path,
   });
-}
-
-export interface Surroundings {
-  mode: Mode;
-  publicUrl: string | null;
-  trustProxy: string[] | undefined;
 }
 
 export async function accountFrom(
@@ -85,69 +77,8 @@ export async function accountFrom(
     statements: [...common.statements, ...(provider.statements ?? [])],
     fingerprint: digest(JSON.stringify([provider.id, own, common, trustProxy, "accessToken" in own])),
   };
-  refuseUnsafe(account, surroundings);
+  refuseUnsafeAccount(account, surroundings);
   return account;
-}
-
-function refuseUnsafe(account: AccountSettings, { mode, publicUrl, trustProxy }: Surroundings): void {
-  const { name, provider, settings, urlSecrets, baseUrl } = account;
-  const path = `accounts.${name}`;
-  if (provider.routes && !urlSecrets)
-    throw invalidConfiguration(
-      `${path}.urlSecret`,
-      "is missing",
-      `${provider.name} signs nothing, so its URL must be secret.`,
-    );
-  if (baseUrl === null && provider.api?.configured(settings)) {
-    throw invalidConfiguration(
-      `${path}.baseUrl`,
-      "is missing",
-      `${provider.name} has no single host: set the one in your contract.`,
-    );
-  }
-  if (mode === "live" && urlSecrets?.some((secret) => secret.length < SHORTEST_LIVE_SECRET))
-    throw tooShort(`${path}.urlSecret`);
-  if (mode === "live" && baseUrl !== null && !isSecure(baseUrl))
-    throw invalidConfiguration(`${path}.baseUrl`, "must be https in live mode");
-  if (mode === "live" && account.allowIps && !trustProxy) {
-    throw invalidConfiguration(
-      "trustProxy",
-      `must be stated in live mode, since "${name}" has an address list`,
-      "List your proxies' addresses, or write [] if there are none.",
-    );
-  }
-  if (publicUrl === null) return;
-  for (const route of routesOf(provider)) {
-    const refusal = provider.refuseUrl?.(
-      publicUrl +
-        callbackPath(
-          account,
-          route,
-          newAttemptCode(() => 0),
-        ),
-      mode,
-    );
-    if (refusal)
-      throw invalidConfiguration(
-        path,
-        `${provider.name} would refuse its callback URL: ${refusal.replace(/\.$/, "")}`,
-        "Change publicUrl, the account's name or its urlSecret.",
-      );
-  }
-}
-
-export function tooShort(path: string): PaidOnceError {
-  return invalidConfiguration(
-    path,
-    `must have at least ${SHORTEST_LIVE_SECRET} characters in live mode`,
-    "Make one with `openssl rand -hex 16`.",
-  );
-}
-
-/** Https, or plain http that never leaves the machine. */
-export function isSecure(url: string): boolean {
-  const { protocol, hostname } = new URL(url);
-  return protocol === "https:" || /^(localhost|127\.[\d.]+|\[::1\])$/.test(hostname);
 }
 
 async function startOfDay(date: string, zone: string): Promise<number> {

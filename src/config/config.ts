@@ -6,10 +6,11 @@ import { secrets } from "../providers/shared/secrets.ts";
 import { AddressList } from "../runtime/addresses.ts";
 import { LOG_LEVELS } from "../runtime/logger.ts";
 import { isPostgres } from "../store/open.ts";
-import { accountFrom, isSecure, SHORTEST_LIVE_SECRET, tooShort } from "./accounts.ts";
+import { accountFrom } from "./accounts.ts";
 import { invalidConfiguration, settingsFrom } from "./faults.ts";
+import { refuseShortSecrets, refuseUnsafePublicUrl } from "./safety.ts";
 import { subscriberFrom } from "./subscribers.ts";
-import { addresses, duration, flag, webUrl } from "./values.ts";
+import { addresses, duration, flag, hasNoPassword, webUrl } from "./values.ts";
 
 export const name = z.string().regex(/^[A-Za-z0-9][\w-]{0,39}$/, "must be a name of up to 40 letters, digits, - and _");
 
@@ -61,7 +62,7 @@ const configSchema = z.strictObject({
   migrate: flag.default(true),
   listen: listen.prefault("127.0.0.1:8080"),
   publicUrl: webUrl
-    .refine((url) => !/[?#]|^[^/]*\/\/[^/]*@/.test(url), "must have no query, fragment or password")
+    .refine((url) => !/[?#]/.test(url) && hasNoPassword(url), "must have no query, fragment or password")
     .optional(),
   trustProxy: addresses.optional(),
   adminKey: secrets().optional(),
@@ -117,13 +118,8 @@ export async function configFrom(given: unknown): Promise<Config> {
     throw invalidConfiguration("database", "is missing", "Set it, or the environment variable that it reads.");
   }
   const publicUrl = checked.publicUrl?.replace(/\/+$/, "") ?? null;
-  if (publicUrl !== null && !(mode === "live" ? publicUrl.startsWith("https:") : isSecure(publicUrl))) {
-    throw invalidConfiguration(
-      "publicUrl",
-      mode === "live" ? "must be https in live mode" : "must be https, or http on loopback",
-    );
-  }
-  if (mode === "live" && adminKey?.some((key) => key.length < SHORTEST_LIVE_SECRET)) throw tooShort("adminKey");
+  if (publicUrl !== null) refuseUnsafePublicUrl(publicUrl, mode);
+  refuseShortSecrets("adminKey", adminKey ?? [], mode);
 
   return {
     ...checked,

@@ -1,10 +1,11 @@
 import { z } from "zod";
 import type { Handler, Subscriber } from "../delivery/subscriber.ts";
 import { EVENT_TYPES } from "../domain/records.ts";
+import { DAY } from "../domain/time.ts";
 import { DEFAULT_RETRY_WAITS_MS } from "../jobs/queue.ts";
 import { secrets } from "../providers/shared/secrets.ts";
 import { invalidConfiguration, settingsFrom } from "./faults.ts";
-import { duration, webUrl, wholeNumber } from "./values.ts";
+import { duration, hasNoPassword, webUrl, wholeNumber } from "./values.ts";
 
 const SECRET = "must be whsec_ and at least 16 bytes in base64; try `echo whsec_$(openssl rand -base64 32)`";
 const webhookSecret = z
@@ -20,12 +21,12 @@ const schema = z.strictObject({
     .min(1, "is an empty list; leave it out to get every event")
     .optional(),
   handle: z.custom<Handler>((value) => typeof value === "function", "must be a function").optional(),
-  url: webUrl
-    .refine((url) => !URL.canParse(url) || !new URL(url).username, "must hold no user name or password")
-    .optional(),
+  url: webUrl.refine(hasNoPassword, "must hold no user name or password").optional(),
   secret: secrets(webhookSecret).optional(),
   retry: z.array(duration, { error: "must be a list, such as [1s, 5s]" }).optional(),
-  timeout: duration.refine((limitMs) => limitMs > 0, "must be more than zero").prefault("30s"),
+  timeout: duration
+    .refine((limitMs) => limitMs > 0 && limitMs <= DAY, "must be more than zero, and at most 24h")
+    .prefault("30s"),
   concurrency: wholeNumber(1, 1000).default(10),
 });
 

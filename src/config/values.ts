@@ -32,6 +32,11 @@ export const flag = z.union([z.boolean(), z.stringbool()], { error: "must be tru
 
 export const webUrl = z.url({ protocol: /^https?$/, error: "must be an http or https URL" });
 
+/** Our requests would leave it out in silence. */
+export function hasNoPassword(url: string): boolean {
+  return !/^[^/]*\/\/[^/?#]*@/.test(url);
+}
+
 export const addresses = z.array(
   z.string().refine(isAddressOrRange, "must be an IP address or a range such as 10.0.0.0/8"),
   {

@@ -118,6 +118,16 @@ test.for<[string, string, RegExp]>([
     /^accounts\.mpesa: M-Pesa would refuse .* Change publicUrl/,
   ],
   [
+    "a password alone in a subscriber's URL",
+    top(`subscribers: { shop: { url: "https://:${SECRET}@shop.example.com" } }`),
+    /^subscribers\.shop\.url: must hold no user name or password/,
+  ],
+  [
+    "a timeout that no timer can hold",
+    top("subscribers: { shop: { url: https://shop.example.com, timeout: 30d } }"),
+    /^subscribers\.shop\.timeout: must be .*at most 24h/,
+  ],
+  [
     "a subscriber with no secret",
     top("subscribers: { shop: { url: https://shop.example.com } }"),
     /^subscribers\.shop\.secret: is missing\. Make one/,
@@ -146,7 +156,6 @@ test.for<[string, (text: string) => string | Buffer]>([
   ["Notepad's mark and line ends", (text) => `\ufeff${text.replaceAll("\n", "\r\n")}`],
   ["lines that end in a lone CR", (text) => text.replaceAll("\n", "\r")],
   ["PowerShell's UTF-16", utf16],
-  ["Windows-1252", (text) => Buffer.from(text, "latin1")],
 ])("both files are read right as %s, and text that looks like a number stays text", async ([, saved]) => {
   const config = await load(saved(SHOP), saved(ENV));
   expect(config.adminKeys).toEqual([SECRET]);
@@ -156,6 +165,18 @@ test.for<[string, (text: string) => string | Buffer]>([
     merchantCode: "012345",
     merchantName: "Café de la Médina",
   });
+});
+
+test("a comment's language does not change how an accent is read, and so which books are opened", async () => {
+  const comment = "# This is the file that holds the settings of the shop, and it is read at the start of the server.";
+  const config = await load(top(`${comment}\n${comment}\ndatabase: ./café.db`));
+  expect(config.database).toBe(join(config.folder, "café.db"));
+});
+
+test("in a file saved as Windows-1252, an accent is harmless in a comment and refused in a value", async () => {
+  const legacy = (text: string) => Buffer.from(text, "latin1");
+  expect((await load(legacy(top("# Réglages\nadminKey: ${MISTAKES_KEY}")), legacy(ENV))).adminKeys).toEqual([SECRET]);
+  await expect(load(legacy(SHOP))).rejects.toThrow(/merchantName: .* Save its file as UTF-8/);
 });
 
 test("a variable's value is only ever text", async () => {

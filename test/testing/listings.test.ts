@@ -94,6 +94,13 @@ test("only Wave's listing tells of a refund, under the payment's listed id", asy
   ]);
 });
 
+test("Stripe can be asked about one dispute, as a late callback makes the engine do", async () => {
+  const { simulator, get } = await rig("stripe");
+  const { id } = await (await simulator.receive()).refund({ dispute: true });
+
+  expect(await get(`/v1/disputes/${id}`)).toMatchObject({ id, object: "dispute", status: "lost" });
+});
+
 test("Stripe's balance rows expand to their sources, in Stripe's own units", async () => {
   const { simulator, get } = await rig("stripe");
   const payment = await simulator.receive({ amount: "1000", currency: "UGX" });

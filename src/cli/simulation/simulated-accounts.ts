@@ -1,7 +1,7 @@
 import { configFrom, type Config } from "../../config/config.ts";
 import { invalidConfiguration } from "../../config/faults.ts";
 import { readConfigFile } from "../../config/file.ts";
-import { isLoopback } from "../../testing/core/http.ts";
+import { isLoopback } from "../../runtime/addresses.ts";
 import type { GlobalOptions } from "../command.ts";
 
 export interface SimulatedAccount {

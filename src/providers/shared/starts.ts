@@ -1,7 +1,7 @@
 import { formatAmount, toScale, type Money } from "../../domain/money.ts";
+import type { Mode } from "../../domain/report.ts";
 import type { ApiReply } from "./client.ts";
 import { neverSent, Refusal } from "./failures.ts";
-import type { Mode } from "../../domain/report.ts";
 
 /** Why a provider cannot take a request. */
 export interface Objection {

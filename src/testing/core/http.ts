@@ -1,5 +1,6 @@
 import { stringify } from "lossless-json";
 import { z } from "zod";
+import { isLoopback } from "../../runtime/addresses.ts";
 import type { Ask } from "./books.ts";
 
 /** One call to the provider's API. */
@@ -78,10 +79,6 @@ export function bearer(call: Call): string | undefined {
 
 export function basic(user: string, password: string): string {
   return `Basic ${Buffer.from(`${user}:${password}`).toString("base64")}`;
-}
-
-export function isLoopback(url: string): boolean {
-  return URL.canParse(url) && /^(localhost|127(\.\d+){3}|\[::1\])$/.test(new URL(url).hostname);
 }
 
 /** Where a provider insists on HTTPS, its simulator also takes plain HTTP on loopback. */

@@ -1,8 +1,8 @@
 import { messageOf } from "../../domain/errors.ts";
+import { isLoopback } from "../../runtime/addresses.ts";
 import type { Clock } from "../../runtime/clock.ts";
 import { networkTransport, type Transport } from "../../runtime/transport.ts";
 import type { Answer, Callback, RawCallback } from "../callbacks.ts";
-import { isLoopback } from "./http.ts";
 import type { Message } from "./rail.ts";
 
 interface Setup {

@@ -5,10 +5,6 @@ import type { Chance } from "./chance.ts";
 import { type Refusal, toJson } from "./http.ts";
 import type { Sealed } from "./rail.ts";
 
-export const MINUTE_MS = 60_000;
-export const HOUR_MS = 60 * MINUTE_MS;
-export const DAY_MS = 24 * HOUR_MS;
-
 /** Major units, with the currency's decimals. */
 export function major({ minor, currency }: Money): string {
   return formatAmount(minor, currency);

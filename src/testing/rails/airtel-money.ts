@@ -6,10 +6,11 @@ import {
   privateDecrypt,
 } from "node:crypto";
 import { z } from "zod";
+import { DAY } from "../../domain/time.ts";
 import { outcomeOf, type Try } from "../core/books.ts";
 import { type Call, json, jsonBody, Refusal, type Reply, toJson } from "../core/http.ts";
 import { defineRail, USUAL } from "../core/rail.ts";
-import { DAY_MS, hmac, iso, major, moneyOf, walletReceipt } from "../core/wire.ts";
+import { hmac, iso, major, moneyOf, walletReceipt } from "../core/wire.ts";
 
 const TOKEN_SECONDS = 180;
 /** Countries whose national numbers are known to have nine digits. */
@@ -97,7 +98,7 @@ export const airtelMoney = defineRail({
     function encryptionKey(): Reply {
       keys ??= generateKeyPairSync("rsa", { modulusLength: 1024 });
       const key = keys.publicKey.export({ type: "spki", format: "der" }).toString("base64");
-      const data = { key_id: 1, key, valid_upto: iso(world.now() + 30 * DAY_MS) };
+      const data = { key_id: 1, key, valid_upto: iso(world.now() + 30 * DAY) };
       return json({ data, status: status(true, "SUCCESS", "ESB000010") });
     }
 

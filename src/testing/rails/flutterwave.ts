@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { DAY, MINUTE } from "../../domain/time.ts";
 import type { Ask, Try } from "../core/books.ts";
 import {
   bearer,
@@ -15,7 +16,7 @@ import {
 } from "../core/http.ts";
 import { defineRail, USUAL } from "../core/rail.ts";
 import { Timeline } from "../core/timeline.ts";
-import { DAY_MS, idNumber, iso, majorNumber, MINUTE_MS, moneyOf, share } from "../core/wire.ts";
+import { idNumber, iso, majorNumber, moneyOf, share } from "../core/wire.ts";
 
 const PAGE = 10;
 const CHARGE_CURRENCIES: Record<string, string[]> = {
@@ -76,7 +77,7 @@ export const flutterwave = defineRail({
       const { tx_ref, amount, currency, redirect_url, customer, configurations } = jsonBody(call, PAYMENT, badField);
       const money = moneyOf(amount, currency, badField);
       const asking = { money, reference: tx_ref, email: customer.email, returnUrl: redirect_url, hosted: true };
-      const lifetimeMs = (configurations?.session_duration ?? Infinity) * MINUTE_MS;
+      const lifetimeMs = (configurations?.session_duration ?? Infinity) * MINUTE;
       return ok("Hosted Link", { link: world.pageUrl(world.accept(call, asking, { lifetimeMs })) });
     }
 
@@ -126,7 +127,7 @@ export const flutterwave = defineRail({
 
     function paging(call: Call): z.infer<typeof LISTING> & { limit: number; offset: number; newestFirst: true } {
       const query = queryOf(call, LISTING, badField);
-      const to = Math.min(query.to + DAY_MS - 1, call.asOf);
+      const to = Math.min(query.to + DAY - 1, call.asOf);
       return { ...query, to, limit: PAGE, offset: (query.page - 1) * PAGE, newestFirst: true };
     }
 

@@ -1,12 +1,13 @@
 import { z } from "zod";
 import { sameMoney } from "../../domain/money.ts";
+import { HOUR, MINUTE } from "../../domain/time.ts";
 import type { Ask, Try } from "../core/books.ts";
 import { CAPITALS } from "../core/chance.ts";
 import { basic, type Call, httpsUrl, json, jsonBody, numeral, POSITIVE, Refusal, type Reply } from "../core/http.ts";
 import { defineRail, type Message, USUAL } from "../core/rail.ts";
-import { compactTime, digest, HOUR_MS, iso, major, majorNumber, MINUTE_MS, unsigned } from "../core/wire.ts";
+import { compactTime, digest, iso, major, majorNumber, unsigned } from "../core/wire.ts";
 
-const NAIROBI_MS = 3 * HOUR_MS;
+const NAIROBI_MS = 3 * HOUR;
 const TOKEN_SECONDS = 3599;
 const PULL_PAGE = 100;
 const DONE = "The service request is processed successfully.";
@@ -109,7 +110,7 @@ export const mpesa = defineRail({
       if (body.TransactionType !== type) throw badField("TransactionType");
       if (body.PartyB !== (till ?? shortCode)) throw badField("PartyB");
       const last = lastPrompts.get(body.PhoneNumber);
-      if (last?.tries.length === 0 && world.now() < last.at + MINUTE_MS) {
+      if (last?.tries.length === 0 && world.now() < last.at + MINUTE) {
         throw refuse(500, "500.001.1001", "Unable to lock subscriber, a transaction is already in process");
       }
       const ask = world.accept(call, {
@@ -156,7 +157,7 @@ export const mpesa = defineRail({
 
     function pull(call: Call): Reply {
       const { StartDate, EndDate, OffSetValue } = readOwned(call, PULL);
-      const window = { from: Math.max(StartDate, world.now() - 48 * HOUR_MS), to: Math.min(EndDate + 999, call.asOf) };
+      const window = { from: Math.max(StartDate, world.now() - 48 * HOUR), to: Math.min(EndDate + 999, call.asOf) };
       const { rows } = books.payments.page({ ...window, offset: Number(OffSetValue), limit: PULL_PAGE });
       const ResponseRefID = chance.uuid();
       if (rows.length === 0) return json({ ResponseRefID, ResponseCode: "1001", ResponseMessage: "No records found" });
@@ -249,7 +250,7 @@ export const mpesa = defineRail({
       ],
       statusWords: /(?<="ResultCode":")[^"]+/g,
       throttled: { requestId: "", errorCode: "500.003.02", errorMessage: "System is busy. Please try again later." },
-      name: () => ({ providerRef: `ws_CO_${localTime(world.now())}${chance.digits(12)}`, token: chance.uuid() }),
+      name: () => ({ providerRef: `ws_CO_${dayFirst(world.now())}${chance.digits(12)}`, token: chance.uuid() }),
       transactionId: newReceipt,
       refundId: newReceipt,
       tried(tried) {
@@ -277,6 +278,10 @@ export const mpesa = defineRail({
 
 function localTime(time: number): string {
   return compactTime(time + NAIROBI_MS);
+}
+
+function dayFirst(time: number): string {
+  return localTime(time).replace(/^(\d{4})(\d\d)(\d\d)/, "$3$2$1");
 }
 
 function idsOf(ask: Ask): object {

@@ -1,8 +1,9 @@
 import { z } from "zod";
+import { MINUTE } from "../../domain/time.ts";
 import { type Ask, outcomeOf, stateOf, type Try } from "../core/books.ts";
 import { basic, type Call, DECIMAL, httpsUrl, json, jsonBody, Refusal, type Reply } from "../core/http.ts";
 import { defineRail, USUAL } from "../core/rail.ts";
-import { major, MINUTE_MS, moneyOf, unsigned } from "../core/wire.ts";
+import { major, moneyOf, unsigned } from "../core/wire.ts";
 
 const TOKEN_SECONDS = 3600;
 const UGANDA = ["UGX", "25677#######"] as const;
@@ -107,7 +108,7 @@ export const mtnMomo = defineRail({
         ["GET /collection/v1_0/requesttopay/:id", "lookup", lookUp],
       ],
       statusWords: /(?<="status":")[^"]+/g,
-      name: () => ({ providerRef: chance.uuid(), lifetimeMs: 5 * MINUTE_MS }),
+      name: () => ({ providerRef: chance.uuid(), lifetimeMs: 5 * MINUTE }),
       transactionId: () => chance.digits(11),
       tried(tried) {
         const { ask } = tried;

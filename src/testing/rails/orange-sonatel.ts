@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { DAY } from "../../domain/time.ts";
 import type { Try } from "../core/books.ts";
 import {
   type Call,
@@ -15,7 +16,7 @@ import {
   type Reply,
 } from "../core/http.ts";
 import { defineRail, USUAL } from "../core/rail.ts";
-import { DAY_MS, iso, majorNumber, unsigned, walletReceipt } from "../core/wire.ts";
+import { iso, majorNumber, unsigned, walletReceipt } from "../core/wire.ts";
 
 const TOKEN_SECONDS = 300;
 /** A PNG of one pixel. */
@@ -196,7 +197,7 @@ export const orangeSonatel = defineRail({
       name: ({ reference }) => ({
         providerRef: reference ?? chance.uuid(),
         token: chance.text(20),
-        lifetimeMs: DAY_MS,
+        lifetimeMs: DAY,
       }),
       transactionId: () => walletReceipt(world.now(), chance),
       tried: (tried) => [

@@ -1,8 +1,9 @@
 import { z } from "zod";
+import { MINUTE } from "../../domain/time.ts";
 import { type Ask, outcomeOf, type Try } from "../core/books.ts";
 import { basic, type Call, formBody, json, jsonBody, numeral, Refusal, type Reply, toJson } from "../core/http.ts";
 import { defineRail, USUAL } from "../core/rail.ts";
-import { hmac, major, MINUTE_MS, moneyOf, walletReceipt } from "../core/wire.ts";
+import { hmac, major, moneyOf, walletReceipt } from "../core/wire.ts";
 
 const TOKEN_SECONDS = 3600;
 const CURRENCIES: Record<string, string> = { cm: "XAF", gn: "GNF", mg: "MGA", bw: "BWP", sl: "SLE", cd: "CDF" };
@@ -100,7 +101,7 @@ export const orangeWebpay = defineRail({
       name: ({ reference }) => ({
         providerRef: reference ?? chance.text(12),
         token: `v1${chance.hex(62)}`,
-        lifetimeMs: 10 * MINUTE_MS,
+        lifetimeMs: 10 * MINUTE,
       }),
       transactionId: () => walletReceipt(world.now(), chance),
       tried: (tried) => [

@@ -1,9 +1,10 @@
 import { generateKeyPairSync, type KeyPairKeyObjectResult, sign } from "node:crypto";
 import { z } from "zod";
+import { MINUTE } from "../../domain/time.ts";
 import { type Ask, outcomeOf, type Refund, type Try } from "../core/books.ts";
 import { bearer, type Call, json, jsonBody, Refusal, type Reply, toJson } from "../core/http.ts";
 import { defineRail, type Message, type Sealed, USUAL } from "../core/rail.ts";
-import { digest, iso, isoSeconds, major, MINUTE_MS, moneyOf, seconds } from "../core/wire.ts";
+import { digest, iso, isoSeconds, major, moneyOf, seconds } from "../core/wire.ts";
 
 const KEY_ID = "HTTP_EC_P256_KEY:1";
 const ZAMBIA = { provider: "MTN_MOMO_ZMB", country: "ZMB", currency: "ZMW", prefix: "26096", decimals: true };
@@ -74,7 +75,7 @@ export const pawapay = defineRail({
       const naming = {
         providerRef: depositId,
         transactionId: depositId,
-        lifetimeMs: rest.hosted ? 15 * MINUTE_MS : Infinity,
+        lifetimeMs: rest.hosted ? 15 * MINUTE : Infinity,
       };
       return world.accept(call, { ...rest, money, reference: clientReferenceId, echo }, naming);
     }

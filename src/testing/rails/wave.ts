@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { DAY, MINUTE } from "../../domain/time.ts";
 import { type Ask, expiryOf, outcomeOf, type Refund, type Try } from "../core/books.ts";
 import { CAPITALS, SMALL } from "../core/chance.ts";
 import {
@@ -15,7 +16,7 @@ import {
   toJson,
 } from "../core/http.ts";
 import { defineRail, type Message, USUAL } from "../core/rail.ts";
-import { DAY_MS, hmac, isoSeconds, major, MINUTE_MS, moneyOf, seconds, share } from "../core/wire.ts";
+import { hmac, isoSeconds, major, moneyOf, seconds, share } from "../core/wire.ts";
 
 const PAGE = 100;
 const NO_FUNDS = { code: "insufficient-funds", message: "Insufficient balance" };
@@ -116,7 +117,7 @@ export const wave = defineRail({
       const last = books.refundById.get(id) ?? books.tryById.get(id);
       if (after !== undefined && !last) throw badField("after");
       const from = Date.parse(date);
-      const to = Math.min(from + DAY_MS - 1, call.asOf);
+      const to = Math.min(from + DAY - 1, call.asOf);
       const { rows, more } = books.movements.page({ from, to, after: last, limit: Math.min(first, PAGE) });
       const page_info = { start_cursor: cursorOf(rows[0]), end_cursor: cursorOf(rows.at(-1)), has_next_page: more };
       return json({ page_info, date, items: rows.map((row) => item(row, customFields)) });
@@ -174,7 +175,7 @@ export const wave = defineRail({
       ],
       statusWords: /(?<="(payment|checkout)_status":")[^"]+/g,
       throttled: { code: "too-many-requests", message: "Too many requests." },
-      name: () => ({ providerRef: `cos-${chance.text(13, SMALL)}`, lifetimeMs: 30 * MINUTE_MS }),
+      name: () => ({ providerRef: `cos-${chance.text(13, SMALL)}`, lifetimeMs: 30 * MINUTE }),
       transactionId: (ask) => `${ask.unsolicited ? "T_" : "T"}${chance.text(10, CAPITALS)}`,
       otherIds: (payment) => (payment.ask.unsolicited ? [] : [listedId(payment)]),
       refundId: (payment) => `${payment.id}:reversal`,

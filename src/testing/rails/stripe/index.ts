@@ -1,8 +1,9 @@
 import { z } from "zod";
+import { DAY, MINUTE } from "../../../domain/time.ts";
 import { bearer, type Call, count, formBody, json, numeral, type Reply, toJson } from "../../core/http.ts";
 import { defineRail, type Message, USUAL } from "../../core/rail.ts";
 import { Timeline } from "../../core/timeline.ts";
-import { DAY_MS, hmac, MINUTE_MS, moneyOf, seconds, share } from "../../core/wire.ts";
+import { hmac, moneyOf, seconds, share } from "../../core/wire.ts";
 import { badField, refuse } from "./errors.ts";
 import { charge, intent, refundOrDispute, scaleOf, session, type StripeObject } from "./objects.ts";
 import { type Events, readRoutes } from "./reads.ts";
@@ -36,7 +37,7 @@ export const stripe = defineRail({
     function createSession(call: Call): Reply {
       const key = call.headers["idempotency-key"];
       const before = answered.get(key ?? "");
-      if (before && world.now() < before.at + DAY_MS) {
+      if (before && world.now() < before.at + DAY) {
         if (before.body === call.body) return before.reply;
         throw refuse(
           400,
@@ -47,8 +48,8 @@ export const stripe = defineRail({
       }
 
       const form = formBody(call, SESSION, badField);
-      const lifetimeMs = form.expires_at ? form.expires_at * 1000 - world.now() : DAY_MS;
-      if (lifetimeMs < 30 * MINUTE_MS - 1000 || lifetimeMs > DAY_MS) throw badField("expires_at");
+      const lifetimeMs = form.expires_at ? form.expires_at * 1000 - world.now() : DAY;
+      if (lifetimeMs < 30 * MINUTE - 1000 || lifetimeMs > DAY) throw badField("expires_at");
       const currency = form["line_items[0][price_data][currency]"].toUpperCase();
       const total = Number(form["line_items[0][price_data][unit_amount]"]) * form["line_items[0][quantity]"];
       const asking = {
@@ -115,7 +116,7 @@ export const stripe = defineRail({
       name: () => ({
         providerRef: `cs_${livemode ? "live" : "test"}_${chance.text(40)}`,
         transactionId: `pi_${chance.text(24)}`,
-        lifetimeMs: DAY_MS,
+        lifetimeMs: DAY,
       }),
       refundId: (_payment, dispute) => `${dispute ? "dp" : "re"}_${chance.text(24)}`,
       fee: (money) => share(money, 290n),

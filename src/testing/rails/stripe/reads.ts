@@ -1,9 +1,9 @@
 import { z } from "zod";
+import { DAY } from "../../../domain/time.ts";
 import { outcomeOf, type Refund, type Try } from "../../core/books.ts";
 import { type Call, count, json, queryOf, type Reply } from "../../core/http.ts";
 import type { Route, World } from "../../core/rail.ts";
 import { Timeline } from "../../core/timeline.ts";
-import { DAY_MS } from "../../core/wire.ts";
 import { badField, refuse } from "./errors.ts";
 import { balanceRow, charge, intent, refundOrDispute, session, type StripeObject, withPrefix } from "./objects.ts";
 
@@ -126,7 +126,7 @@ export function readRoutes(world: World, events: Events, livemode: boolean): Rou
       byId: (id) => events.byId.get(id),
       show: ({ body }) => body,
     };
-    return list(call, source, world.now() - 30 * DAY_MS);
+    return list(call, source, world.now() - 30 * DAY);
   }
 
   function sessionsOfIntent(call: Call): Reply {
@@ -141,6 +141,7 @@ export function readRoutes(world: World, events: Events, livemode: boolean): Rou
     ["GET /v1/payment_intents/:id", "lookup", retrieve("pi")],
     ["GET /v1/charges/:id", "lookup", retrieve("ch")],
     ["GET /v1/refunds/:id", "lookup", retrieve("re")],
+    ["GET /v1/disputes/:id", "lookup", retrieve("dp")],
     ["GET /v1/payment_intents", "listing", intents],
     ["GET /v1/refunds", "listing", returns(false)],
     ["GET /v1/disputes", "listing", returns(true)],
