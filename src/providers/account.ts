@@ -50,6 +50,13 @@ export function routesOf(provider: Provider): readonly string[] {
   return provider.routes ?? ["collection"];
 }
 
+/** An id that a person typed, in the provider's own letter case. In another it would be a second key for the same money. */
+export function asProviderSpells({ statements = [] }: Provider, typed: string): string {
+  const idCase = statements.find((layout) => layout.idCase)?.idCase;
+  if (idCase === undefined) return typed;
+  return idCase === "upper" ? typed.toUpperCase() : typed.toLowerCase();
+}
+
 /** A provider's reason reaches events and replies, and may quote what we sent it. */
 export function withoutSecrets(account: Account, reading: Reading): Reading {
   if (reading.kind === "alert") return { ...reading, detail: account.redact(reading.detail) };

@@ -5,6 +5,7 @@ import { parsePositiveMoney } from "../../domain/money.ts";
 import type { Payment } from "../../domain/records.ts";
 import { paymentNotFound } from "../../domain/rules/operator.ts";
 import { paymentView, refundView, type PaymentView, type RefundView } from "../../domain/views.ts";
+import { asProviderSpells } from "../../providers/account.ts";
 import { listPayments, paymentById, refundsOf } from "../../store/payments.ts";
 import { cursorOf, findPayments } from "../../store/search.ts";
 import { leadsOf } from "../insight/search.ts";
@@ -75,6 +76,11 @@ function idIn(given: string): string {
   return parse(identifier, given, "id");
 }
 
+function idAt({ lines }: App, account: string, typed: string): string {
+  const provider = lines.get(account)?.account.provider;
+  return provider ? asProviderSpells(provider, typed) : typed;
+}
+
 export async function requirePayment({ engine }: App, id: string): Promise<Payment> {
   const payment = await paymentById(engine.store, idIn(id));
   if (payment) return payment;
@@ -109,7 +115,8 @@ export function payments(caller: Caller): Payments {
       return { ...paymentView(payment), refunds: (await refundsOf(store, [id])).map(refundView) };
     },
     async create(given) {
-      const { account, transactionId, order = null, paidAt = null, ...rest } = parse(paymentInputs.create, given);
+      const { account, order = null, paidAt = null, ...rest } = parse(paymentInputs.create, given);
+      const transactionId = idAt(app, account, rest.transactionId);
       const booking = { account, transactionId, money: parsePositiveMoney(rest.amount, rest.currency), order, paidAt };
       const { payment, created } = await settler.settle({ type: "book", booking, actor: actorOf(caller, rest.note) });
       return markCreated(paymentView(payment), created);
@@ -128,10 +135,12 @@ export function payments(caller: Caller): Payments {
 }
 
 export function refunds(caller: Caller): Refunds {
-  const { settler } = caller.app.engine;
+  const { app } = caller;
+  const { settler } = app.engine;
   return {
     async create(paymentId, given) {
-      const { idempotencyKey, amount: asked = null, transactionId = null, note: why } = parse(keyedRefund, given);
+      const { idempotencyKey, amount: asked = null, transactionId: typed, note: why } = parse(keyedRefund, given);
+      const transactionId = typed ? idAt(app, (await requirePayment(app, paymentId)).account, typed) : null;
       const terms = { idempotencyKey, amount: asked, transactionId };
       const { refund, created } = await settler.settle({
         type: "recordRefund",
