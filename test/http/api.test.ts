@@ -6,6 +6,14 @@ import { openShop } from "../support/shop.ts";
 
 const order = { reference: "A", amount: "100", currency: "KES" };
 
+test("a stranger who asks the console for an impossible file gets 404, and writes nothing to the log", async () => {
+  await using shop = await openShop(sqlite);
+  const logged = shop.logs.length;
+
+  expect((await fetch(`${shop.url}/console/assets/${"a".repeat(300)}.js`)).status).toBe(404);
+  expect(shop.logs.slice(logged)).toEqual([]);
+});
+
 test.for([
   ["amount", { ...order, amount: 100 }],
   ["amount", { ...order, amount: undefined }],

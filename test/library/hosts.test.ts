@@ -98,6 +98,17 @@ describe.for(Object.keys(HOSTS))("inside %s", (name) => {
   });
 });
 
+test("the API behind a body parser gives the remedy too", async () => {
+  await using shop = await openShop(sqlite);
+  using host = await listening(express().use(express.json()).use("/shop", shop.pay.admin.node).listen(0, "127.0.0.1"));
+
+  expect(await callApi(host.url, "POST /v1/jobs/discard", { subscriber: "one" }, json.headers)).toMatchObject({
+    status: 500,
+    body: { code: "body_already_read", remedy: expect.stringContaining("pay.admin.node before") },
+  });
+  expect((await callApi(host.url, "GET /v1/jobs", undefined, json.headers)).status).toBe(200);
+});
+
 test("the bytes that express.raw kept will do", async () => {
   await using shop = await openShop(sqlite);
   using host = await listening(

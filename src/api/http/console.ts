@@ -8,7 +8,7 @@ import type { Context, Hono } from "hono";
 import { PaidOnceError } from "../../domain/errors.ts";
 
 /** The end of a path that is the console's. It is exact, so that a host's own prefix may be `/console` too. */
-export const CONSOLE_PATH = String.raw`/console(?:/|/assets/[\w-]+\.(?:js|css|svg))?$`;
+export const CONSOLE_PATH = String.raw`/console(?:/|/assets/[\w-]{1,100}\.(?:js|css|svg))?$`;
 
 const POLICY = [
   "default-src 'none'",
