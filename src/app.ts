@@ -97,6 +97,7 @@ export class App {
   /** The recurring tasks, with when each first runs. */
   private readonly recurring: Task[] = [];
   private readonly leaveClock: (() => void) | undefined;
+  private readonly stopping = new AbortController();
   private closing: Promise<void> | undefined;
 
   constructor(config: Config, engine: Engine, stored: StoredAccount[], runtime: Runtime) {
@@ -104,8 +105,9 @@ export class App {
     this.engine = engine;
     this.runtime = runtime;
     for (const settings of config.accounts) {
-      const createdAt = stored.find(({ name }) => name === settings.name)?.createdAt ?? engine.clock.now();
-      this.lines.set(settings.name, new Line(engine, connect(engine, settings, config.publicUrl, createdAt)));
+      const { createdAt = engine.clock.now(), origin = settings.name } =
+        stored.find(({ name }) => name === settings.name) ?? {};
+      this.lines.set(settings.name, new Line(engine, connect(engine, settings, config.publicUrl, createdAt), origin));
     }
     const accounts = new Map(Array.from(this.lines, ([name, { account }]) => [name, account]));
     this.intake = new Intake(engine, { accounts, proxies: config.proxies, publicUrl: config.publicUrl });
@@ -115,7 +117,9 @@ export class App {
       [
         this.upkeep(),
         ...deliveries,
-        ...[...this.lines.values()].flatMap((line) => [...this.queuesOf(line), ...this.dailyOf(line)]),
+        ...[...this.lines.values()]
+          .flatMap((line) => [...this.queuesOf(line), ...this.dailyOf(line)])
+          .map((queue) => ({ ...queue, stopping: this.stopping.signal })),
       ],
       engine,
     );
@@ -173,6 +177,7 @@ export class App {
       const { settler, transport, store } = this.engine;
       this.leaveClock?.();
       this.orderWatch.close();
+      this.stopping.abort();
       await this.runner.stop(STOP_GRACE_MS);
       await settler.busy;
       await this.intake.rejections.flush();

@@ -49,7 +49,7 @@ export async function collect(
   const { idempotencyKey, providerRef } = request;
   const order = await orderByReference(engine.store, reference);
   if (!order) throw orderNotFound(reference);
-  const requestDigest = digestOf(account, request);
+  const requestDigest = digestOf(line, request);
   // Before any check: by now the first request may have paid the order.
   const repeated = await attemptByRequest(engine.store, order.id, idempotencyKey);
   if (repeated) return { attempt: await onceStarted(engine, repeatOf(repeated, requestDigest)), created: false };
@@ -107,8 +107,9 @@ async function send({ logger }: Engine, line: Line, start: Start<unknown>, terms
   } catch (error) {
     const code = error instanceof Refusal && error.providerCode ? ` (${error.providerCode})` : "";
     const reason = clip(account.redact(messageOf(error) + code), 500);
-    const ourFault = error instanceof PaidOnceError && error.code === "invalid_configuration";
-    if (error instanceof Refusal || ourFault) return { type: "failed", failure: { code: "provider_refused", reason } };
+    if (error instanceof PaidOnceError && error.code === "invalid_configuration")
+      return { type: "failed", failure: { code: error.code, reason } };
+    if (error instanceof Refusal) return { type: "failed", failure: { code: "provider_refused", reason } };
     if (error instanceof NoAnswer && error.unsent) {
       return {
         type: "failed",
@@ -179,12 +180,9 @@ function refuseUnfollowable({ provider }: Account, { details }: StartRequest): v
   if (lacking) throw invalid(`details.${lacking}`, `is needed to ask ${provider.name} about a payment`);
 }
 
-function digestOf(
-  { name }: Account,
-  { amount, phone, email, returnUrl, options, providerRef }: AttemptRequest,
-): string {
+function digestOf({ origin }: Line, { amount, phone, email, returnUrl, options, providerRef }: AttemptRequest): string {
   return digest(
-    name,
+    origin,
     amount,
     phone?.replace(/\D/g, ""),
     email,

@@ -1,4 +1,4 @@
-import { EXPIRY_LOOKAHEAD_MS } from "../domain/rules/orders.ts";
+import { EXPIRY_LOOKAHEAD_MS } from "../domain/rules/expiry.ts";
 import type { Engine } from "../settlement/engine.ts";
 import { ordersDue } from "../store/orders.ts";
 import { expiryWaits, reviewGaps } from "./restores.ts";

@@ -26,15 +26,18 @@ interface Use {
 /** Our line to one account's provider: how fast we may call, when to leave it alone, and whether it accepts us. */
 export class Line {
   readonly account: Account;
+  /** The name that the account was first stored under. */
+  readonly origin: string;
   /** What this node last learnt of the account's pause. */
   pausedUntil = 0;
   private readonly engine: Engine;
   private failures = 0;
   private readonly acceptedAt = new Map<Purpose, number>();
 
-  constructor(engine: Engine, account: Account) {
+  constructor(engine: Engine, account: Account, origin: string) {
     this.engine = engine;
     this.account = account;
+    this.origin = origin;
   }
 
   /** Whether a lookup or a listing call may be made now. If not, `pausedUntil` says when. */
@@ -99,7 +102,7 @@ export class Line {
     this.acceptedAt.set(purpose, accepted ? now : -Infinity);
     // The call's own result matters more than this.
     await keepCase(this.engine, !accepted, {
-      subject: `credentials_refused/${name}/${purpose}`,
+      subject: `credentials_refused/${this.origin}/${purpose}`,
       kind: "credentials_refused",
       detail: `${provider.name} refuses the credentials of "${name}" when we ${purpose}. Check the keys and their rights.`,
       account: name,

@@ -15,6 +15,7 @@ import { withoutSecrets } from "../providers/account.ts";
 import type { AttemptTerms } from "../providers/provider.ts";
 import { START_OVER_MS } from "../providers/shared/answers.ts";
 import type { Engine } from "../settlement/engine.ts";
+import { storedAccount } from "../store/accounts.ts";
 import { attemptById } from "../store/orders.ts";
 import type { Line } from "./line.ts";
 
@@ -24,6 +25,8 @@ const HINT_LIFE_MS = DAY;
 /** A hint that the provider has not confirmed by now is shown to a person, while we go on asking. */
 const HINT_PATIENCE_MS = 10 * MINUTE;
 const LISTED_HINT_PATIENCE_MS = 30 * SECOND;
+/** For what has looked like a repeat in one sweep, while it waits for a later one. */
+const REPEAT_PATIENCE_MS = 30 * MINUTE;
 
 export type Asked = Outcome | "cannot_ask" | "must_wait";
 
@@ -125,15 +128,16 @@ async function poll(engine: Engine, line: Line, job: Job): Promise<Next> {
 }
 
 async function checkHint(engine: Engine, line: Line, job: Job, sweepSoon: () => Promise<void>): Promise<Next> {
-  const { settler, clock } = engine;
+  const { store, settler, clock } = engine;
   const { name: account, provider, baseUrl } = line.account;
   const task = job.payload as HintTask & { rounds?: number };
   const { why, since, rounds = 0 } = task;
   const hint = restoreReport(task.hint);
   const listed = provider.listing !== undefined && baseUrl !== null;
-  // An earlier refund of the same amount would seem to confirm this one, so list first.
-  if (hint.kind === "refunded" && listed && rounds === 0) await sweepSoon();
-  const { confirmed, attempt } = await settler.settle({ type: "hintChecked", account, hint });
+  // After a like refund, the hint may be a repeat. Only a listing that is read well after it can say so.
+  const sweptTo = listed && hint.likeRefunds ? ((await storedAccount(store, account))?.sweptTo ?? 0) : 0;
+  const listedSince = sweptTo >= since + HINT_PATIENCE_MS;
+  const { confirmed, attempt } = await settler.settle({ type: "hintChecked", account, hint, listedSince });
   if (confirmed) return undefined;
 
   const asked = hint.kind === "refunded" && listed ? "cannot_ask" : await lookUp(engine, line, attempt, hint);
@@ -142,8 +146,8 @@ async function checkHint(engine: Engine, line: Line, job: Job, sweepSoon: () => 
   const unaskable = asked === "cannot_ask" && !(attempt?.starting && ageMs < START_OVER_MS);
   if (unaskable && listed) await sweepSoon();
   const patienceMs = !unaskable ? HINT_PATIENCE_MS : listed ? LISTED_HINT_PATIENCE_MS : 0;
-  const giveUp = ageMs >= patienceMs ? why : undefined;
+  const giveUp = ageMs >= (sweptTo >= since ? REPEAT_PATIENCE_MS : patienceMs) ? why : undefined;
   if ((await settler.settle({ type: "hintChecked", account, hint, giveUp })).confirmed) return undefined;
-  if (ageMs >= (unaskable ? patienceMs : HINT_LIFE_MS)) return undefined;
+  if (ageMs >= (unaskable && !(listed && hint.likeRefunds) ? patienceMs : HINT_LIFE_MS)) return undefined;
   return { type: "again", at: clock.now() + backoffMs(rounds + 1, HOUR), payload: { ...task, rounds: rounds + 1 } };
 }

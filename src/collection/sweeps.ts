@@ -4,12 +4,14 @@ import { sweepQueue } from "../domain/queues.ts";
 import type { Outcome, Task } from "../domain/records.ts";
 import type { Reading } from "../domain/report.ts";
 import { DAY, HOUR, isoTime, MINUTE, SECOND, type Window } from "../domain/time.ts";
-import type { Queue } from "../jobs/queue.ts";
+import type { Queue, Running } from "../jobs/queue.ts";
 import type { Account } from "../providers/account.ts";
 import type { Listing } from "../providers/provider.ts";
 import type { Engine } from "../settlement/engine.ts";
+import { keepCase } from "../settlement/standing-case.ts";
 import { advance, storedAccount } from "../store/accounts.ts";
 import { listCases } from "../store/cases.ts";
+import { saveProgress } from "../store/job-progress.ts";
 import type { Line } from "./line.ts";
 
 // The provider's whole overlap can be days of pages, so most sweeps go back only a little way.
@@ -17,6 +19,9 @@ const SHORT_OVERLAP_MS = 30 * MINUTE;
 const DEEP_EVERY_MS = HOUR;
 // The provider's clock may be ahead of ours.
 const LOOK_AHEAD_MS = MINUTE;
+const NARROWEST_MS = 10 * SECOND;
+// Enough to narrow days to seconds.
+const MOST_CUTS = 12;
 
 export type Sleep = (delayMs: number) => Promise<void>;
 
@@ -66,6 +71,22 @@ export async function sweep(
   return counts;
 }
 
+/** What one sweep leaves for the next. */
+interface Progress {
+  deepAt?: number | undefined;
+  since?: number;
+  /** Set while a sweep is unfinished. */
+  place?: Place;
+}
+
+interface Place {
+  from: number;
+  /** How wide a window may be, if that has had to be limited. */
+  spanMs: number | null;
+  /** How many tries in a row were cut short in this window. */
+  cuts: number;
+}
+
 export function sweepsOf(engine: Engine, line: Line, everyMs: number): Queue {
   const { store, clock } = engine;
   const { account } = line;
@@ -74,40 +95,90 @@ export function sweepsOf(engine: Engine, line: Line, everyMs: number): Queue {
     name: sweepQueue(account.name),
     concurrency: 1,
     timeoutMs: 6 * HOUR,
-    async run({ payload }, running) {
+    async run(job, running) {
       const now = clock.now();
       const since = account.since ?? account.createdAt;
-      const last = (payload ?? {}) as { deepAt?: number; since?: number };
+      const last = (job.payload ?? {}) as Progress;
       // A `since` that has been moved back asks for that history too.
-      const sweptTo =
-        since < (last.since ?? since)
-          ? since
-          : Math.max((await storedAccount(store, account.name))?.sweptTo ?? since, since);
-      const deep = now - (last.deepAt ?? 0) >= DEEP_EVERY_MS;
+      const movedBack = since < (last.since ?? since);
+      const sweptTo = movedBack ? since : Math.max((await storedAccount(store, account.name))?.sweptTo ?? since, since);
       const reach = now - reachMs + LOOK_AHEAD_MS;
-      if (sweptTo < reach) await reportUnreachable(engine, account, { from: sweptTo, to: reach });
+      if (sweptTo < reach) await reportUnreachable(engine, line, { from: sweptTo, to: reach });
 
-      let from = Math.max(sweptTo - (deep ? overlapMs : Math.min(overlapMs, SHORT_OVERLAP_MS)), reach);
-      // A day at a time, so that a long catch-up keeps what it has gained if it is cut short.
-      for (let to = sweptTo; from < now; from = to) {
-        to = Math.min(Math.max(to, from) + DAY, now);
-        const window = { from, to: to === now ? now + LOOK_AHEAD_MS : to, since };
-        await sweep(engine, line, window, (delayMs) => running.sleep(delayMs)).catch((error: unknown) => {
-          throw new Error(account.redact(messageOf(error)));
-        });
-        await advance(store, account.name, "sweptTo", to);
-      }
-      return { type: "again", at: clock.now() + everyMs, payload: { deepAt: deep ? now : last.deepAt, since } };
+      const resumed = movedBack ? undefined : last.place;
+      const deepIsDue = now - (last.deepAt ?? 0) >= DEEP_EVERY_MS;
+      const deep = deepIsDue && !resumed;
+      const progress = { deepAt: deep ? now : last.deepAt, since };
+      const start = deep
+        ? Math.min(sweptTo, last.deepAt ?? sweptTo) - overlapMs
+        : sweptTo - Math.min(overlapMs, SHORT_OVERLAP_MS);
+      const from = Math.max(resumed?.from ?? start, reach);
+      const save = (place: Place): Promise<void> => saveProgress(store, job.id, { ...progress, place });
+      await sweepOnFrom(
+        engine,
+        line,
+        { spanMs: null, cuts: 0, ...resumed, from },
+        { sweptTo, now, since, running, save },
+      );
+      return { type: "again", at: clock.now() + (deepIsDue && !deep ? 0 : everyMs), payload: progress };
     },
   };
 }
 
+interface Pass {
+  sweptTo: number;
+  now: number;
+  since: number;
+  running: Running;
+  /** Stores where the next try begins, should this one get no further. */
+  save: (place: Place) => Promise<void>;
+}
+
+/** Sweeps up to `now` a window at a time, so that it keeps what it has gained if it is cut short. */
+async function sweepOnFrom(
+  engine: Engine,
+  line: Line,
+  place: Place,
+  { sweptTo, now, since, running, save }: Pass,
+): Promise<void> {
+  const { account } = line;
+  if (place.cuts >= MOST_CUTS) await reportUnfinished(engine, line, true);
+  for (let { from, spanMs } = place; from < now;) {
+    running.signal.throwIfAborted();
+    const to = Math.min(from + (spanMs ?? Infinity), Math.max(from, sweptTo) + DAY, now);
+    const asWide = { from, spanMs, cuts: 0 };
+    // A listing cannot be taken up in mid-window, so one that outlasts a whole tick is tried again narrower.
+    const narrower = { from, spanMs: Math.max(Math.floor((to - from) / 4), NARROWEST_MS), cuts: place.cuts + 1 };
+    await save(from === place.from ? narrower : asWide);
+    const window = { from, to: to === now ? now + LOOK_AHEAD_MS : to, since };
+    await sweep(engine, line, window, (delayMs) => running.sleep(delayMs)).catch(async (error: unknown) => {
+      // A failure says nothing of the window's width.
+      if (!running.signal.aborted) await save(asWide);
+      throw new Error(account.redact(messageOf(error)));
+    });
+    await advance(engine.store, account.name, "sweptTo", to);
+    if (spanMs !== null) await reportUnfinished(engine, line, false);
+    from = to;
+    spanMs &&= Math.min(2 * spanMs, DAY);
+  }
+}
+
+function reportUnfinished(engine: Engine, { account, origin }: Line, troubled: boolean): Promise<void> {
+  const detail = `Sweeps of ${account.provider.name} keep being stopped before their end, so money that nothing announces is not found. Give \`tick\` a larger budget, or run a worker.`;
+  return keepCase(engine, troubled, {
+    subject: `unfinished_sweep/${origin}`,
+    kind: "unexplained",
+    account: account.name,
+    detail,
+  });
+}
+
 async function reportUnreachable(
   { store, settler }: Engine,
-  { name, provider }: Account,
+  { account: { name, provider }, origin }: Line,
   { from: latest, to }: Window,
 ): Promise<void> {
-  const subject = `unswept/${name}`;
+  const subject = `unswept/${origin}`;
   // The open case must go on naming the days that were missed before.
   const [open] = await listCases(store, { subject, state: "open" }, { limit: 1 });
   const from = Number(open?.facts?.from ?? latest);

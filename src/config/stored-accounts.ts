@@ -1,6 +1,7 @@
 // Keys are scoped by the account's name, so one merchant under a second name would have its money counted again.
 import { digest } from "../domain/digest.ts";
 import { PaidOnceError } from "../domain/errors.ts";
+import type { Actor } from "../domain/records.ts";
 import type { AccountSettings } from "../providers/account.ts";
 import {
   ACCOUNTS_LOCK,
@@ -11,6 +12,7 @@ import {
   updateAccount,
   type StoredAccount,
 } from "../store/accounts.ts";
+import { insertAct } from "../store/acts.ts";
 import type { Queries, Store } from "../store/store.ts";
 import { invalidConfiguration } from "./faults.ts";
 
@@ -89,21 +91,23 @@ function identitiesIn({ identities }: StoredAccount): string[] {
   return JSON.parse(identities) as string[];
 }
 
-export function renameAccount(store: Store, from: string, to: string): Promise<void> {
+export function renameAccount(store: Store, from: string, to: string, actor: Actor, now: number): Promise<void> {
   return store.write(async (transaction) => {
     await requireStored(transaction, from);
     if (from === to || (await hasPayments(transaction, to))) {
       throw new PaidOnceError("invalid_request", { detail: `The name "${to}" is taken.` });
     }
     await moveAccount(transaction, from, to);
+    await insertAct(transaction, actor, "account.rename", `${from} to ${to}`, now);
   }, ACCOUNTS_LOCK);
 }
 
 /** Lets the account leave the configuration. Its books stay. */
-export function retireAccount(store: Store, name: string, now: number): Promise<void> {
+export function retireAccount(store: Store, name: string, actor: Actor, now: number): Promise<void> {
   return store.write(async (transaction) => {
     await requireStored(transaction, name);
     await updateAccount(transaction, name, { retiredAt: now });
+    await insertAct(transaction, actor, "account.retire", name, now);
   }, ACCOUNTS_LOCK);
 }
 

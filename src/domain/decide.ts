@@ -6,12 +6,14 @@ import type { Actor, Attempt, Case, Key, Notice, Order, Outcome, Payment, Refund
 import type { Report } from "./report.ts";
 import { createAttempt, endStart, stopAsking, type NewAttempt, type StartResult } from "./rules/attempts.ts";
 import { closeCase, isFirstTime, openCase, openCaseUntil, resolveCase, type CaseTerms } from "./rules/cases.ts";
+import { expireOrder } from "./rules/expiry.ts";
 import { confirmHint, holdHint } from "./rules/hints.ts";
 import { findAttempt } from "./rules/matching.ts";
 import { decideNotice, decideNoticeAgain, type Arrival, type Contents } from "./rules/notices.ts";
 import * as operator from "./rules/operator.ts";
 import * as orders from "./rules/orders.ts";
 import { decideKnownRow, decideRow, rehearseRow, type Rehearsal, type Row } from "./rules/rows.ts";
+import { subjectOf } from "./subjects.ts";
 import type { EventData } from "./views.ts";
 
 /** Each kind of input, and what deciding it gives. */
@@ -22,9 +24,12 @@ interface Inputs {
   row: [Row, Outcome];
   knownRow: [Row, boolean];
   rehearseRow: [Row, Rehearsal];
-  /** Has the provider confirmed this hint? If not, and `giveUp` says why, it is held for a person. */
+  /**
+   * Has the provider confirmed this hint? If not, and `giveUp` says why, it is held for a person. `listedSince`
+   * says that the listing has been read well after it came, so that a like refund which is still the only one is its own.
+   */
   hintChecked: [
-    { account: string; hint: Report; giveUp?: string },
+    { account: string; hint: Report; giveUp?: string; listedSince?: boolean },
     { confirmed: boolean; attempt: Attempt | undefined },
   ];
   createOrder: [{ terms: orders.OrderTerms }, { order: Order; created: boolean }];
@@ -43,7 +48,8 @@ interface Inputs {
   /** With `until`, the case closes by itself when one of those keys is booked, and is not opened if one is. */
   openCase: [{ terms: CaseTerms; until?: { account: string; keys: Key[] } }, Case | undefined];
   closeCase: [{ subject: string; note: string }, void];
-  recordAct: [{ actor: Actor; action: string; target: string }, void];
+  /** `id` is new for each act, and the same if its commit is tried again. */
+  recordAct: [{ id: string; actor: Actor; action: string; target: string }, void];
   reconciled: [{ facts: string[]; data: EventData["reconciliation.completed"] }, void];
 }
 
@@ -57,15 +63,16 @@ const RULES: { [T in InputType]: (draft: Draft, input: Input<T>) => Result<T> } 
   row: (draft, row) => decideRow(draft, row).outcome,
   knownRow: decideKnownRow,
   rehearseRow,
-  hintChecked: (draft, { account, hint, giveUp }) => {
-    const confirmed = confirmHint(draft, account, hint);
+  hintChecked: (draft, { account, hint, giveUp, listedSince }) => {
+    const subject = subjectOf(draft, "hint", account, hint);
+    const confirmed = confirmHint(draft, account, listedSince ? { ...hint, likeRefunds: 0 } : hint, subject);
     if (!confirmed && giveUp !== undefined) holdHint(draft, account, hint, giveUp);
     return { confirmed, attempt: findAttempt(draft, account, hint) };
   },
   createOrder: (draft, { terms }) => orders.createOrder(draft, terms),
   amendOrder: (draft, { reference, amendment, actor }) => orders.amendOrder(draft, reference, amendment, actor),
   cancelOrder: (draft, { reference, actor }) => orders.cancelOrder(draft, reference, actor),
-  expireOrder: (draft, { reference }) => orders.expireOrder(draft, reference),
+  expireOrder: (draft, { reference }) => expireOrder(draft, reference),
   createAttempt: (draft, { terms }) => createAttempt(draft, terms),
   endStart: (draft, { id, result }) => endStart(draft, id, result),
   stopAsking: (draft, { id }) => stopAsking(draft, id),
@@ -77,7 +84,9 @@ const RULES: { [T in InputType]: (draft: Draft, input: Input<T>) => Result<T> } 
   resolveCase: (draft, { id, actor }) => resolveCase(draft, id, actor),
   openCase: (draft, { terms, until }) => (until ? openCaseUntil(draft, terms, until) : openCase(draft, terms)),
   closeCase: (draft, { subject, note }) => closeCase(draft, subject, note),
-  recordAct: (draft, { actor, action, target }) => draft.record(actor, action, target),
+  recordAct: (draft, { id, actor, action, target }) => {
+    if (isFirstTime(draft, "", [id])) draft.record(actor, action, target);
+  },
   reconciled: (draft, { facts, data }) => {
     if (isFirstTime(draft, data.reconciliation.account, facts))
       draft.raise("reconciliation.completed", facts, data, null);

@@ -2,6 +2,9 @@
 // row holds too, so the answer stays true until the commit, even when it is "there is none".
 import { keysOf, splitKey } from "./keys.ts";
 import type { Attempt, Case, Hold, Key, Order, Payment, Refund } from "./records.ts";
+import { HOUR } from "./time.ts";
+
+export const OLDEST_LOADED = 100;
 
 export interface Rows {
   orders: Order;
@@ -23,6 +26,9 @@ export const TABLE_OF = {
   paymentsWaiting: "payments",
   paymentsWithoutReceipt: "payments",
   paymentsWithoutRequest: "payments",
+  oldestWithoutRequest: "payments",
+  paymentsOfOrder: "payments",
+  paymentsGuessed: "payments",
   paymentsByHand: "payments",
   paymentsSpeltOnce: "payments",
   refundByKey: "refunds",
@@ -53,6 +59,10 @@ export const token = {
   amount: (account: string, minor: bigint): string => `amount/${account}/${minor}`,
   subject: (subject: string): string => `subject/${subject}`,
 };
+
+function hourToken(account: string, minor: bigint, time: number): string {
+  return `${token.amount(account, minor)}/${Math.floor(time / HOUR)}`;
+}
 
 function byKey<I extends Index>(index: I, account: string, key: Key): Need<I> {
   return { index, token: token.key(account, key), values: [account, ...splitKey(key)] };
@@ -97,6 +107,24 @@ export const need = {
     values: [account, String(minor)],
   }),
   paymentsWithoutRequest: byAmount("paymentsWithoutRequest"),
+  /** At most `OLDEST_LOADED`, since a busy till has any number. */
+  oldestWithoutRequest: (account: string, minor: bigint): Need<"oldestWithoutRequest"> => ({
+    index: "oldestWithoutRequest",
+    token: token.amount(account, minor),
+    values: [account, String(minor)],
+  }),
+  /** Those of one amount that have no request. Ask only after reading the order, whose lock keeps the answer true. */
+  paymentsOfOrder: (orderId: string, minor: bigint): Need<"paymentsOfOrder"> => ({
+    index: "paymentsOfOrder",
+    token: token.amount(orderId, minor),
+    values: [orderId, String(minor)],
+  }),
+  /** Those paid in the hour of `time`. Ask only under the lock of the amount. */
+  paymentsGuessed: (account: string, minor: bigint, time: number): Need<"paymentsGuessed"> => ({
+    index: "paymentsGuessed",
+    token: hourToken(account, minor, time),
+    values: [account, String(time - (time % HOUR)), String(time - (time % HOUR) + HOUR), String(minor)],
+  }),
   paymentsByHand: byAmount("paymentsByHand"),
   paymentsSpeltOnce: byAmount("paymentsSpeltOnce"),
   refundByKey: (account: string, key: Key) => byKey("refundByKey", account, key),
@@ -110,6 +138,10 @@ export const need = {
   holdsByToken: (name: string): Need<"holdsByToken"> => ({ index: "holdsByToken", token: name, values: [name] }),
 };
 
+function withoutRequest(payment: Payment): string[] {
+  return payment.providerRef && !payment.guessed ? [] : [token.amount(payment.account, payment.amountMinor)];
+}
+
 const TOKENS_OF: { [I in Index]: (row: RowOf<I>) => string[] } = {
   ordersByReference: (order) => [token.reference(order.normalised)],
   attemptById: (attempt) => [token.id(attempt.id)],
@@ -121,8 +153,12 @@ const TOKENS_OF: { [I in Index]: (row: RowOf<I>) => string[] } = {
   paymentsWaiting: ({ waitingFor }) => (waitingFor === null ? [] : [token.reference(waitingFor)]),
   paymentsWithoutReceipt: (payment) =>
     payment.transactionId ? [] : [token.amount(payment.account, payment.amountMinor)],
-  paymentsWithoutRequest: (payment) =>
-    payment.providerRef && !payment.guessed ? [] : [token.amount(payment.account, payment.amountMinor)],
+  paymentsWithoutRequest: withoutRequest,
+  oldestWithoutRequest: withoutRequest,
+  paymentsOfOrder: ({ orderId, providerRef, amountMinor }) =>
+    orderId && !providerRef ? [token.amount(orderId, amountMinor)] : [],
+  paymentsGuessed: ({ guessed, account, amountMinor, paidAt }) =>
+    guessed ? [hourToken(account, amountMinor, paidAt)] : [],
   paymentsByHand: (payment) =>
     payment.source === "operator" && !payment.providerRef ? [token.amount(payment.account, payment.amountMinor)] : [],
   paymentsSpeltOnce: (payment) =>

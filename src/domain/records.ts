@@ -69,7 +69,10 @@ export interface Attempt {
   asking: boolean;
   /** A signed amount from a hint, which caps what a lookup books. */
   ceilingMinor: bigint | null;
-  failure: { code: "provider_refused" | "provider_unavailable" | "payment_failed"; reason: string } | null;
+  failure: {
+    code: "provider_refused" | "provider_unavailable" | "invalid_configuration" | "payment_failed";
+    reason: string;
+  } | null;
   /** Its first payment. */
   paymentId: string | null;
   createdAt: number;
@@ -214,9 +217,17 @@ export interface Hold {
   /** Every token that it waits under. */
   tokens: string[];
   content:
-    | { type: "report"; report: StoredReport; source: Source; seenAt: number }
+    | {
+        type: "report";
+        report: StoredReport;
+        source: Source;
+        seenAt: number;
+        history?: "stated" | "implied" | undefined;
+      }
     | { type: "hint"; report: StoredReport }
-    | { type: "case" };
+    | { type: "case" }
+    /** Nothing wakes this. It remembers which receipt a push had, where a guess has said otherwise. */
+    | { type: "pair"; transactionId: string; providerRef: string };
 }
 
 export const EVENT_TYPES = [

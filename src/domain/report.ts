@@ -29,6 +29,8 @@ export interface Report {
   fee?: Money | null;
   /** For `refunded`: the provider only refunds whole payments, so the refund needs no id of its own. */
   inFull?: boolean;
+  /** In a hint of a part refund with no id: how many like refunds were booked when it came. Set by the engine. */
+  likeRefunds?: number;
   /** In a hint: the amount is signed, so it may lower what the lookup says. */
   amountSigned?: boolean;
   payer?: Payer | null;
@@ -70,6 +72,8 @@ export type Reading = Report | Alert;
 export interface Traits {
   /** A lookup can prove a payment without giving its transaction id, so the two halves must be linked. */
   provesWithoutReceipt?: boolean;
+  /** When a request was made, if its id seems to say. It only ever lifts a doubt; no link is made by it. */
+  timeOfRequest?: (providerRef: string) => number | null;
   /** Its sources may spell one payment's transaction id differently; `providerRef` is what they share. */
   spellsIdsDifferently?: boolean;
 }

@@ -22,6 +22,8 @@ export interface Queue {
   retryWaitsMs?: readonly number[];
   /** It runs the shop's own code, which may never end. */
   foreign?: boolean;
+  /** Once this aborts, a job that sleeps is given back, rather than waited for. */
+  stopping?: AbortSignal;
   run(job: Job, running: Running): Promise<Next>;
   /** Nothing is claimed before this time. */
   pausedUntil?(): number;

@@ -54,13 +54,18 @@ export class Try implements Running {
 
   async sleep(delayMs: number): Promise<void> {
     const { signal } = this;
+    const { stopping } = this.parts.queue;
+    const giveBack = (): void => this.abort(new Error("The worker is stopping."), { type: "untried" });
+    if (stopping?.aborted) giveBack();
     signal.throwIfAborted();
+    stopping?.addEventListener("abort", giveBack);
     this.sleeping = true;
     this.parts.onSleep();
     await new Promise<void>((resolve) => {
       const wake = (): void => {
         cancel();
         signal.removeEventListener("abort", wake);
+        stopping?.removeEventListener("abort", giveBack);
         this.sleeping = false;
         resolve();
       };

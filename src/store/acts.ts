@@ -1,7 +1,7 @@
 import { sql } from "kysely";
-import type { Act } from "../domain/records.ts";
+import type { Act, Actor } from "../domain/records.ts";
 import { having, newestFirst, walking, type Slice } from "./pages.ts";
-import type { Store } from "./store.ts";
+import type { Queries, Store } from "./store.ts";
 
 export type NumberedAct = Act & { sequence: number; orderReference: string | null };
 
@@ -26,4 +26,15 @@ export function listActs(store: Store, filter: ActFilter, slice: Slice<number>):
     .orderBy(sql`sequence + 0`, "desc")
     .limit(slice.limit)
     .execute();
+}
+
+/** For an act that mends what keeps the app from starting, and so has no settler to go through. */
+export async function insertAct(
+  transaction: Queries,
+  { name, note }: Actor,
+  action: string,
+  target: string,
+  actedAt: number,
+): Promise<void> {
+  await transaction.insertInto("acts").values({ actor: name, action, target, note, actedAt }).execute();
 }

@@ -1,5 +1,5 @@
 // The SQL of settling that both databases share. `@` stands for our schema, and `$1`... for one need's values.
-import type { Index } from "../domain/needs.ts";
+import { OLDEST_LOADED, type Index } from "../domain/needs.ts";
 
 const BY_KEY = "id = (select owner_id from @keys where account = $1 and kind = $2 and value = $3)";
 const AMOUNT_SINCE = "amount_minor = cast($2 as bigint) and seen_at >= cast($3 as bigint)";
@@ -16,6 +16,11 @@ export const CONDITIONS: Record<Index, string> = {
   paymentsWaiting: "waiting_for = $1",
   paymentsWithoutReceipt: "account = $1 and amount_minor = cast($2 as bigint) and transaction_id is null",
   paymentsWithoutRequest: `${BY_AMOUNT} and (provider_ref is null or guessed = 1)`,
+  oldestWithoutRequest: `id in (select id from @payments where account || '' = $1 and amount_minor = cast($2 as bigint)
+    and (provider_ref is null or guessed = 1) order by seen_at limit ${OLDEST_LOADED})`,
+  paymentsOfOrder: "order_id = $1 and amount_minor + 0 = cast($2 as bigint) and provider_ref is null",
+  paymentsGuessed: `account = $1 and paid_at >= cast($2 as bigint) and paid_at < cast($3 as bigint)
+    and amount_minor + 0 = cast($4 as bigint) and guessed = 1`,
   paymentsByHand: `account = $1 and ${AMOUNT_SINCE} and source = 'operator' and provider_ref is null`,
   paymentsSpeltOnce: `${BY_AMOUNT} and provider_ref is not null and more_keys is null`,
   refundByKey: BY_KEY,

@@ -85,7 +85,7 @@ test.for(databases)(
     await shop.send({ transactionId: "R2", originalTransactionId: "T2", amount: "30.00", status: "refunded" });
     await shop.app.close();
 
-    expect(await run("accounts", "rename", "partner", "renamed")).toBe(0);
+    expect(await run("accounts", "rename", "partner", "renamed", "--operator", "ops")).toBe(0);
     await shop.restart({ accounts: { renamed: shop.settings.accounts.partner } });
     await shop.send(payment, { account: "renamed" });
     await shop.send({ transactionId: "T2", reference: "1043", amount: "100.00" }, { account: "renamed" });
@@ -98,6 +98,10 @@ test.for(databases)(
     await shop.restart({ accounts: {} });
     expect(await shop.balances()).toEqual(books);
     expect((await desk.run("accounts", "--json")).json.data).toMatchObject([{ name: "renamed", state: "retired" }]);
+    expect((await shop.pay.acts.list()).data).toMatchObject([
+      { action: "account.retire", target: "renamed" },
+      { action: "account.rename", target: "partner to renamed", actor: "ops" },
+    ]);
   },
 );
 

@@ -133,6 +133,16 @@ describe.for(databases)("attempts on $name", (database) => {
     }
   });
 
+  test("a missing publicUrl is our own fault, and not the provider's", async () => {
+    await using shop = await openShop(database, { simulated: { main: "mpesa" }, publicUrl: undefined });
+    const counter = new Counter(shop);
+    await expect(counter.start(await counter.order())).rejects.toMatchObject({
+      code: "invalid_configuration",
+      detail: expect.stringContaining("Set publicUrl"),
+    });
+    expect(counter.provider.calls.start).toBe(0);
+  });
+
   test("a refusal comes with the provider's reason, and so does its repeat", async () => {
     await using shop = await openShop(database, { simulated: { main: "mpesa" } });
     const counter = new Counter(shop);

@@ -1,6 +1,9 @@
 import { createHmac } from "node:crypto";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
+import type { App } from "../../src/app.ts";
+import { sweepTask } from "../../src/collection/sweeps.ts";
 import { storedAccount } from "../../src/store/accounts.ts";
+import { listNotices } from "../../src/store/notices.ts";
 import { Counter } from "../conformance/counter.ts";
 import { databases } from "../support/databases.ts";
 import { openShop, START, type Shop } from "../support/shop.ts";
@@ -18,6 +21,15 @@ async function pause(shop: Shop, span: string, meanwhile = async () => {}) {
   await meanwhile();
   await shop.clock.advance(span);
   await shop.restart({ workers: true });
+}
+
+/** A tick whose budget ends just as its jobs have to wait for the rate limit. */
+async function tickUntilAsleep({ app, clock }: Shop) {
+  await app.schedule(sweepTask("main", clock.now()));
+  const ticking = app.runner.tick(60_000, ["sweep:main"]);
+  await app.idle();
+  await app.runner.stop(0);
+  await ticking;
 }
 
 describe.for(databases)("sweeps on $name", (database) => {
@@ -82,6 +94,80 @@ describe.for(databases)("sweeps on $name", (database) => {
     const times = counter.provider.log.map(({ at }) => at);
     expect(Math.max(...times.map((from) => times.filter((at) => at >= from && at < from + 60_000).length))).toBe(6);
     await counter.expectTruth();
+  });
+
+  test("a sweep that is longer than any tick is finished by several", async () => {
+    const main = { provider: "paystack", claims: "attempts", callsPerMinute: 9 };
+    await using shop = await openShop(database, { simulated: { main }, workers: false });
+    const counter = new Counter(shop);
+    for (let hour = 0; hour < 8; hour++) {
+      for (let count = 0; count < 45; count++) await counter.provider.receive(dropped);
+      await shop.clock.advance("1h");
+    }
+
+    // Each tick has the three calls that need no wait, and the listing takes five.
+    for (let count = 0; count < 30 && (await shop.payments()).length < 360; count++) {
+      await tickUntilAsleep(shop);
+      await shop.clock.advance("1m");
+    }
+    await counter.expectTruth();
+    expect(await shop.cases()).toEqual([]);
+  });
+
+  test("a sweep that no tick can finish opens a case, until one does", async () => {
+    const main = { provider: "paystack", callsPerMinute: 1 };
+    await using shop = await openShop(database, { simulated: { main }, workers: false });
+    for (let count = 0; count < 15; count++) {
+      await tickUntilAsleep(shop);
+      await shop.clock.advance("2m");
+    }
+    expect(await shop.cases()).toMatchObject([{ detail: expect.stringContaining("larger budget") }]);
+
+    await shop.restart({ workers: true });
+    await shop.clock.advance("5m");
+    expect(await shop.cases()).toEqual([]);
+  });
+
+  test("a stop gives back a sweep that is waiting for its turn", async () => {
+    await using shop = await openShop(database, { simulated: { main: { provider: "paystack", callsPerMinute: 1 } } });
+    await shop.clock.advance("61s");
+    const sweepJob = ({ engine }: App) =>
+      engine.store.read.selectFrom("jobs").select(["state", "tries"]).where("queue", "=", "sweep:main").execute();
+    expect(await sweepJob(shop.app)).toEqual([{ state: "running", tries: 1 }]);
+
+    // With real timers stopped, the time of grace would never end.
+    vi.useFakeTimers({ toFake: ["setTimeout"] });
+    await shop.app.close().finally(() => vi.useRealTimers());
+    expect(await sweepJob(await shop.otherApp())).toEqual([{ state: "queued", tries: 0 }]);
+  });
+
+  test("Paystack: a second like refund with no id opens a case while the listing is down", async () => {
+    await using shop = await openShop(database, { simulated: { main: "paystack" } });
+    const counter = new Counter(shop);
+    const { reference, request } = await counter.sale();
+    const payment = await request.pay();
+    await payment.refund({ amount: "2" });
+    await shop.clock.advance("2m");
+    counter.provider.faults.down("error", { calls: ["listing"] });
+    await payment.refund({ amount: "2" });
+    await shop.clock.advance("2m");
+    expect(await shop.cases()).toMatchObject([{ kind: "held_notice" }]);
+
+    counter.provider.faults.clear();
+    await shop.clock.advance("15m");
+    expect(Number((await counter.look(reference)).amountRefunded)).toBe(4);
+    expect(await shop.cases()).toEqual([]);
+  });
+
+  test("Paystack: a refund that is told again is dealt with, with no case, once a later sweep shows no other", async () => {
+    await using shop = await openShop(database, { simulated: { main: "paystack" } });
+    const { request } = await new Counter(shop).sale();
+    const refund = await (await request.pay()).refund({ amount: "2" });
+    await shop.clock.advance("2m");
+    await refund.deliver();
+    await shop.clock.advance("1h");
+    expect(await shop.events("case.opened")).toEqual([]);
+    expect(await listNotices(shop.app.engine.store, { waiting: true }, { limit: 1 })).toEqual([]);
   });
 
   test("M-Pesa: what Pull no longer lists after 48 hours opens a case, and the rest is booked", async () => {

@@ -13,7 +13,7 @@ export const OPERATOR = { name: "operator", note: "Checked." };
 const ACCOUNTS = {
   plain: {},
   mute: { canAsk: false },
-  till: { provesWithoutReceipt: true },
+  till: { provesWithoutReceipt: true, timeOfRequest: (providerRef) => Number(providerRef.split("@")[1]) || null },
   respelling: { spellsIdsDifferently: true },
   prefixed: { claims: { prefix: "shop-" } },
   attemptsOnly: { claims: "attempts" },
@@ -35,6 +35,11 @@ const SELECTS = {
   paymentsWithoutReceipt: (row, [account, minor]) =>
     row.account === account && row.amountMinor === BigInt(minor) && row.transactionId === null,
   paymentsWithoutRequest: (row, values) => hasAmount(row, values) && (!row.providerRef || row.guessed),
+  oldestWithoutRequest: (row, values) => hasAmount(row, [...values, 0]) && (!row.providerRef || row.guessed),
+  paymentsOfOrder: (row, [orderId, minor]) =>
+    row.orderId === orderId && row.amountMinor === BigInt(minor) && !row.providerRef,
+  paymentsGuessed: (row, [account, from, to, minor]) =>
+    hasAmount(row, [account, minor, 0]) && row.guessed && row.paidAt >= Number(from) && row.paidAt < Number(to),
   paymentsByHand: (row, values) => hasAmount(row, values) && row.source === "operator" && !row.providerRef,
   paymentsSpeltOnce: (row, values) => hasAmount(row, values) && row.providerRef !== null && !row.moreKeys,
   refundByKey: (row, values) => row.account === values[0] && hasKey([row.key], values),

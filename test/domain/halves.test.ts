@@ -1,6 +1,7 @@
 // A lookup that proves a push with no receipt, and a receipt that names no push, are one payment.
 import { hash } from "node:crypto";
 import { describe, expect, test } from "vitest";
+import { OLDEST_LOADED } from "../../src/domain/needs.ts";
 import { couldBePayer } from "../../src/domain/rules/halves.ts";
 import { DAY, HOUR, MINUTE } from "../../src/domain/time.ts";
 import { Desk, received, refusal, START } from "./desk.ts";
@@ -28,15 +29,16 @@ describe.for(["lookup", "receipt"])("when the %s comes first", (first) => {
     desk.order("A1");
     desk.order("A2");
     desk.now = START;
-    const { id } = desk.attempt("A1", { providerRef: "P1", phone: PHONE, ...attempt });
+    const { id, providerRef } = desk.attempt("A1", { providerRef: "P1", phone: PHONE, ...attempt });
     desk.now += HOUR;
     const report = received("T1", 100, null, { occurredAt: START, ...receipt });
     if (report.reference === "code") report.reference = id;
-    const steps = [() => desk.lookup(proof("P1")), () => desk.row(report)];
+    const steps = [() => desk.lookup(proof(providerRef)), () => desk.row(report)];
     for (const step of first === "lookup" ? steps : steps.reverse()) step();
     return desk;
   }
   const followed = { followed: true };
+  const dated = (ms) => ({ followed: true, providerRef: `P1@${START + ms}` });
   const at = (ms) => ({ occurredAt: START + ms });
 
   test.for([
@@ -63,8 +65,15 @@ describe.for(["lookup", "receipt"])("when the %s comes first", (first) => {
   test.for([
     ["too early", { receipt: at(-5 * MINUTE - 1), orderAgeMs: DAY }],
     ["too late", { receipt: at(15 * MINUTE + 1) }],
-    ["too early for a followed push", { attempt: followed, receipt: at(-HOUR - 1) }],
-    ["over a week early", { attempt: followed, orderAgeMs: 9 * DAY, receipt: at(-7 * DAY - 1) }],
+    ["too early for a followed push whose id gives its time", { attempt: dated(0), receipt: at(-HOUR - 1) }],
+    [
+      "of long ago, from another phone",
+      { attempt: followed, receipt: { ...at(-9 * DAY), payer: { phone: "254700000002" } } },
+    ],
+    [
+      "of long ago, for another order",
+      { attempt: followed, receipt: { ...at(-9 * DAY), reference: "A2" }, orderAgeMs: 10 * DAY },
+    ],
     ["of another amount", { receipt: { money: { minor: 99n, currency: "XOF" } } }],
     ["in another currency", { receipt: { money: { minor: 100n, currency: "UGX" } } }],
     ["from another phone", { receipt: { payer: { phone: "254700000002" } } }],
@@ -75,6 +84,84 @@ describe.for(["lookup", "receipt"])("when the %s comes first", (first) => {
   ])("a receipt %s is another payment", ([, terms]) => {
     expect(halves(terms).payments).toHaveLength(2);
   });
+
+  test.for([
+    ["older than the order", { attempt: followed, receipt: at(-HOUR - 1) }],
+    ["over a week old", { attempt: followed, orderAgeMs: 9 * DAY, receipt: at(-7 * DAY - 1) }],
+    [
+      "a year old, and on the order",
+      { attempt: followed, orderAgeMs: 400 * DAY, receipt: { ...at(-365 * DAY), reference: "A1" } },
+    ],
+    ["as old as the push's id says", { attempt: dated(-30 * DAY), receipt: at(-30 * DAY) }],
+    ["old, where the push's id gives a time still to come", { attempt: dated(DAY), receipt: at(-30 * DAY) }],
+  ])("a followed push and a receipt %s are not both booked", ([, terms]) => {
+    const desk = halves(terms);
+    expect(desk.balances.provider).toBe(-100);
+    expect(desk.troubles).toContain("ambiguous");
+  });
+});
+
+describe("a push that is followed a month after a like receipt", () => {
+  function late(amount: number | null = 100, reference: string | null = null) {
+    const desk = till();
+    desk.order("A1", amount);
+    desk.callback(received("T1", 100, reference));
+    desk.now += 30 * DAY;
+    desk.attempt("A1", { followed: true, providerRef: "P1", phone: PHONE });
+    return desk;
+  }
+
+  test("takes that receipt once a person assigns it", () => {
+    const desk = late();
+    desk.lookup(proof("P1"));
+    expect(desk.assign("T1", "A1").providerRef).toBe("P1");
+    expect(desk.troubles).toEqual([]);
+  });
+
+  test.for([100, null])("takes a receipt of its own that comes later (order of %s)", (amount) => {
+    const desk = late(amount);
+    expect(desk.lookup(proof("P1"))).toBe("held");
+    desk.callback(received("T2", 100));
+    expect(desk.payment("T2")).toMatchObject({ providerRef: "P1", orderReference: "A1" });
+  });
+
+  test.for([100, null])("takes no stranger's newer receipt, where the old one is on its order of %s", (amount) => {
+    const desk = late(amount, "A1");
+    desk.callback(received("T2", 100));
+    expect(desk.lookup(proof("P1"))).toBe("held");
+    expect(desk.balances).toEqual({ provider: -200, sales: 100, unmatched: 100 });
+  });
+
+  test("waits if there are too many old receipts to rule out", () => {
+    const desk = till("A1");
+    for (let count = 0; count < OLDEST_LOADED; count++)
+      desk.callback(received(`T${count}`, 100, null, { payer: { phone: "254700000002" } }));
+    desk.now += 30 * DAY;
+    desk.attempt("A1", { followed: true, providerRef: "P1", phone: PHONE });
+    expect(desk.lookup(proof("P1"))).toBe("held");
+  });
+
+  test("waits if a guess gave the receipt to another push", () => {
+    const desk = twoPushes();
+    desk.lookup(proof("P1"));
+    desk.callback(received("T1", 100));
+    desk.now += 30 * DAY;
+    desk.order("A3");
+    desk.attempt("A3", { followed: true, providerRef: "P3" });
+    expect(desk.lookup(proof("P3"))).toBe("held");
+  });
+});
+
+test("a receipt is not given to the nearer of two pushes, whose own would then be counted again", () => {
+  const desk = till("A1", "A2");
+  desk.attempt("A1", { providerRef: "P1" });
+  desk.now += 3 * HOUR;
+  desk.attempt("A2", { followed: true, providerRef: "P2", phone: PHONE });
+  desk.lookup([proof("P1"), proof("P2")]);
+  desk.row(received("T2", 100, null, { occurredAt: START, payer: { phone: PHONE } }));
+  desk.row(received("T1", 100, null, { occurredAt: START, payer: { phone: "254700000002" } }));
+  expect(desk.payments).toMatchObject([{ transactionId: "T1" }, { transactionId: "T2" }]);
+  expect(desk.troubles).toEqual([]);
 });
 
 test("our own clock links a receipt whose stated time is off", () => {

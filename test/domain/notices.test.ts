@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { restoreReport } from "../../src/domain/stored-report.ts";
 import { HOUR } from "../../src/domain/time.ts";
 import { Desk, francs, received, refunded, START } from "./desk.ts";
 
@@ -49,6 +50,27 @@ describe("a notice", () => {
     expect(again(desk, notice, [received("T1", 100, "A1", { typed: true })])).toBe("booked");
     expect(desk.troubles).toEqual(["unreadable", "unmatched: too_early"]);
     expect(desk.last.at(-1)).toEqual({ type: "release_notices", subject: notice.subject, outcome: "booked" });
+  });
+
+  test("that is judged again into another case goes on waiting", () => {
+    const desk = ordered();
+    desk.callback({ unreadable: "No amount." });
+    expect(again(desk, desk.notice, [refunded("R1", 30, "T1")])).toBe("held");
+    expect(desk.troubles).toEqual(["refund_without_payment"]);
+    expect(desk.notice).toMatchObject({ subject: desk.cases[0].subject, dealtAt: null, receivedAt: START });
+  });
+
+  test.for([
+    ["a faulty report", [received("T1", 100, "A1", { mode: "live" }), received("T2", 0)]],
+    ["an alert", [alert("dispute", "D1")]],
+    ["a held refund", [refunded("R1", 30, "T9")]],
+    ["an unreadable body", { unreadable: "No amount." }],
+  ])("of %s opens no second case once its account is renamed", ([, contents]) => {
+    const desk = ordered();
+    desk.callback(contents);
+    desk.resolveCases();
+    desk.callback(contents, { account: "renamed" });
+    expect(desk.troubles).toEqual([]);
   });
 
   test("of the other mode never credits", () => {
@@ -258,6 +280,40 @@ describe("a hint", () => {
     expect(desk.troubles).toEqual(["held_notice"]);
     desk.row(refunded("R2", 30, "T1"));
     expect(desk.troubles).toEqual([]);
+  });
+});
+
+describe("a hint of a part refund with no id, after a like refund", () => {
+  function second(account, more = {}) {
+    const desk = ordered(account);
+    desk.callback([received("T1", 100, "A1"), refunded("R1", 30, "T1")]);
+    desk.now += HOUR;
+    desk.callback(refunded(null, 30, "T1", more));
+    return desk;
+  }
+  const asked = (desk) => restoreReport(desk.written("task").at(-1).payload.hint);
+
+  test("is confirmed only by one more", () => {
+    const desk = second("plain");
+    expect(check(desk, asked(desk), "Nobody knows of it.").confirmed).toBe(false);
+    expect(desk.troubles).toEqual(["held_notice"]);
+    desk.row(refunded("R2", 30, "T1"));
+    expect(desk.troubles).toEqual([]);
+  });
+
+  test("keeps its case when some other refund is booked", () => {
+    const desk = second("mute");
+    desk.row(refunded("R3", 10, "T1"));
+    expect(desk.troubles).toEqual(["held_notice"]);
+  });
+
+  test("is a repeat if it has that refund's time, or a later listing shows no other", () => {
+    const timed = second("plain", { occurredAt: START });
+    expect(check(timed, asked(timed)).confirmed).toBe(true);
+    const desk = second("plain");
+    expect(desk.settle({ type: "hintChecked", account: "plain", hint: asked(desk), listedSince: true }).confirmed).toBe(
+      true,
+    );
   });
 });
 

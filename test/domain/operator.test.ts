@@ -140,12 +140,15 @@ test.for(["transaction:T1", "refund:R1"])("a case that waits for %s is not opene
   expect(desk.all("holds")).toEqual([]);
 });
 
-test("other features record acts, and a reconciliation raises one event however often it is decided", () => {
+test("an act is recorded once, and a reconciliation raises one event, however often they are decided", () => {
   const desk = new Desk();
-  desk.settle({ type: "recordAct", actor: OPERATOR, action: "job.retry", target: "7" });
+  for (const [id, target] of ["a7", "a7", "b8", "c8"])
+    desk.settle({ type: "recordAct", id, actor: OPERATOR, action: "job.retry", target });
   for (const month of ["March", "March", "April"])
     desk.settle({ type: "reconciled", facts: [month], data: { reconciliation: { account: "plain", month } } });
-  expect(desk.written("act")).toMatchObject([{ actor: "operator", action: "job.retry", target: "7" }]);
+  expect(desk.written("act")).toMatchObject(
+    ["7", "8", "8"].map((target) => ({ actor: "operator", action: "job.retry", target })),
+  );
   expect(desk.events("reconciliation.completed").map(({ data }) => data.reconciliation.month)).toEqual([
     "March",
     "April",

@@ -37,6 +37,47 @@ describe.for(databases)("on $name", (database) => {
     expect((await shop.cases()).map(({ kind }) => kind)).toEqual(["unmatched", "ambiguous"]);
   });
 
+  test("a push that is followed over a week after its receipt counts once, and a new one is not held up", async () => {
+    await using shop = await openTill(database);
+    const old = await shop.ownPush("old", "254722000001");
+    await old.payment.callback("c2b-confirmation").deliver();
+    await shop.app.close();
+    await shop.clock.advance("8d");
+    await shop.restart({ workers: false });
+
+    await old.follow({});
+    expect(await shop.pay.orders.check("old")).toMatchObject({ status: "pending" });
+    expect(await shop.balances()).toMatchObject({ "provider:till": "100.00" });
+    const fresh = await shop.ownPush("fresh", "254722000001");
+    await fresh.follow({});
+    expect(await shop.pay.orders.check("fresh")).toMatchObject({ status: "paid" });
+
+    await shop.pay.payments.assign((await shop.payments())[0].id, { order: "old" });
+    expect(await shop.balances()).toEqual({ "provider:till": "200.00", sales: "-200.00" });
+    expect(await shop.cases()).toEqual([]);
+  });
+
+  test.for([
+    [true, "paid", "refunded"],
+    [false, "refunded", "pending"],
+  ] as const)("a reversal of swapped receipts (the provider has told of it: %s)", async ([told, ...statuses]) => {
+    await using shop = await openTill(database);
+    const first = await shop.ownPush("first", "254722000001");
+    const second = await shop.ownPush("second", "254722000002");
+    await first.follow({});
+    await shop.pay.orders.check("first");
+    for (const { payment } of [second, first]) await payment.callback("c2b-confirmation").deliver();
+    await second.follow({});
+    await shop.pay.orders.check("second");
+    if (told) await second.payment.callback("stk").deliver();
+
+    await second.payment.refund();
+
+    const orders = await Promise.all(["first", "second"].map((reference) => shop.pay.orders.get(reference)));
+    expect(orders.map(({ status }) => status)).toEqual(statuses);
+    expect(await shop.balances()).toMatchObject({ "provider:till": "100.00" });
+  });
+
   test("a guess that the push's own callback confirms holds nothing back", async () => {
     await using shop = await openTill(database);
     const first = await shop.ownPush("first", "254722000001");

@@ -355,6 +355,9 @@ export const caseWords = inLanguage({
       other_currency: "Its order is in another currency.",
       unassigned: "Someone took it off its order.",
       refund_undone: "A refund of it was undone.",
+      wrong_guess: "It was linked to an order only by amount and time, and the provider has shown that to be wrong.",
+      reversal_in_doubt:
+        "It was linked to an order only by amount and time, and a similar payment was reversed. Check whose each was.",
       rivals_guess:
         "Its order already has a similar payment, linked only by amount and time. One of the two may be someone else’s.",
     } satisfies Record<WhyUnmatched, string>,
@@ -383,6 +386,9 @@ export const caseWords = inLanguage({
       other_currency: "Sa commande est dans une autre devise.",
       unassigned: "Quelqu’un l’a retiré de sa commande.",
       refund_undone: "Son remboursement a été annulé.",
+      wrong_guess: "Il n’était lié à une commande que par le montant et l’heure, et le prestataire a démenti ce lien.",
+      reversal_in_doubt:
+        "Il n’était lié à une commande que par le montant et l’heure, et un paiement semblable a été annulé. Vérifiez à qui était chacun.",
       rivals_guess:
         "Sa commande a déjà un paiement semblable, lié seulement par le montant et l’heure. L’un des deux peut venir de quelqu’un d’autre.",
     },

@@ -22,6 +22,7 @@ export const storyWords = inLanguage({
     failures: {
       provider_refused: "The provider refused to start it.",
       provider_unavailable: "The provider could not be reached.",
+      invalid_configuration: "A setting that it needs is missing.",
       payment_failed: "It was cancelled or declined, or its time ran out.",
     } satisfies Record<NonNullable<Attempt["failure"]>["code"], string>,
     callback: "The provider notified us",
@@ -80,6 +81,7 @@ export const storyWords = inLanguage({
     failures: {
       provider_refused: "Le prestataire a refusé de la lancer.",
       provider_unavailable: "Le prestataire était injoignable.",
+      invalid_configuration: "Il manque un réglage nécessaire.",
       payment_failed: "Elle a été annulée ou refusée, ou son délai a expiré.",
     },
     callback: "Le prestataire nous a notifiés",
@@ -215,6 +217,8 @@ export const activityWords = inLanguage({
       "statement.repair": "repaired the books from a statement",
       "key.create": "created a key",
       "key.revoke": "revoked a key",
+      "account.rename": "renamed an account",
+      "account.retire": "retired an account",
     },
     none: "Nobody has changed anything yet",
     noneHint: "Each assignment, refund or resolved case is recorded here, with a name and a reason.",
@@ -237,6 +241,8 @@ export const activityWords = inLanguage({
       "statement.repair": "a corrigé les comptes d’après un relevé",
       "key.create": "a créé une clé",
       "key.revoke": "a révoqué une clé",
+      "account.rename": "a renommé un compte",
+      "account.retire": "a retiré un compte",
     },
     none: "Personne n’a encore rien modifié",
     noneHint: "Chaque affectation, remboursement ou dossier résolu est consigné ici, avec un nom et un motif.",

@@ -1,6 +1,6 @@
 // The commands that run an installation, and look after it.
 import type { Command } from "commander";
-import { command, group } from "../command.ts";
+import { command, group, recorded } from "../command.ts";
 
 export function addUpkeep(root: Command): void {
   command(root, "serve", "migrate the database, then take callbacks and serve the API", {
@@ -51,6 +51,8 @@ export function addUpkeep(root: Command): void {
     () => import("../commands/accounts.ts"),
   );
   add("list", "list the stored accounts", "accounts");
-  add("rename <from> <to>", "give an account a new name, with every node stopped", "accounts rename lagos nigeria");
-  add("retire <name>", "let an account leave the configuration, keeping its books", "accounts retire lagos");
+  recorded(
+    add("rename <from> <to>", "give an account a new name, with every node stopped", "accounts rename lagos nigeria"),
+  );
+  recorded(add("retire <name>", "let an account leave the configuration, keeping its books", "accounts retire lagos"));
 }

@@ -5,9 +5,10 @@ import { need, token } from "../needs.ts";
 import { lookupQueue, pollTask } from "../queues.ts";
 import type { Attempt, Order } from "../records.ts";
 import { failAttempt } from "./attempt-failure.ts";
+import { paymentsByKeys } from "./matching.ts";
 import { netOf, requireOrder } from "./order-money.ts";
 import { wake } from "./readings.ts";
-import { attach, paymentsByKeys } from "./received.ts";
+import { attach } from "./received.ts";
 
 export type NewAttempt = Pick<
   Attempt,

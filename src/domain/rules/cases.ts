@@ -92,7 +92,7 @@ export function hold(draft: Draft, held: Omit<Hold, "id" | "token">): void {
   }
 }
 
-/** For an event that no other row remembers. A hold that nothing wakes marks it, so that it is raised once. */
+/** For an event or act that no other row remembers. A hold that nothing wakes marks it, so that it is written once. */
 export function isFirstTime(draft: Draft, account: string, facts: string[]): boolean {
   const subject = `raised/${digest(...facts)}`;
   if (draft.one(need.holdsByToken(subject))) return false;

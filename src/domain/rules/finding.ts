@@ -3,8 +3,12 @@ import type { Draft } from "../draft.ts";
 import { describeMoney } from "../money.ts";
 import type { Case, CaseKind, JsonObject, Outcome, Payment } from "../records.ts";
 import type { Report, Source } from "../report.ts";
-import { storeReport, subjectOf } from "../stored-report.ts";
+import { storeReport } from "../stored-report.ts";
+import { subjectOf } from "../subjects.ts";
 import { hold, openCase, type CaseTerms } from "./cases.ts";
+
+/** Marks money from before the account's `since`, which its settings have `stated` or its first start has `implied`. */
+export type History = "stated" | "implied";
 
 /** A report, with who made it and when. */
 export interface Evidence {
@@ -13,6 +17,7 @@ export interface Evidence {
   source: Source;
   /** When its matching windows began, if that is not now. */
   seenAt?: number | undefined;
+  history?: History | undefined;
 }
 
 export interface Finding {
@@ -29,7 +34,7 @@ export interface Finding {
 }
 
 export function conflict(draft: Draft, evidence: Evidence, detail: string, payment?: Payment): Finding {
-  const terms = caseTermsFor("conflict", evidence, detail);
+  const terms = caseTermsFor(draft, "conflict", evidence, detail);
   return awaiting(
     "conflict",
     openCase(draft, { ...terms, paymentId: payment?.id, orderReference: payment?.orderReference }),
@@ -56,13 +61,23 @@ export function holdReport(
   detail: string,
   tokens: string[],
 ): Finding {
-  const { account, report, source, seenAt = draft.now } = evidence;
-  const subject = subjectOf("held", account, report);
-  hold(draft, { subject, account, tokens, content: { type: "report", report: storeReport(report), source, seenAt } });
-  return awaiting("held", openCase(draft, { ...caseTermsFor(kind, evidence, detail), subject }));
+  const { account, report, source, seenAt = draft.now, history } = evidence;
+  const subject = subjectOf(draft, "held", account, report);
+  hold(draft, {
+    subject,
+    account,
+    tokens,
+    content: { type: "report", report: storeReport(report), source, seenAt, history },
+  });
+  return awaiting("held", openCase(draft, { ...caseTermsFor(draft, kind, evidence, detail), subject }));
 }
 
-export function caseTermsFor(kind: CaseKind, { account, report, source }: Evidence, detail: string): CaseTerms {
+export function caseTermsFor(
+  draft: Draft,
+  kind: CaseKind,
+  { account, report, source }: Evidence,
+  detail: string,
+): CaseTerms {
   const facts: JsonObject = {
     source,
     reported: report.kind,
@@ -72,7 +87,7 @@ export function caseTermsFor(kind: CaseKind, { account, report, source }: Eviden
   };
   const transactionId = report.transactionId ?? report.originalTransactionId;
   return {
-    subject: subjectOf(kind, account, report),
+    subject: subjectOf(draft, kind, account, report),
     kind,
     detail,
     account,

@@ -4,7 +4,7 @@
 import { hash } from "node:crypto";
 import type { Draft } from "../draft.ts";
 import { sameMoney, type Money } from "../money.ts";
-import { need } from "../needs.ts";
+import { need, OLDEST_LOADED, token } from "../needs.ts";
 import type { Attempt, Order, Payment } from "../records.ts";
 import type { Report } from "../report.ts";
 import { DAY, HOUR, MINUTE } from "../time.ts";
@@ -31,32 +31,57 @@ export function otherHalfByAttempt(draft: Draft, attempt: Attempt, report: Repor
   return (report.transactionId ? payment.transactionId : payment.providerRef) === null ? payment : undefined;
 }
 
+/** The payments that could be a report's other half. If there is one and no `doubt`, it is. */
+export interface Halves {
+  candidates: Payment[];
+  doubt: boolean;
+}
+
 /** The booked receipts that could be the payment which a lookup of this attempt has proven. */
-export function receiptsFor(draft: Draft, attempt: Attempt, money: Money): Payment[] {
-  return nearestFirst((start) => {
-    const from = start(draft, attempt);
-    const candidates = draft
-      .all(need.paymentsWithoutRequest(attempt.account, money.minor, from - CLOCK_SKEW_MS))
-      .filter(
-        (payment) =>
-          payment.attemptId === null && sameMoney(moneyOf(payment), money) && couldPay(payment, attempt, from),
-      );
-    return preferOrder(candidates, attempt.orderId);
-  });
+export function receiptsFor(draft: Draft, attempt: Attempt, money: Money): Halves {
+  const fitting = (payments: readonly Payment[], from: number): Payment[] =>
+    payments.filter(
+      (payment) =>
+        payment.account === attempt.account &&
+        payment.attemptId === null &&
+        sameMoney(moneyOf(payment), money) &&
+        couldPay(payment, attempt, from),
+    );
+  const since = (from: number): Payment[] =>
+    fitting(draft.all(need.paymentsWithoutRequest(attempt.account, money.minor, from - CLOCK_SKEW_MS)), from);
+  const near = since(earliest(draft, attempt));
+  const recent = near.length > 0 ? near : since(earliestOfAll(draft, attempt));
+  const candidates = preferOrder(recent, attempt.orderId);
+  if (candidates[0]?.orderId === attempt.orderId || !mayBeOlder(draft, attempt, earliest(draft, attempt)))
+    return { candidates, doubt: false };
+
+  const order = requireOrder(draft, attempt.orderReference);
+  const own = fitting(draft.all(need.paymentsOfOrder(order.id, money.minor)), 0);
+  // An old receipt on a wallet, or on an order that wants more, may as well be an earlier payment.
+  if (own.length > 0) return { candidates: own, doubt: !own[0]?.pinned || order.status !== "paid" };
+  if (candidates.length > 0 || earliestPossible(draft, attempt) > 0) return { candidates, doubt: false };
+  const oldest = draft.all(need.oldestWithoutRequest(attempt.account, money.minor));
+  const older = fitting(oldest, 0);
+  const hidden = oldest.length >= OLDEST_LOADED || oldest.some((payment) => mayHide(draft, payment, attempt, 0));
+  return { candidates: older, doubt: older.length > 0 || hidden };
 }
 
 /** Whether a guess may have given this attempt's receipt to another request. Its money would then be booked already. */
 export function mayBeMislinked(draft: Draft, attempt: Attempt, money: Money): boolean {
-  const from = Math.min(earliest(draft, attempt), earliestOfAll(draft, attempt));
+  const from = earliestOfAll(draft, attempt);
   // Such a payment was first seen as early as the other request's prompt.
   const since = from - CLOCK_SKEW_MS - PROMPT_LIFE_MS;
-  return draft.all(need.paymentsWithoutRequest(attempt.account, money.minor, since)).some((payment) => {
-    // Only a person gives a receipt without its time.
-    const source = payment.timeAssumed ? "operator" : payment.source;
-    if (!payment.guessed || !couldPay({ ...payment, source, orderId: null }, attempt, from)) return false;
-    const named = orderNamed(draft, payment.reference, payment.typed);
-    return typeof named === "string" || named.id === attempt.orderId || payment.pinned;
-  });
+  const like = draft.all(need.paymentsWithoutRequest(attempt.account, money.minor, since));
+  return like.some((payment) => mayHide(draft, payment, attempt, from));
+}
+
+/** Whether the receipt that a guess gave this payment could be the attempt's. */
+function mayHide(draft: Draft, payment: Payment, attempt: Attempt, from: number): boolean {
+  // Only a person gives a receipt without its time.
+  const source = payment.timeAssumed ? "operator" : payment.source;
+  if (!payment.guessed || !couldPay({ ...payment, source, orderId: null }, attempt, from)) return false;
+  const named = orderNamed(draft, payment.reference, payment.typed);
+  return typeof named === "string" || named.id === attempt.orderId || payment.pinned;
 }
 
 /** Whether a guess has given this attempt a receipt. One that bears its code may be the true receipt of that money. */
@@ -70,33 +95,56 @@ export function rivalsGuess(draft: Draft, receipt: Payment, order: Order): boole
   if (order.paidMinor === 0n || receipt.providerRef !== null || receipt.attemptId !== null) return false;
   const since = receipt.paidAt - FOLLOW_DELAY_MS - PROMPT_LIFE_MS;
   return draft.all(need.paymentsWithoutRequest(receipt.account, receipt.amountMinor, since)).some((payment) => {
-    if (!payment.guessed || payment.orderId !== order.id || payment.attemptId === null) return false;
-    const attempt = draft.one(need.attemptById(payment.attemptId));
-    const named = orderNamed(draft, payment.reference, payment.typed);
-    if (typeof named !== "string" && named.id === order.id) return false;
-    return attempt && couldPay(receipt, attempt, earliestOfAll(draft, attempt));
+    if (!payment.guessed || payment.orderId !== order.id || namesItsOrder(draft, payment)) return false;
+    const attempt = attemptOf(draft, payment);
+    return attempt && couldPay(receipt, attempt, earliestPossible(draft, attempt));
   });
 }
 
 /** The payments still without a receipt that this one could belong to. */
-export function paymentsLacking(draft: Draft, account: string, receipt: Receipt, money: Money): Payment[] {
-  return nearestFirst((start) => {
-    const candidates = draft.all(need.paymentsWithoutReceipt(account, money.minor)).filter((payment) => {
-      const attempt = payment.attemptId === null ? undefined : draft.one(need.attemptById(payment.attemptId));
-      if (!attempt || !sameMoney(moneyOf(payment), money)) return false;
-      return couldPay(receipt, attempt, start(draft, attempt));
-    });
-    return preferOrder(candidates, receipt.orderId);
-  });
+export function paymentsLacking(draft: Draft, account: string, receipt: Receipt, money: Money): Halves {
+  const fits = (payment: Payment, start: typeof earliest): boolean => {
+    const attempt = attemptOf(draft, payment);
+    return attempt !== undefined && couldPay(receipt, attempt, start(draft, attempt));
+  };
+  // No push is preferred for being nearer: its own receipt might then fit no other, and be counted again.
+  const lacking = draft
+    .all(need.paymentsWithoutReceipt(account, money.minor))
+    .filter((payment) => sameMoney(moneyOf(payment), money))
+    // A person who names an order has said that the receipt is not some other order's long ago.
+    .filter((payment) => fits(payment, receipt.pinned ? earliestOfAll : earliestPossible));
+  const candidates = preferOrder(lacking, receipt.orderId);
+  return { candidates, doubt: candidates.some((payment) => !fits(payment, earliestOfAll)) };
+}
+
+/** The payments on orders whose guessed receipts may be wrong, and this one right. */
+export function guessesRivalledBy(draft: Draft, receipt: Payment): Payment[] {
+  const { account, amountMinor, paidAt } = receipt;
+  const couldBeOwn = (payment: Payment, other: Payment): boolean => {
+    const attempt = attemptOf(draft, other);
+    if (!attempt || !couldPay({ ...payment, orderId: null }, attempt, earliestPossible(draft, attempt))) return false;
+    return payment.timeAssumed || payment.paidAt >= (statedStart(draft, attempt) ?? 0);
+  };
+  // Every new guess is made under this lock.
+  draft.all(need.holdsByToken(token.amount(account, amountMinor)));
+  return [paidAt - HOUR, paidAt, paidAt + HOUR]
+    .flatMap((time) => draft.all(need.paymentsGuessed(account, amountMinor, time)))
+    .filter((other) => other.orderId !== null && other.orderId !== receipt.orderId && !namesItsOrder(draft, other))
+    .filter((other) => couldBeOwn(receipt, other) && (!receipt.guessed || couldBeOwn(other, receipt)));
+}
+
+/** Whichever push its receipt belongs to, the money is on the right order. */
+export function namesItsOrder(draft: Draft, payment: Payment): boolean {
+  const named = orderNamed(draft, payment.reference, payment.typed);
+  return typeof named !== "string" && named.id === payment.orderId;
+}
+
+function attemptOf(draft: Draft, { attemptId }: Payment): Attempt | undefined {
+  return attemptId === null ? undefined : draft.one(need.attemptById(attemptId));
 }
 
 function firstPaymentOf(draft: Draft, { paymentId }: Attempt): Payment | undefined {
   return paymentId === null ? undefined : draft.one(need.paymentById(paymentId));
-}
-
-function nearestFirst(find: (start: typeof earliest) => Payment[]): Payment[] {
-  const near = find(earliest);
-  return near.length > 0 ? near : find(earliestOfAll);
 }
 
 function preferOrder(candidates: Payment[], orderId: string | null): Payment[] {
@@ -118,15 +166,31 @@ function earliest(draft: Draft, attempt: Attempt): number {
   const { followed, createdAt } = attempt;
   if (!followed) return createdAt - CLOCK_SKEW_MS;
   // After a restore, the shop follows the pushes that were forgotten, however old, so no receipt is the nearer.
-  const gap = gapUnderRepair(draft, createdAt);
-  return gap ? Math.min(gap.from, earliestOfAll(draft, attempt)) : createdAt - FOLLOW_DELAY_MS;
+  return gapUnderRepair(draft, createdAt) ? earliestOfAll(draft, attempt) : createdAt - FOLLOW_DELAY_MS;
 }
 
-/** A push that the shop tells us of late can be as old as its order. */
+/** A push that the shop tells us of late is often as old as its order. No guess reaches back further than this. */
 function earliestOfAll(draft: Draft, attempt: Attempt): number {
   if (!attempt.followed) return earliest(draft, attempt);
   const { createdAt } = requireOrder(draft, attempt.orderReference);
-  return Math.max(createdAt - FOLLOW_DELAY_MS, attempt.createdAt - LONGEST_FOLLOW_DELAY_MS);
+  const usual = Math.max(createdAt - FOLLOW_DELAY_MS, attempt.createdAt - LONGEST_FOLLOW_DELAY_MS);
+  return Math.min(usual, gapUnderRepair(draft, attempt.createdAt)?.from ?? usual);
+}
+
+/** A receipt from before `earliestOfAll` is not linked, but it is a reason to wait. */
+function earliestPossible(draft: Draft, attempt: Attempt): number {
+  const from = earliestOfAll(draft, attempt);
+  return mayBeOlder(draft, attempt, from) ? 0 : from;
+}
+
+/** A push that the shop follows can be of any age, even older than its order, unless its id shows otherwise. */
+function mayBeOlder(draft: Draft, attempt: Attempt, than: number): boolean {
+  return attempt.followed && (statedStart(draft, attempt) ?? 0) < than;
+}
+
+function statedStart(draft: Draft, { account, providerRef, createdAt }: Attempt): number | null {
+  const stated = providerRef === null ? null : (draft.account(account).timeOfRequest?.(providerRef) ?? null);
+  return stated !== null && stated <= createdAt + CLOCK_SKEW_MS ? stated : null;
 }
 
 /** False only if `shown`, which may be masked or hashed, cannot be this number in international digits. */

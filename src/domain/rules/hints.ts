@@ -4,14 +4,14 @@ import { paymentKeysIn } from "../keys.ts";
 import { describeMoney } from "../money.ts";
 import { need, token } from "../needs.ts";
 import { lookupQueue, pollTask } from "../queues.ts";
-import type { Attempt, Payment, StoredReport } from "../records.ts";
+import type { Attempt, Payment, Refund, StoredReport } from "../records.ts";
 import type { Report } from "../report.ts";
-import { storeReport, subjectOf } from "../stored-report.ts";
+import { storeReport } from "../stored-report.ts";
+import { subjectOf } from "../subjects.ts";
 import { closeCase, hold, openCase } from "./cases.ts";
 import { awaiting, caseTermsFor, otherMoney, type Finding } from "./finding.ts";
-import { findAttempt } from "./matching.ts";
+import { findAttempt, paymentsByKeys } from "./matching.ts";
 import { moneyOf } from "./placing.ts";
-import { paymentsByKeys } from "./received.ts";
 import { refundKey } from "./refunds.ts";
 
 export interface HintTask {
@@ -20,24 +20,25 @@ export interface HintTask {
   since: number;
 }
 
-export function decideHint(draft: Draft, account: string, hint: Report, why: string, reopen = false): Finding {
-  const attempt = findAttempt(draft, account, hint);
+export function decideHint(draft: Draft, account: string, told: Report, why: string, reopen = false): Finding {
+  const attempt = findAttempt(draft, account, told);
   const orderId = attempt?.orderId;
-  if (hint.kind === "failed" || hint.kind === "pending") {
+  if (told.kind === "failed" || told.kind === "pending") {
     if (!attempt?.asking) return { outcome: "ignored", orderId };
     draft.schedule({ queue: lookupQueue(account), key: pollTask(attempt.id), payload: null, runAt: draft.now });
     return { outcome: "asked", orderId };
   }
 
-  const payment = paymentFor(draft, account, hint, attempt);
-  const contradicted = weighSignedAmount(draft, account, hint, attempt, payment);
+  const payment = paymentFor(draft, account, told, attempt);
+  const contradicted = weighSignedAmount(draft, account, told, attempt, payment);
   if (contradicted) return contradicted;
-  // Two part refunds can look alike, so one with no id is always asked about.
-  const canTell = hint.kind === "received" || refundKey(hint, payment) !== null;
+  // Two part refunds can look alike, so one with no id is always asked about, and only one more can confirm it.
+  const canTell = told.kind === "received" || refundKey(told, payment) !== null;
+  const hint = canTell ? told : { likeRefunds: refundsBefore(draft, told, payment), ...told };
   if (canTell && isBooked(draft, account, hint, payment)) return { outcome: "duplicate", payment };
   if (!draft.account(account).canAsk) return { ...holdHint(draft, account, hint, why, reopen), orderId };
 
-  const subject = subjectOf("hint", account, hint);
+  const subject = subjectOf(draft, "hint", account, hint);
   // Reading the case takes the lock under which this hint's notices are released.
   draft.one(need.caseBySubject(subject));
   const payload: HintTask = { hint: storeReport(hint), why, since: draft.now };
@@ -46,12 +47,7 @@ export function decideHint(draft: Draft, account: string, hint: Report, why: str
 }
 
 /** Ends the hint's wait if the provider's own word has booked what it told of. */
-export function confirmHint(
-  draft: Draft,
-  account: string,
-  hint: Report,
-  subject = subjectOf("hint", account, hint),
-): boolean {
+export function confirmHint(draft: Draft, account: string, hint: Report, subject: string): boolean {
   const attempt = findAttempt(draft, account, hint);
   const payment = paymentFor(draft, account, hint, attempt);
   // Its attempt, or its payment, may have come while the hint waited for a worker.
@@ -63,14 +59,15 @@ export function confirmHint(
 }
 
 export function holdHint(draft: Draft, account: string, hint: Report, why: string, reopen = false): Finding {
-  const subject = subjectOf("hint", account, hint);
+  const subject = subjectOf(draft, "hint", account, hint);
   const tokens = paymentKeysIn(hint).map((key) => token.key(account, key));
   const attempt = findAttempt(draft, account, hint);
   if (attempt) tokens.push(token.id(attempt.id));
   hold(draft, { subject, account, tokens, content: { type: "hint", report: storeReport(hint) } });
-  const what = hint.kind === "refunded" ? "a refund" : "a payment";
+  const refund = hint.likeRefunds ? "a refund, which may or may not be a like one that is booked" : "a refund";
+  const what = hint.kind === "refunded" ? refund : "a payment";
   const detail = `A callback told of ${what}, but proves nothing, and the provider has not confirmed it. ${why}`;
-  const terms = caseTermsFor("held_notice", { account, report: hint, source: "callback" }, detail);
+  const terms = caseTermsFor(draft, "held_notice", { account, report: hint, source: "callback" }, detail);
   return awaiting("held", openCase(draft, { ...terms, subject, reopen, orderReference: attempt?.orderReference }));
 }
 
@@ -105,6 +102,15 @@ function isBooked(draft: Draft, account: string, hint: Report, payment: Payment 
   if (hint.kind !== "refunded") return payment !== undefined;
   const key = refundKey(hint, payment);
   if (key) return draft.one(need.refundByKey(account, key)) !== undefined;
+  return refundsLike(draft, hint, payment).length > (hint.likeRefunds ?? 0);
+}
+
+function refundsLike(draft: Draft, hint: Report, payment: Payment | undefined): Refund[] {
   const refunds = payment ? draft.all(need.refundsOfPayment(payment.id)) : [];
-  return refunds.some((refund) => refund.key !== null && refund.amountMinor === hint.money?.minor);
+  return refunds.filter((refund) => refund.key !== null && refund.amountMinor === hint.money?.minor);
+}
+
+/** A like refund at the hint's own time is the one that it tells of. */
+function refundsBefore(draft: Draft, hint: Report, payment: Payment | undefined): number {
+  return refundsLike(draft, hint, payment).filter(({ refundedAt }) => refundedAt !== hint.occurredAt).length;
 }

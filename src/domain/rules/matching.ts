@@ -2,10 +2,11 @@
 import { attemptCodeIn } from "../attempt-code.ts";
 import type { Claims, Draft } from "../draft.ts";
 import { need } from "../needs.ts";
-import type { Attempt, Order, Payment } from "../records.ts";
+import type { Attempt, Key, Order, Payment } from "../records.ts";
 import type { Report } from "../report.ts";
 import { normalise } from "../text.ts";
 import { DAY, MINUTE } from "../time.ts";
+import type { History } from "./finding.ts";
 import { rivalsGuess } from "./halves.ts";
 import { orderNamed, requireOrder } from "./order-money.ts";
 import { applyToOrder, leftOf, originOf, setAside, type Origin } from "./placing.ts";
@@ -13,6 +14,15 @@ import { couldBeRemade } from "./restores.ts";
 
 const EARLY_WINDOW_MS = DAY;
 const EARLY_TYPED_WINDOW_MS = 10 * MINUTE;
+
+export function paymentsByKeys(draft: Draft, account: string, keys: Key[]): Payment[] {
+  const found: Payment[] = [];
+  for (const key of keys) {
+    const payment = draft.one(need.paymentByKey(account, key));
+    if (payment && payment.id !== found[0]?.id) found.push(payment);
+  }
+  return found;
+}
 
 export function findAttempt(draft: Draft, account: string, report: Report): Attempt | undefined {
   for (const code of [report.attemptId, attemptCodeIn(report.reference)]) {
@@ -27,16 +37,26 @@ export function findAttempt(draft: Draft, account: string, report: Report): Atte
 /**
  * Puts a payment that no order has where it belongs. `timing` says whether it came before its order: a callback that
  * finds its order did not, one that the order finds did, and for any other the two times tell.
+ *
+ * The shop has dealt with its `history`, so none of that is a case. Unless the shop has said where history ends, it may
+ * still pay an order that was made for it.
  */
-export function match(draft: Draft, payment: Payment, origin: Origin, timing: "after" | "before" | "by_time"): Payment {
+export function match(
+  draft: Draft,
+  payment: Payment,
+  origin: Origin,
+  timing: "after" | "before" | "by_time",
+  history?: History,
+): Payment {
   const attempt = payment.attemptId === null ? undefined : draft.one(need.attemptById(payment.attemptId));
-  if (!attempt && !isClaimed(draft.account(payment.account).claims, payment)) {
+  if (!attempt && (history === "stated" || !isClaimed(draft.account(payment.account).claims, payment))) {
     return origin.account === "unmatched" ? payment : setAside(draft, payment, "other", origin);
   }
   const order = attempt
     ? requireOrder(draft, attempt.orderReference)
     : orderNamed(draft, payment.reference, payment.typed);
   if (typeof order === "string") {
+    if (history) return setAside(draft, payment, "other", origin);
     const waitingFor = order === "unknown_order" && payment.reference ? normalise(payment.reference) : null;
     return setAside(draft, { ...payment, waitingFor }, order, origin);
   }
@@ -45,6 +65,7 @@ export function match(draft: Draft, payment: Payment, origin: Origin, timing: "a
   const early = timing === "before" || (timing === "by_time" && payment.seenAt < order.createdAt);
   const why =
     whyNotFor(order, payment) ?? (early && !attempt && !couldBeatOrder(draft, payment, order) ? "too_early" : null);
+  if (why === "too_early" && history) return setAside(draft, payment, "other", origin);
   return why
     ? setAside(draft, { ...payment, waitingFor: null }, why, origin)
     : applyToOrder(draft, payment, order, origin);

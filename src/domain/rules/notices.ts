@@ -1,9 +1,9 @@
 // A callback or a lookup's answer: its readings are decided, and it is stored with what became of it.
-import { digest } from "../digest.ts";
 import type { Draft } from "../draft.ts";
 import { need } from "../needs.ts";
 import type { Notice, Outcome } from "../records.ts";
 import type { Reading } from "../report.ts";
+import { subjectIn } from "../subjects.ts";
 import { closeCase, openCase } from "./cases.ts";
 import { awaiting, type Finding } from "./finding.ts";
 import { decideReading } from "./readings.ts";
@@ -26,8 +26,11 @@ export type Arrival = Pick<
 export type Contents = Reading[] | { unreadable: string } | { noAnswer: string };
 
 export function decideNotice(draft: Draft, arrival: Arrival, contents: Contents): Outcome {
+  return keep(draft, arrival, judge(draft, arrival, contents, undefined));
+}
+
+function keep(draft: Draft, arrival: Arrival, finding: Finding): Outcome {
   const { account, source, route, attemptId, contentType, body, addresses, doubt, receivedAt } = arrival;
-  const finding = judge(draft, arrival, contents, undefined);
   const { outcome, payment, subject = null } = finding;
   const attempt = attemptId !== null && !payment?.orderId ? draft.one(need.attemptById(attemptId)) : undefined;
   const row: Notice = {
@@ -53,12 +56,13 @@ export function decideNotice(draft: Draft, arrival: Arrival, contents: Contents)
 
 /** Judges a stored notice again, under the account's new settings. */
 export function decideNoticeAgain(draft: Draft, notice: Notice, contents: Contents): Outcome {
-  const { outcome, subject } = judge(draft, notice, contents, notice.receivedAt);
-  if (notice.subject !== null && subject !== notice.subject) {
-    closeCase(draft, notice.subject, "It was judged again under the account's new settings.", outcome);
-    draft.writes.push({ type: "release_notices", subject: notice.subject, outcome });
-  }
-  return outcome;
+  const finding = judge(draft, notice, contents, notice.receivedAt);
+  const { outcome, subject } = finding;
+  if (notice.subject === null || subject === notice.subject) return outcome;
+  closeCase(draft, notice.subject, "It was judged again under the account's new settings.", outcome);
+  draft.writes.push({ type: "release_notices", subject: notice.subject, outcome });
+  // Released, it would be purged and never judged again, so a copy waits on the new subject.
+  return subject === undefined ? outcome : keep(draft, notice, finding);
 }
 
 function judge(draft: Draft, arrival: Arrival, contents: Contents, seenAt: number | undefined): Finding {
@@ -67,10 +71,8 @@ function judge(draft: Draft, arrival: Arrival, contents: Contents, seenAt: numbe
   if ("unreadable" in contents) {
     const detail = `An authentic callback could not be read, and may tell of money. ${contents.unreadable}`;
     const facts = { body: body.slice(0, 2000).toWellFormed() };
-    return awaiting(
-      "unreadable",
-      openCase(draft, { subject: `unreadable/${digest(account, body)}`, kind: "unreadable", detail, account, facts }),
-    );
+    const subject = subjectIn(draft, "unreadable", account, body);
+    return awaiting("unreadable", openCase(draft, { subject, kind: "unreadable", detail, account, facts }));
   }
   const saying = { account, source, seenAt, doubt: arrival.doubt === null ? undefined : (arrival.detail ?? "") };
   const findings = contents.map((reading) => decideReading(draft, saying, reading));

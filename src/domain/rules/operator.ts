@@ -6,7 +6,6 @@ import { need, token } from "../needs.ts";
 import type { Actor, Key, Order, Payment, Refund } from "../records.ts";
 import { whyNotFor } from "./matching.ts";
 import { requireOrder } from "./order-money.ts";
-import { watchExpiry } from "./orders.ts";
 import { applyToOrder, leftOf, originOf, takeOffOrder } from "./placing.ts";
 import { decideProven, wake } from "./readings.ts";
 import { tokensOfPayment } from "./received.ts";
@@ -68,9 +67,7 @@ export function unassign(draft: Draft, paymentId: string, actor: Actor): Payment
   if (payment.orderReference === null) return payment;
   refuseSpent(payment);
   draft.record(actor, "payment.unassign", paymentId, payment.orderId);
-  const taken = takeOffOrder(draft, payment, requireOrder(draft, payment.orderReference));
-  watchExpiry(draft, requireOrder(draft, payment.orderReference));
-  return taken;
+  return takeOffOrder(draft, payment, "unassigned");
 }
 
 export function recordRefund(

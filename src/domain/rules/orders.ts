@@ -3,15 +3,11 @@ import type { Draft } from "../draft.ts";
 import { PaidOnceError } from "../errors.ts";
 import { parsePositiveMoney } from "../money.ts";
 import { need } from "../needs.ts";
-import { EXPIRY_TASK, UPKEEP_QUEUE } from "../queues.ts";
 import type { Actor, Json, Order } from "../records.ts";
 import { normalise } from "../text.ts";
-import { MINUTE } from "../time.ts";
+import { watchExpiry } from "./expiry.ts";
 import { matchAgain } from "./matching.ts";
 import { changeOrder, findOrder, requireOrder } from "./order-money.ts";
-
-/** The expiry task looks ahead at least this often, so only an order due sooner has to call it forward. */
-export const EXPIRY_LOOKAHEAD_MS = MINUTE;
 
 export type OrderTerms = Pick<Order, "reference" | "amountMinor" | "currency" | "expiresAt" | "metadata">;
 
@@ -92,16 +88,6 @@ export function cancelOrder(draft: Draft, reference: string, actor: Actor): Orde
   }
   draft.record(actor, "order.cancel", reference, order.id);
   return changeOrder(draft, order, { status: "cancelled" });
-}
-
-export function expireOrder(draft: Draft, reference: string): Order {
-  const order = requireOrder(draft, reference);
-  return order.dueAt !== null && order.dueAt <= draft.now ? changeOrder(draft, order, { expiredAt: draft.now }) : order;
-}
-
-export function watchExpiry(draft: Draft, { dueAt }: Order): void {
-  if (dueAt === null || dueAt > draft.now + 2 * EXPIRY_LOOKAHEAD_MS) return;
-  draft.schedule({ queue: UPKEEP_QUEUE, key: EXPIRY_TASK, payload: null, runAt: dueAt });
 }
 
 function digestOf({ amountMinor, currency, expiresAt, metadata }: OrderTerms): string {

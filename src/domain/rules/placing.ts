@@ -1,10 +1,11 @@
 // Moves a payment's money between an order, `unmatched` and `other`.
-import { digest } from "../digest.ts";
 import type { Draft } from "../draft.ts";
 import { describeMoney, smaller, type Money } from "../money.ts";
 import type { LedgerAccount, Order, Payment, Posting } from "../records.ts";
+import { subjectIn } from "../subjects.ts";
 import { closeCase, openCase } from "./cases.ts";
-import { changeOrder } from "./order-money.ts";
+import { watchExpiry } from "./expiry.ts";
+import { changeOrder, requireOrder } from "./order-money.ts";
 
 const WHY_UNMATCHED = {
   no_reference: "it came with no reference",
@@ -15,6 +16,10 @@ const WHY_UNMATCHED = {
   other_currency: "its order is in another currency",
   rivals_guess:
     "its order has a like payment that was linked to it only by amount and time, and one may be a stranger's",
+  wrong_guess:
+    "it was linked to its order only by amount and time, and the provider has since given that push another receipt",
+  reversal_in_doubt:
+    "it was linked to its order only by amount and time, and a like payment that may be the order's own was reversed",
   unassigned: "it was taken off its order",
   refund_undone: "a refund of it was posted back",
 };
@@ -70,7 +75,9 @@ export function applyToOrder(draft: Draft, payment: Payment, order: Order, origi
   return applied;
 }
 
-export function takeOffOrder(draft: Draft, payment: Payment, order: Order): Payment {
+export function takeOffOrder(draft: Draft, payment: Payment, why: WhyUnmatched): Payment {
+  if (payment.orderReference === null) return payment;
+  const order = requireOrder(draft, payment.orderReference);
   const taken = draft.put("payments", {
     ...payment,
     state: "unmatched",
@@ -86,14 +93,15 @@ export function takeOffOrder(draft: Draft, payment: Payment, order: Order): Paym
     refundedMinor,
     forgivenMinor: smaller(order.forgivenMinor, refundedMinor),
   };
-  changeOrder(draft, order, changes, {
+  const emptied = changeOrder(draft, order, changes, {
     event: "payment.unapplied",
     facts: [payment.unassignments],
     kind: "unassignment",
     counterpart: "unmatched",
     payment: taken,
   });
-  openUnmatchedCase(draft, taken, "unassigned");
+  watchExpiry(draft, emptied);
+  openUnmatchedCase(draft, taken, why);
   return taken;
 }
 
@@ -131,5 +139,5 @@ export function openUnmatchedCase(draft: Draft, payment: Payment, why: WhyUnmatc
 }
 
 export function unmatchedSubject(draft: Draft, payment: Payment): string {
-  return `unmatched/${digest(draft.account(payment.account).origin, payment.identity)}`;
+  return subjectIn(draft, "unmatched", payment.account, payment.identity);
 }

@@ -4,11 +4,12 @@ import { paymentKeysIn } from "../keys.ts";
 import { need, token } from "../needs.ts";
 import type { Hold, Order } from "../records.ts";
 import type { Alert, Reading, Report, Source } from "../report.ts";
-import { alertSubject, restoreReport } from "../stored-report.ts";
+import { restoreReport } from "../stored-report.ts";
+import { alertSubject } from "../subjects.ts";
 import { clip, MAX_ID_LENGTH } from "../text.ts";
 import { failAttempt } from "./attempt-failure.ts";
 import { closeCase, hold, openCase, release } from "./cases.ts";
-import { awaiting, caseTermsFor, type Evidence, type Finding } from "./finding.ts";
+import { awaiting, caseTermsFor, type Evidence, type Finding, type History } from "./finding.ts";
 import { confirmHint, decideHint } from "./hints.ts";
 import { findAttempt } from "./matching.ts";
 import { decideReceived } from "./received.ts";
@@ -18,27 +19,32 @@ export interface Saying {
   account: string;
   source: Source;
   seenAt?: number | undefined;
+  history?: History | undefined;
   /** Why it is only a hint. Unset if it is proven. */
   doubt?: string | undefined;
 }
 
-export function decideReading(draft: Draft, { account, source, seenAt, doubt }: Saying, reading: Reading): Finding {
+export function decideReading(
+  draft: Draft,
+  { account, source, seenAt, history, doubt }: Saying,
+  reading: Reading,
+): Finding {
   const otherMode = reading.mode ? reading.mode !== draft.context.mode : false;
   if (reading.kind === "alert") return otherMode ? { outcome: "ignored" } : decideAlert(draft, account, reading);
 
   const report = withinLimits(reading);
-  const evidence = { account, report, source, seenAt };
+  const evidence = { account, report, source, seenAt, history };
   const movesMoney = report.kind === "received" || report.kind === "refunded";
   if (otherMode) {
     if (!movesMoney) return { outcome: "ignored" };
     const detail = `A ${source} told of ${report.mode} money, but these books are ${draft.context.mode}. Nothing was booked.`;
-    return awaiting("wrong_mode", openCase(draft, caseTermsFor("wrong_mode", evidence, detail)));
+    return awaiting("wrong_mode", openCase(draft, caseTermsFor(draft, "wrong_mode", evidence, detail)));
   }
   const fault = faultIn(report, doubt === undefined);
   // With no id, a callback that looks like one which a person has dealt with may still be new money.
   const reopen = source === "callback" && !report.transactionId;
   if (fault) {
-    const terms = caseTermsFor("unreadable", evidence, `A ${source} ${fault}.`);
+    const terms = caseTermsFor(draft, "unreadable", evidence, `A ${source} ${fault}.`);
     return awaiting("unreadable", openCase(draft, { ...terms, reopen }));
   }
   if (doubt !== undefined) return decideHint(draft, account, report, doubt);
@@ -77,6 +83,7 @@ export function wake(draft: Draft, tokens: string[], { attemptArrived = false } 
 }
 
 function isOver(draft: Draft, { account, subject, content }: Hold, attemptArrived: boolean): boolean {
+  if (content.type === "pair") return false;
   if (content.type === "case") {
     if (!attemptArrived) closeCase(draft, subject, "It has been booked since.");
     return !attemptArrived;
@@ -86,7 +93,8 @@ function isOver(draft: Draft, { account, subject, content }: Hold, attemptArrive
     if (attemptArrived) decideHint(draft, account, report, "It came before its attempt.");
     return confirmHint(draft, account, report, subject);
   }
-  const { outcome } = decideProven(draft, { account, report, source: content.source, seenAt: content.seenAt });
+  const { source, seenAt, history } = content;
+  const { outcome } = decideProven(draft, { account, report, source, seenAt, history });
   if (outcome !== "held") closeCase(draft, subject, "What it waited for has arrived.", outcome);
   return outcome !== "held";
 }
@@ -94,7 +102,7 @@ function isOver(draft: Draft, { account, subject, content }: Hold, attemptArrive
 function decideAlert(draft: Draft, account: string, alert: Alert): Finding {
   const transactionId = alert.transactionId ? clip(alert.transactionId, MAX_ID_LENGTH) : null;
   const payment = transactionId ? draft.one(need.paymentByKey(account, `transaction:${transactionId}`)) : undefined;
-  const subject = alertSubject(account, alert);
+  const subject = alertSubject(draft, account, alert);
   // An alert about the payment itself is explained by its being booked.
   if (alert.about === "unexplained" && alert.id === transactionId) {
     if (payment) return { outcome: "duplicate", payment };

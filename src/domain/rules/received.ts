@@ -2,49 +2,63 @@
 import type { Draft } from "../draft.ts";
 import { keysOf, paymentKeysIn } from "../keys.ts";
 import { describeMoney, sameMoney, smaller, type Money } from "../money.ts";
-import { need, token } from "../needs.ts";
+import { token } from "../needs.ts";
 import type { Attempt, Key, Order, Payment } from "../records.ts";
 import type { Report } from "../report.ts";
 import { conflict, holdReport, otherMoney, type Evidence, type Finding } from "./finding.ts";
-import { hasGuessedReceipt, mayBeMislinked, otherHalfByAttempt, paymentsLacking, receiptsFor } from "./halves.ts";
-import { findAttempt, match, matchAgain } from "./matching.ts";
+import {
+  hasGuessedReceipt,
+  mayBeMislinked,
+  otherHalfByAttempt,
+  paymentsLacking,
+  receiptsFor,
+  type Halves,
+} from "./halves.ts";
+import { findAttempt, match, matchAgain, paymentsByKeys } from "./matching.ts";
 import { orderNamed } from "./order-money.ts";
 import { applyToOrder, heldAt, moneyOf } from "./placing.ts";
+import { endDoubt, noteTruePair } from "./reversals.ts";
 import { otherSpellings } from "./spellings.ts";
 
-export function paymentsByKeys(draft: Draft, account: string, keys: Key[]): Payment[] {
-  const found: Payment[] = [];
-  for (const key of keys) {
-    const payment = draft.one(need.paymentByKey(account, key));
-    if (payment && payment.id !== found[0]?.id) found.push(payment);
-  }
-  return found;
-}
+const NO_HALVES: Halves = { candidates: [], doubt: false };
 
 /** `chosen` is the order that an operator named, which takes the place of matching. */
 export function decideReceived(draft: Draft, evidence: Evidence, chosen?: Order): Finding {
   const { account, report } = evidence;
-  const keys = paymentKeysIn(report);
   const attempt = findAttempt(draft, account, report);
-  const [known, another] = paymentsByKeys(draft, account, keys);
+  const booked = paymentsByKeys(draft, account, paymentKeysIn(report));
+  const finding = decideAmong(draft, evidence, booked, attempt, chosen);
+  const noted = booked.some(({ guessed }) => guessed) ? noteTruePair(draft, evidence, booked, attempt) : [];
+  return noted.length > 0 ? { ...finding, arrived: [...(finding.arrived ?? []), ...noted] } : finding;
+}
+
+function decideAmong(
+  draft: Draft,
+  evidence: Evidence,
+  [known, another]: Payment[],
+  attempt?: Attempt,
+  chosen?: Order,
+): Finding {
+  const { account, report } = evidence;
   if (another) return conflict(draft, evidence, `The ids in one ${evidence.source} belong to two payments.`, known);
   const money = moneyReported(evidence, attempt);
   if (known) return addTo(draft, known, evidence, attempt, money);
 
+  const keys = paymentKeysIn(report);
   const tokens = (): string[] => keys.map((key) => token.key(account, key));
   if (!money) {
     const detail = "The provider confirmed a payment without its amount, and no attempt of ours gives it.";
     return holdReport(draft, evidence, "amount_unknown", detail, tokens());
   }
   const fresh = newPayment(draft, evidence, attempt, money, keys);
-  const rivals = otherHalves(draft, fresh, report, attempt, chosen);
+  const { candidates: rivals, doubt: doubtful } = otherHalves(draft, fresh, report, attempt, chosen);
   const [half, rival] = rivals;
   const [twin] = half ? [] : otherSpellings(draft, fresh, chosen?.id ?? attempt?.orderId ?? null);
-  if (!half && !twin && !(attempt && mayBeHiddenByGuess(draft, attempt, report, money)))
+  if (!half && !twin && !doubtful && !(attempt && mayBeHiddenByGuess(draft, attempt, report, money)))
     return book(draft, fresh, evidence, attempt, chosen);
   const placedElsewhere =
     half?.pinned && half.orderId !== null && attempt !== undefined && half.orderId !== attempt.orderId;
-  if (half && !rival && !placedElsewhere && (!chosen || half.orderId === chosen.id)) {
+  if (half && !rival && !doubtful && !placedElsewhere && (!chosen || half.orderId === chosen.id)) {
     const guessed = half.attemptId !== attempt?.id;
     // A person's receipt may be that of any push until now, and such a push finds the guess by this time.
     const seenAt = evidence.source === "operator" ? fresh.seenAt : half.seenAt;
@@ -72,12 +86,12 @@ function moneyReported({ report, source }: Evidence, attempt: Attempt | undefine
   return { minor: smaller(money.minor, attempt.ceilingMinor), currency: money.currency };
 }
 
-function otherHalves(draft: Draft, fresh: Payment, report: Report, attempt?: Attempt, chosen?: Order): Payment[] {
+function otherHalves(draft: Draft, fresh: Payment, report: Report, attempt?: Attempt, chosen?: Order): Halves {
   const own = attempt && otherHalfByAttempt(draft, attempt, report);
-  if (own) return [own];
-  if (!draft.account(fresh.account).provesWithoutReceipt) return [];
-  if (!report.transactionId) return attempt ? receiptsFor(draft, attempt, moneyOf(fresh)) : [];
-  if (attempt || report.providerRef) return [];
+  if (own) return { candidates: [own], doubt: false };
+  if (!draft.account(fresh.account).provesWithoutReceipt) return NO_HALVES;
+  if (!report.transactionId) return attempt ? receiptsFor(draft, attempt, moneyOf(fresh)) : NO_HALVES;
+  if (attempt || report.providerRef) return NO_HALVES;
   const order = chosen ?? orderNamed(draft, report.reference, report.typed);
   const receipt = { ...fresh, orderId: typeof order === "string" ? null : order.id, pinned: chosen !== undefined };
   return paymentsLacking(draft, fresh.account, receipt, moneyOf(fresh));
@@ -133,7 +147,7 @@ function book(draft: Draft, fresh: Payment, evidence: Evidence, attempt?: Attemp
   const origin = { kind: "payment", account: heldAt(draft, fresh.account) } as const;
   const payment = chosen
     ? applyToOrder(draft, { ...charged, pinned: true }, chosen, origin)
-    : match(draft, charged, origin, evidence.seenAt === undefined ? "after" : "by_time");
+    : match(draft, charged, origin, evidence.seenAt === undefined ? "after" : "by_time", evidence.history);
   if (attempt) succeed(draft, attempt, payment);
   return { outcome: "booked", payment, arrived: tokensOfPayment(draft, payment) };
 }
@@ -154,8 +168,10 @@ function addTo(draft: Draft, known: Payment, evidence: Evidence, attempt?: Attem
   // The receipt may have been linked by amount and time to the wrong request. Were that payment to take this request's
   // id as well, the request's own lookup would seem a repeat, and its order would never be paid.
   const otherRequest = known.providerRef !== null && added.some((key) => key.startsWith("request:"));
-  if (otherRequest && attempt && attempt.id !== known.attemptId && draft.account(account).provesWithoutReceipt) {
-    const detail = `The ${evidence.source} gives this receipt to order ${attempt.orderReference}, but it is booked under another request.`;
+  const otherPush = attempt ? attempt.id !== known.attemptId : known.guessed;
+  if (otherRequest && otherPush && draft.account(account).provesWithoutReceipt) {
+    const owner = attempt ? `order ${attempt.orderReference}` : "a request that we do not follow";
+    const detail = `The ${evidence.source} gives this receipt to ${owner}, but it is booked under another request.`;
     return conflict(draft, evidence, detail, known);
   }
 
@@ -166,6 +182,7 @@ function addTo(draft: Draft, known: Payment, evidence: Evidence, attempt?: Attem
 
   let payment = postFee(draft, withMissingFields(known, evidence, added, attempt), report.fee);
   if (payment !== known) draft.put("payments", payment);
+  if (known.guessed && !payment.guessed) endDoubt(draft, payment);
   if (attempt) payment = attach(draft, payment, attempt);
   if (payment.reference !== known.reference) payment = matchAgain(draft, payment, "by_time");
   return {

@@ -5,12 +5,13 @@ import { describeMoney, sameMoney } from "../money.ts";
 import { need, token } from "../needs.ts";
 import type { Key, Payment, Refund } from "../records.ts";
 import type { Report } from "../report.ts";
-import { alertSubject, subjectOf } from "../stored-report.ts";
+import { alertSubject, subjectOf } from "../subjects.ts";
 import { closeCase, openCase } from "./cases.ts";
 import { awaiting, caseTermsFor, conflict, holdReport, otherMoney, type Evidence, type Finding } from "./finding.ts";
+import { paymentsByKeys } from "./matching.ts";
 import { changeOrder, owedOf, requireOrder } from "./order-money.ts";
 import { heldAt, leftOf, moneyOf, openUnmatchedCase, unmatchedSubject } from "./placing.ts";
-import { paymentsByKeys } from "./received.ts";
+import { doubtReversal, isContested, paymentReversed } from "./reversals.ts";
 
 /** A refund's own id is its key. Where the provider only refunds in full, the payment's will do. */
 export function refundKey(report: Report, payment: Payment | undefined): Key | null {
@@ -24,7 +25,7 @@ export function refundedToken({ account, identity }: Payment): string {
 }
 
 export function decideRefund(draft: Draft, evidence: Evidence): Finding {
-  const { account, report, source } = evidence;
+  const { account, report } = evidence;
   const keys = paymentKeysIn(report);
   const [payment, another] = paymentsByKeys(draft, account, keys);
   if (another) return conflict(draft, evidence, "The refund names two payments.", payment);
@@ -33,7 +34,7 @@ export function decideRefund(draft: Draft, evidence: Evidence): Finding {
   const known =
     key && (draft.one(need.refundByKey(account, key)) ?? (payment && underOtherKey(draft, payment, report)));
   if (known) {
-    if (payment && payment.id !== known.paymentId) {
+    if (payment && payment.id !== known.paymentId && !isContested(draft, payment)) {
       return conflict(draft, evidence, "This refund is booked against another payment.", payment);
     }
     const ids = [known.transactionId, report.transactionId];
@@ -43,17 +44,25 @@ export function decideRefund(draft: Draft, evidence: Evidence): Finding {
     if (!report.money || sameMoney(report.money, moneyOf(known))) return { outcome: "duplicate", payment };
     return otherMoney(draft, evidence, describeMoney(moneyOf(known)), payment);
   }
-  if (!payment || !key) {
-    const tokens = [...keys, ...(key ? [key] : [])].map((waited) => token.key(account, waited));
-    const detail = `Money went back out, but ${keys.length > 0 ? "its payment is not booked" : "nothing says of which payment"}.`;
-    return holdReport(draft, evidence, "refund_without_payment", detail, tokens);
-  }
+  const target = paymentReversed(draft, evidence, payment);
+  if (target.payment && key) return bookRefund(draft, evidence, target.payment, key);
+  const tokens = [...keys, ...target.awaited, ...(key ? [key] : [])].map((waited) => token.key(account, waited));
+  const detail = `Money went back out, but ${keys.length > 0 ? "its payment is not booked" : "nothing says of which payment"}.`;
+  const misled = payment && target.awaited.length > 0 ? " A wrong guess gave its receipt to another." : "";
+  return holdReport(draft, evidence, "refund_without_payment", detail + misled, tokens);
+}
 
+function bookRefund(draft: Draft, evidence: Evidence, payment: Payment, key: Key): Finding {
+  const { account, report, source } = evidence;
   const money = report.money ?? moneyOf(payment);
   if (money.currency !== payment.currency)
     return otherMoney(draft, evidence, `a payment in ${payment.currency}`, payment);
   const transactionId = report.transactionId ?? null;
-  const arrived = [token.key(account, key), refundedToken(payment), ...keys.map((named) => token.key(account, named))];
+  const arrived = [
+    token.key(account, key),
+    refundedToken(payment),
+    ...paymentKeysIn(report).map((named) => token.key(account, named)),
+  ];
   const recorded = draft
     .all(need.refundsOfPayment(payment.id))
     .find((refund) => refund.key === null && refund.undoneAt === null && refund.amountMinor === money.minor);
@@ -64,6 +73,7 @@ export function decideRefund(draft: Draft, evidence: Evidence): Finding {
   if (money.minor > leftOf(payment)) {
     const left = describeMoney({ minor: leftOf(payment), currency: payment.currency });
     const terms = caseTermsFor(
+      draft,
       "refund_exceeds_payment",
       evidence,
       `A refund of ${describeMoney(money)} is more than the ${left} left of its payment.`,
@@ -75,9 +85,11 @@ export function decideRefund(draft: Draft, evidence: Evidence): Finding {
     );
   }
   const refundedAt = report.occurredAt ?? evidence.seenAt ?? draft.now;
-  closeCase(draft, subjectOf("refund_exceeds_payment", account, report), "It has been booked since.");
+  closeCase(draft, subjectOf(draft, "refund_exceeds_payment", account, report), "It has been booked since.");
   const terms = { key, transactionId, idempotencyKey: null, amountMinor: money.minor, source, refundedAt };
-  return { outcome: "booked", payment: addRefund(draft, payment, terms).payment, arrived };
+  const refunded = addRefund(draft, payment, terms).payment;
+  doubtReversal(draft, evidence, refunded);
+  return { outcome: "booked", payment: refunded, arrived };
 }
 
 /** A whole refund has its payment's key where the provider tells of it, and its own where a person or a file does. */
@@ -110,7 +122,7 @@ export function undoRefund(draft: Draft, payment: Payment, refund: Refund): Refu
   const restored = takeBack(draft, payment, refund, -refund.amountMinor);
   if (restored.state === "unmatched") openUnmatchedCase(draft, restored, "refund_undone");
   if (refund.transactionId !== null) {
-    const subject = alertSubject(refund.account, { about: "refund_undone", id: refund.transactionId });
+    const subject = alertSubject(draft, refund.account, { about: "refund_undone", id: refund.transactionId });
     closeCase(draft, subject, "The refund was posted back.");
   }
   return draft.put("refunds", { ...refund, undoneAt: draft.now });

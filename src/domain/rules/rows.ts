@@ -1,13 +1,14 @@
 // One row of a listing or a statement.
 import type { Draft } from "../draft.ts";
 import type { Reading } from "../report.ts";
-import type { Finding } from "./finding.ts";
+import type { Finding, History } from "./finding.ts";
 import { believableTime, decideReading } from "./readings.ts";
 
 export interface Row {
   account: string;
   source: "listing" | "statement";
   reading: Reading;
+  history?: History | undefined;
 }
 
 export interface Rehearsal extends Finding {
@@ -15,9 +16,9 @@ export interface Rehearsal extends Finding {
   changes: boolean;
 }
 
-export function decideRow(draft: Draft, { account, source, reading }: Row): Finding {
-  const paidAt = believableTime(reading);
-  return decideReading(draft, { account, source, seenAt: Math.min(paidAt ?? draft.now, draft.now) }, reading);
+export function decideRow(draft: Draft, { account, source, reading, history }: Row): Finding {
+  const seenAt = Math.min(believableTime(reading) ?? draft.now, draft.now);
+  return decideReading(draft, { account, source, seenAt, history }, reading);
 }
 
 /** Adds to a payment or refund that is booked already. If the row would do anything else, it does nothing and gives false. */

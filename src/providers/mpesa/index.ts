@@ -7,6 +7,7 @@ import { readCallback, ROUTES } from "./read.ts";
 import { refuseUrl, register } from "./register.ts";
 import { merchantNumbers, settings } from "./settings.ts";
 import { mpesaStatements } from "./statement.ts";
+import { timeOfPush } from "./units.ts";
 
 const contentType = "application/json";
 const RECEIVED = { contentType, body: JSON.stringify({ ResultCode: 0, ResultDesc: "Success" }) };
@@ -25,7 +26,7 @@ export const mpesa = defineProvider({
     ...[200, 206, 207, 208].map((host) => `196.201.214.${host}`),
   ],
   routes: ROUTES,
-  traits: { provesWithoutReceipt: true },
+  traits: { provesWithoutReceipt: true, timeOfRequest: timeOfPush },
   refuseUrl,
   // M-Pesa signs nothing. The URL secret and the sender, which intake judges, are all the proof there is.
   authenticate: () => PROVEN,
