@@ -1,18 +1,23 @@
 import assert from "node:assert/strict";
+import { Readable } from "node:stream";
+import { DAY, isoTime } from "../../src/domain/time.ts";
 import { get, Run } from "../contenders/contender.ts";
 import { AUTHORIZED, DATABASES, serve } from "../contenders/server.ts";
 import { filledDatabase, filledSettings } from "../fill.ts";
 import { booksFor, MPESA_ACCOUNT, pastSale, POPULAR_PRICE, WALLET } from "../history.ts";
+import { ACCOUNT } from "../sales.ts";
 import type { Scenario } from "../scenario.ts";
+import { STATEMENT_HEADER, statementLine, uploadStatement } from "../statement.ts";
 import { percentile } from "../statistics.ts";
 
 const PAYMENTS = 1_000_000;
 const CALLS_A_RUN = 5;
+const UNKNOWN_ROWS = 10_000;
 /** The answer must hold this, or it was quick for the wrong reason. */
 type Call = [name: string, path: string, holds: string];
 const NOTHING = '"data":[]';
 
-async function callsFor(port: number, count: number): Promise<Call[]> {
+async function* callsFor(port: number, count: number): AsyncIterable<Call> {
   const firstOf = async (path: string): Promise<string> =>
     (JSON.parse(await get(port, path, AUTHORIZED)) as { data: { id: string }[] }).data[0]?.id ?? "";
   // An early sale by M-Pesa, which a scan from the newest would reach last.
@@ -21,7 +26,7 @@ async function callsFor(port: number, count: number): Promise<Call[]> {
   const early = await firstOf(`/v1/payments?q=${receipt}`);
   const stray = await firstOf(`/v1/payments?q=${pastSale(0).report.transactionId}`);
   const later = await firstOf(`/v1/payments?q=${pastSale(115).report.transactionId}`);
-  return [
+  yield* [
     ["Overview, 30 days", "/v1/overview", '"received"'],
     ["Overview, 92 days", "/v1/overview?days=92", `"payments":${count},`],
     ["Balances", "/v1/ledger/balances", '"sales"'],
@@ -56,6 +61,25 @@ async function callsFor(port: number, count: number): Promise<Call[]> {
     ["Callbacks: none fits", "/v1/notices?account=other", NOTHING],
     ["Acts", "/v1/acts", NOTHING],
     ["Metrics", "/metrics", "paidonce_database_up 1"],
+  ] satisfies Call[];
+  // Last, since the run's cases and events would fill the first pages above.
+  yield* await reconciliationCalls(port);
+}
+
+/** After a run that finds one day all wrong: the file has none of its payments, and the books none of the file's. */
+async function reconciliationCalls(port: number): Promise<Call[]> {
+  // Its whole month lies within the books' ninety days.
+  const date = isoTime(Date.now() - 45 * DAY).slice(0, 10);
+  const lines = Array.from({ length: UNKNOWN_ROWS }, (_, index) =>
+    statementLine({ paidAt: `${date}T12:00:00`, id: `9${index}`, reference: `unknown-${index}`, amount: "100.00" }),
+  );
+  const { id, gapCount } = await uploadStatement(port, Readable.from([STATEMENT_HEADER, ...lines]), `?date=${date}`);
+  return [
+    ["Calendar", `/v1/reconciliations/calendar?account=${ACCOUNT}&month=${date.slice(0, 7)}`, '"state":"gaps"'],
+    ["Reconciliations", `/v1/reconciliations?account=${ACCOUNT}`, `"gapCount":${gapCount},`],
+    ["Reconciliation", `/v1/reconciliations/${id}`, `"missing_in_ledger":${UNKNOWN_ROWS},`],
+    ["Gaps", `/v1/reconciliations/${id}/gaps`, '"missing_in_ledger"'],
+    ["Gaps: last page", `/v1/reconciliations/${id}/gaps?after=${gapCount - 1}`, '"missing_on_statement"'],
   ];
 }
 
@@ -69,7 +93,7 @@ export const pages: Scenario = {
     for (const database of DATABASES.filter((each) => bench.includes(each))) {
       await using run = new Run(bench);
       const { port } = await serve(run, await filledSettings(run, await filledDatabase(run, database, count)));
-      for (const [name, path, holds] of await callsFor(port, count)) {
+      for await (const [name, path, holds] of callsFor(port, count)) {
         const timesMs = [];
         for (let call = 0; call < bench.runs * CALLS_A_RUN; call++) {
           const startedAt = performance.now();

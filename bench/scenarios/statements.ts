@@ -1,27 +1,26 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { createReadStream, createWriteStream } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { pipeline } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
+import { query } from "../../scripts/services/postgres.ts";
 import { alternate } from "../alternate.ts";
 import { Run } from "../contenders/contender.ts";
-import { AUTHORIZED, createOrders, DATABASES, serve } from "../contenders/server.ts";
+import { createOrders, DATABASES, serve } from "../contenders/server.ts";
 import { filledDatabase, filledSettings } from "../fill.ts";
 import { booksFor } from "../history.ts";
 import { sendAll } from "../load.ts";
 import { ACCOUNT, callbacksFor, makeSales } from "../sales.ts";
 import type { Scenario } from "../scenario.ts";
+import { STATEMENT_HEADER, statementLine, uploadStatement } from "../statement.ts";
 import { percentile } from "../statistics.ts";
 import { timeCommand } from "../time-command.ts";
 import { whole } from "../time-load.ts";
 
 const ROWS = 1_000_000;
 const CALLBACK_EVERY_MS = 5;
-const HEADER =
-  "Reference,Transaction Date,Customer (email),Amount Paid,Paystack Fees,Total Fees,Amount Due,Settlement Date," +
-  "Gateway Response,Customer (fullname),Transaction ID,Card Type,Card Bank,Country Code,Currency,Subaccount," +
-  "Subaccount Amount Due,Source,Source Identifier,Status,Channel,Requested Amount,Receipt Number\n";
 
 function exported(run: Run, settings: object, name: string): ReturnType<typeof timeCommand> {
   return timeCommand(
@@ -38,10 +37,7 @@ async function writeStatement(run: Run): Promise<string> {
   async function* lines(): AsyncIterable<string> {
     for await (const line of createInterface(createReadStream(join(run.folder, "payments.csv")))) {
       const [, paidAt = "", account, id, reference, amount, , , fee, , , , , , name, email] = line.split(",");
-      const time = `${paidAt.slice(0, 19).replace("T", " ")}+00:00`;
-      yield account === ACCOUNT
-        ? `${reference},${time},${email},${amount},${fee},${fee},,,Approved,${name},${id},visa,TEST BANK,NG,NGN,,,checkout,,success,card,${amount},\n`
-        : HEADER;
+      yield account === ACCOUNT ? statementLine({ paidAt, id, reference, amount, fee, name, email }) : STATEMENT_HEADER;
     }
   }
   await pipeline(lines, createWriteStream(path));
@@ -105,14 +101,16 @@ export const upload: Scenario = {
       const server = await serve(run, settings);
       await createOrders(server, sales);
       const callbacks = callbacksFor(sales);
+      // Otherwise the gigabytes that the set-up has just copied would be written during the timed part.
+      await query(bench.postgres.url, "checkpoint");
+      execFileSync("sync");
       await sendAll(server.port, callbacks.splice(0, 500), 8);
 
       const startedAtMs = performance.now();
       let seconds = 0;
-      const url = `http://127.0.0.1:${server.port}/v1/accounts/${ACCOUNT}/statements`;
-      const answer = fetch(url, { method: "POST", headers: AUTHORIZED, body: createReadStream(file), duplex: "half" })
-        .then((response) => response.json() as Promise<{ matched: number; gapCount: number }>)
-        .finally(() => (seconds = (performance.now() - startedAtMs) / 1000));
+      const answer = uploadStatement(server.port, createReadStream(file)).finally(
+        () => (seconds = (performance.now() - startedAtMs) / 1000),
+      );
       // None waits for the last one's answer, or a stall would be counted only once.
       const sent = [];
       for (const callback of callbacks) {
