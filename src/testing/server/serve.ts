@@ -38,7 +38,8 @@ export async function serve(simulator: Simulator, stage: Stage, api: Api, port: 
   });
 
   const listener = getRequestListener(app.fetch, { overrideGlobalObjects: false });
-  const server = createServer((request, response) => void listener(request, response));
+  // No idle limit: it runs on real time, and on a busy machine would close a connection just as a call comes down it.
+  const server = createServer({ keepAliveTimeout: 0 }, (request, response) => void listener(request, response));
   await once(server.listen(port, "127.0.0.1"), "listening");
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
