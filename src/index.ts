@@ -3,7 +3,7 @@ export type { AccountOptions, PaidOnceOptions, SubscriberOptions } from "./api/o
 export type { FetchContext } from "./api/hooks.ts";
 export type { Page } from "./api/operations/input.ts";
 export type { JobView as Job } from "./api/operations/jobs.ts";
-export type { OrderView as Order } from "./api/operations/orders.ts";
+export type { OrderView as Order } from "./api/operations/order-lists.ts";
 export type { ReconciliationView as Reconciliation } from "./api/operations/reconciliations.ts";
 export type { Handler, HandlerContext } from "./delivery/subscriber.ts";
 export { PaidOnceError, type ErrorCode } from "./domain/errors.ts";

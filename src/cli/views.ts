@@ -1,6 +1,6 @@
 // Orders and payments as several commands show them.
 import type { Operations } from "../api/operations/index.ts";
-import type { OrderView } from "../api/operations/orders.ts";
+import type { OrderView } from "../api/operations/order-lists.ts";
 import type { PaymentView } from "../domain/views.ts";
 import type { Printed } from "./command.ts";
 import { facts, money, section, when } from "./output.ts";

@@ -6,7 +6,7 @@ import { JOB_STATES } from "../../store/tables.ts";
 import type { JobView } from "../operations/jobs.ts";
 import type { BalanceView, PostingView } from "../operations/ledger.ts";
 import type { NoticeView, RejectionView } from "../operations/notices.ts";
-import type { OrderView } from "../operations/orders.ts";
+import type { OrderView } from "../operations/order-lists.ts";
 import type { SubscriberView } from "../operations/subscribers.ts";
 
 export const text = z.string();
@@ -64,7 +64,10 @@ export const attempt = z.object({
   prompt: maybe,
   qrCode: maybe,
   failure: z
-    .object({ code: z.enum(["provider_refused", "provider_unavailable", "payment_failed"]), reason: text })
+    .object({
+      code: z.enum(["provider_refused", "provider_unavailable", "invalid_configuration", "payment_failed"]),
+      reason: text,
+    })
     .nullable(),
   createdAt: time,
 }) satisfies z.ZodType<AttemptView>;

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { isoTime } from "../../domain/time.ts";
 import { listActs, type NumberedAct } from "../../store/acts.ts";
-import { identifier, numberedPaging, pageOf, parse, type Caller, type Page } from "./input.ts";
-import { requireOrder } from "./orders.ts";
+import { requireOrder } from "./find.ts";
+import { actorOf, identifier, numberedPaging, pageOf, parse, type Caller, type Noted, type Page } from "./input.ts";
 
 export const actsInput = z.strictObject({
   ...numberedPaging,
@@ -41,6 +41,12 @@ export function acts({ app }: Caller): Acts {
       );
     },
   };
+}
+
+/** For an act that books nothing, and so is not recorded by a rule. */
+export function recordAct(caller: Caller, action: string, target: string, why: Noted["note"]): Promise<void> {
+  const { settler, chance } = caller.app.engine;
+  return settler.settle({ type: "recordAct", id: chance.uuid(), actor: actorOf(caller, why), action, target });
 }
 
 export function actView({ sequence, actor, action, target, orderReference, note, actedAt }: NumberedAct): ActView {

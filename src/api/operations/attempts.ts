@@ -4,8 +4,7 @@ import { webUrl } from "../../config/values.ts";
 import { PaidOnceError } from "../../domain/errors.ts";
 import { attemptView, type AttemptView } from "../../domain/views.ts";
 import { attemptById } from "../../store/orders.ts";
-import { amount, identifier, markCreated, parse, text, type Caller } from "./input.ts";
-import { referenceIn } from "./orders.ts";
+import { amount, identifier, idIn, markCreated, parse, referenceIn, text, type Caller } from "./input.ts";
 
 const extras = z
   .record(text(40), text(500))
@@ -41,7 +40,7 @@ export function attempts({ app }: Caller): Attempts {
       return markCreated(attemptView(attempt), created);
     },
     async get(id) {
-      const attempt = await attemptById(engine.store, parse(identifier, id, "id"));
+      const attempt = await attemptById(engine.store, idIn(id));
       if (attempt) return attemptView(attempt);
       throw new PaidOnceError("attempt_not_found", { detail: "No attempt has this id." });
     },

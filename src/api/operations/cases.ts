@@ -3,7 +3,18 @@ import { PaidOnceError } from "../../domain/errors.ts";
 import { CASE_KINDS } from "../../domain/records.ts";
 import { caseView, type CaseView } from "../../domain/views.ts";
 import { listCases } from "../../store/cases.ts";
-import { actorOf, identifier, noteOnly, pageOf, paging, parse, type Caller, type Noted, type Page } from "./input.ts";
+import {
+  actorOf,
+  identifier,
+  idIn,
+  noteOnly,
+  pageOf,
+  paging,
+  parse,
+  type Caller,
+  type Noted,
+  type Page,
+} from "./input.ts";
 
 export const casesInput = z.strictObject({
   ...paging,
@@ -32,13 +43,13 @@ export function cases(caller: Caller): Cases {
       );
     },
     async get(id) {
-      const [found] = await listCases(store, { id: parse(identifier, id, "id") }, { limit: 1 });
+      const [found] = await listCases(store, { id: idIn(id) }, { limit: 1 });
       if (found) return caseView(found);
       throw new PaidOnceError("case_not_found", { detail: "No case has this id." });
     },
     async resolve(id, given = {}) {
       const actor = actorOf(caller, parse(noteOnly, given).note);
-      return caseView(await settler.settle({ type: "resolveCase", id: parse(identifier, id, "id"), actor }));
+      return caseView(await settler.settle({ type: "resolveCase", id: idIn(id), actor }));
     },
   };
 }

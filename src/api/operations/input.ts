@@ -27,6 +27,9 @@ export function parse<Schema extends z.ZodType>(schema: Schema, value: unknown, 
   throw new PaidOnceError("invalid_request", { detail, field: result.faults[0]?.path || undefined });
 }
 
+/** What a caller may give to each of these schemas. */
+export type InputsOf<Schemas> = { [Name in keyof Schemas]: z.input<Schemas[Name]> };
+
 export function text(most: number): z.ZodString {
   return z
     .string({ error: "must be text" })
@@ -36,12 +39,22 @@ export function text(most: number): z.ZodString {
 
 export const identifier = text(MAX_ID_LENGTH).min(1, "is empty");
 
+export function referenceIn(given: string): string {
+  return parse(identifier, given, "reference");
+}
+
+export function idIn(given: string): string {
+  return parse(identifier, given, "id");
+}
+
 export const amount = z
   .string({ error: 'must be a decimal string such as "1450.00", never a JSON number' })
   .max(40, "is too long")
   .meta({ description: "Major units.", example: "1450.00" });
 
 export const currency = z.string({ error: "must be an ISO 4217 code such as KES" }).meta({ example: "NGN" });
+
+export const date = z.iso.date({ error: "must be a date such as 2027-03-01" });
 
 export const note = text(1000).nullish().meta({ description: "Why. It is recorded with the caller's name." });
 export const noteOnly = z.strictObject({ note });
@@ -74,6 +87,11 @@ export async function pageOf<Cursor, Row, Item>(
     next: last ? String(cursorOf(last)) : null,
     hasMore: rows.length > most,
   };
+}
+
+/** For a list that is never long. */
+export function onePage<Item>(data: Item[]): Page<Item> {
+  return { data, next: null, hasMore: false };
 }
 
 const made = new WeakSet<object>();

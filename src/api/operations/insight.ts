@@ -4,9 +4,8 @@ import { search } from "../insight/search.ts";
 import { orderStory, paymentStory } from "../insight/story.ts";
 import { suggestOrders } from "../insight/suggestions.ts";
 import type { OrderStory, OverviewView, PaymentStory, SearchView, Suggestion } from "../insight/views.ts";
-import { identifier, parse, type Caller, type Page } from "./input.ts";
-import { requireOrder } from "./orders.ts";
-import { requirePayment } from "./payments.ts";
+import { requireOrder, requirePayment } from "./find.ts";
+import { identifier, onePage, parse, type Caller, type InputsOf, type Page } from "./input.ts";
 
 export const insightInputs = {
   overview: z.strictObject({ days: wholeNumber(1, 92).default(30) }),
@@ -16,7 +15,7 @@ export const insightInputs = {
   }),
   story: z.strictObject({ limit: wholeNumber(1, 1000).default(200) }),
 };
-type Inputs = { [Name in keyof typeof insightInputs]: z.input<(typeof insightInputs)[Name]> };
+type Inputs = InputsOf<typeof insightInputs>;
 
 export interface Insight {
   /** The period ends today, in each account's time zone. */
@@ -44,7 +43,7 @@ export function insight({ app }: Caller): Insight {
     paymentStory: async (id, latest) => paymentStory(app, await requirePayment(app, id), limitIn(latest)),
     async suggestions(paymentId) {
       const data = await suggestOrders(app.engine.store, await requirePayment(app, paymentId));
-      return { data, next: null, hasMore: false };
+      return onePage(data);
     },
   };
 }

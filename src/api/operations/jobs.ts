@@ -6,8 +6,9 @@ import { isoTime, optionalIsoTime } from "../../domain/time.ts";
 import type { JobError } from "../../store/job-turn.ts";
 import { endDeadLetters, listDeliveries, storedSubscribers, type Delivery, type JobsToEnd } from "../../store/jobs.ts";
 import { JOB_STATES, type JobState } from "../../store/tables.ts";
+import { recordAct } from "./acts.ts";
+import { requireOrder, requireSubscriber } from "./find.ts";
 import {
-  actorOf,
   identifier,
   note,
   noteOnly,
@@ -18,8 +19,6 @@ import {
   type Noted,
   type Page,
 } from "./input.ts";
-import { requireOrder } from "./orders.ts";
-import { requireSubscriber } from "./subscribers.ts";
 
 export const jobInputs = {
   list: z.strictObject({
@@ -65,7 +64,7 @@ type Action = "retry" | "discard";
 
 export function jobs(caller: Caller): Jobs {
   const { app } = caller;
-  const { store, settler, clock } = app.engine;
+  const { store, clock } = app.engine;
 
   async function find(id: string): Promise<Delivery> {
     const [job] = /^\d{1,15}$/.test(id) ? await listDeliveries(store, { id: Number(id) }, { limit: 1 }) : [];
@@ -77,12 +76,7 @@ export function jobs(caller: Caller): Jobs {
     const { action, subscriber, id, state } = which;
     const count = await endDeadLetters(store, which, clock.now());
     if (count === 0) return 0;
-    await settler.settle({
-      type: "recordAct",
-      actor: actorOf(caller, why),
-      action: `job.${action}`,
-      target: String(id ?? subscriber),
-    });
+    await recordAct(caller, `job.${action}`, String(id ?? subscriber), why);
     await (state === "held" ? reviewHeldEvents(app.engine) : reviewDeadLetters(app.engine, subscriber));
     app.runner.wake([subscriber]);
     return count;

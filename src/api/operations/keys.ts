@@ -4,12 +4,13 @@ import { ROLE_NAMES, type Role } from "../../domain/roles.ts";
 import { isoTime, optionalIsoTime } from "../../domain/time.ts";
 import { insertKey, revokeKey, storedKeys, type AccessKeyRow } from "../../store/access.ts";
 import { digestOf, newKey } from "../access/credentials.ts";
+import { recordAct } from "./acts.ts";
 import {
-  actorOf,
   identifier,
   markCreated,
   note,
   noteOnly,
+  onePage,
   parse,
   text,
   type Caller,
@@ -47,9 +48,7 @@ export interface Keys {
 }
 
 export function keys(caller: Caller): Keys {
-  const { store, settler, clock } = caller.app.engine;
-  const record = (action: string, target: string, why: Noted["note"]): Promise<void> =>
-    settler.settle({ type: "recordAct", actor: actorOf(caller, why), action, target });
+  const { store, clock } = caller.app.engine;
   return {
     async create(given) {
       const { name, role, note: why } = parse(keyInput, given);
@@ -69,13 +68,14 @@ export function keys(caller: Caller): Keys {
           field: "name",
         });
       }
-      await record("key.create", name, why);
+      await recordAct(caller, "key.create", name, why);
       return markCreated({ ...keyView(row), key }, true);
     },
-    list: async () => ({ data: (await storedKeys(store)).map(keyView), next: null, hasMore: false }),
+    list: async () => onePage((await storedKeys(store)).map(keyView)),
     async revoke(name, given = {}) {
       const why = parse(noteOnly, given).note;
-      if (await revokeKey(store, parse(identifier, name, "name"), clock.now())) await record("key.revoke", name, why);
+      if (await revokeKey(store, parse(identifier, name, "name"), clock.now()))
+        await recordAct(caller, "key.revoke", name, why);
       const key = (await storedKeys(store)).find((stored) => stored.name === name);
       if (key) return keyView(key);
       throw new PaidOnceError("key_not_found", { detail: "No key has this name." });

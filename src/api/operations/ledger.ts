@@ -6,7 +6,7 @@ import { isoTime } from "../../domain/time.ts";
 import { storedAccounts } from "../../store/accounts.ts";
 import { balances, listPostings, type NumberedPosting } from "../../store/ledger.ts";
 import { verifyBooks, type Violation } from "../../store/verify.ts";
-import { identifier, numberedPaging, pageOf, parse, type Caller, type Page } from "./input.ts";
+import { identifier, numberedPaging, onePage, pageOf, parse, type Caller, type Page } from "./input.ts";
 
 export const postingsInput = z.strictObject({ ...numberedPaging, payment: identifier.optional() });
 
@@ -47,7 +47,7 @@ export function ledger({ app }: Caller): Ledger {
         currency,
         balance: formatAmount(minor, currency),
       }));
-      return { data, next: null, hasMore: false };
+      return onePage(data);
     },
     async postings(given = {}) {
       const { payment, ...slice } = parse(postingsInput, given);

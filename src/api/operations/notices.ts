@@ -3,8 +3,8 @@ import type { App } from "../../app.ts";
 import type { Notice, Outcome } from "../../domain/records.ts";
 import { isoTime, optionalIsoTime } from "../../domain/time.ts";
 import { listNotices, listRejections } from "../../store/notices.ts";
-import { identifier, numberedPaging, pageOf, parse, type Caller, type Page } from "./input.ts";
-import { requireOrder } from "./orders.ts";
+import { requireOrder } from "./find.ts";
+import { identifier, numberedPaging, onePage, pageOf, parse, type Caller, type Page } from "./input.ts";
 
 // A body can be a mebibyte, and a page has up to a thousand.
 const MAX_BODY_SHOWN = 8192;
@@ -58,7 +58,7 @@ export function notices({ app }: Caller): Notices {
         noticeView,
       );
     },
-    rejections: async () => ({ data: await latestRejections(app), next: null, hasMore: false }),
+    rejections: async () => onePage(await latestRejections(app)),
   };
 }
 

@@ -1,22 +1,13 @@
 import { z } from "zod";
-import type { App } from "../../app.ts";
 import { lookUp } from "../../collection/lookups.ts";
 import { duration, instant, wholeNumber } from "../../config/values.ts";
 import { decimalsOf, parsePositiveMoney } from "../../domain/money.ts";
 import { lookupQueue, pollTask } from "../../domain/queues.ts";
 import { ORDER_STATUSES, type JsonObject, type Order } from "../../domain/records.ts";
-import { orderNotFound } from "../../domain/rules/order-money.ts";
 import { MINUTE } from "../../domain/time.ts";
-import {
-  attemptView,
-  orderSummary,
-  paymentView,
-  type AttemptView,
-  type OrderSummary,
-  type PaymentView,
-} from "../../domain/views.ts";
-import { attemptsOf, listOrders, orderByReference } from "../../store/orders.ts";
-import { listPayments } from "../../store/payments.ts";
+import { orderSummary } from "../../domain/views.ts";
+import { attemptsOf, listOrders } from "../../store/orders.ts";
+import { requireOrder } from "./find.ts";
 import {
   actorOf,
   amount,
@@ -28,16 +19,16 @@ import {
   pageOf,
   paging,
   parse,
+  referenceIn,
   type Caller,
+  type InputsOf,
   type Noted,
   type Page,
 } from "./input.ts";
+import { allWithLists, MAX_LISTED, withLists, type OrderView } from "./order-lists.ts";
 
 const MAX_METADATA_BYTES = 8192;
 const MAX_METADATA_DEPTH = 10;
-/** A wallet's lists have no bound, so an order shows only the latest. */
-const MAX_LISTED = 1000;
-const MAX_LISTED_IN_PAGE = 20;
 const MAX_CHECKED = 5;
 
 function isShallow(value: unknown, depth: number): boolean {
@@ -75,12 +66,7 @@ export const orderInputs = {
     .strictObject({ amount: amount.optional(), expiresAt: instant.nullish(), note })
     .refine((given) => given.amount !== undefined || given.expiresAt !== undefined, "needs an amount or an expiresAt"),
 };
-type Inputs = { [Name in keyof typeof orderInputs]: z.input<(typeof orderInputs)[Name]> };
-
-export interface OrderView extends OrderSummary {
-  payments: PaymentView[];
-  attempts: AttemptView[];
-}
+type Inputs = InputsOf<typeof orderInputs>;
 
 export interface Orders {
   /** Safe to repeat. The same reference with other terms is `order_differs`. */
@@ -97,7 +83,7 @@ export interface Orders {
 export function orders(caller: Caller): Orders {
   const { app } = caller;
   const { store, settler } = app.engine;
-  const whole = (order: Order): Promise<OrderView> => withLists(app, order, MAX_LISTED);
+  const whole = (order: Order): Promise<OrderView> => withLists(app, order);
   return {
     async create(given) {
       const {
@@ -168,54 +154,4 @@ export function orders(caller: Caller): Orders {
       return whole(await requireOrder(app, reference));
     },
   };
-}
-
-export function referenceIn(given: string): string {
-  return parse(identifier, given, "reference");
-}
-
-export async function requireOrder({ engine }: App, reference: string): Promise<Order> {
-  const order = await orderByReference(engine.store, referenceIn(reference));
-  if (order) return order;
-  throw orderNotFound(reference);
-}
-
-async function withLists(app: App, order: Order, limit: number): Promise<OrderView> {
-  return (await listsFor(app, [order], limit))(order);
-}
-
-/** Orders with an amount have few payments, and share two queries. Each wallet has its own, with a limit. */
-async function allWithLists(app: App, page: Order[]): Promise<OrderView[]> {
-  const shared = await listsFor(
-    app,
-    page.filter(({ amountMinor }) => amountMinor !== null),
-    MAX_LISTED * MAX_LISTED_IN_PAGE,
-  );
-  const views: OrderView[] = [];
-  for (const order of page)
-    views.push(order.amountMinor === null ? await withLists(app, order, MAX_LISTED_IN_PAGE) : shared(order));
-  return views;
-}
-
-async function listsFor(
-  { engine: { store } }: App,
-  some: Order[],
-  limit: number,
-): Promise<(order: Order) => OrderView> {
-  const orderIds = some.map(({ id }) => id);
-  const [payments, attempts] = await Promise.all([
-    listPayments(store, { orderIds }, { limit }),
-    attemptsOf(store, orderIds, limit),
-  ]);
-  return (order) => ({
-    ...orderSummary(order),
-    payments: payments
-      .filter(({ orderId }) => orderId === order.id)
-      .reverse()
-      .map(paymentView),
-    attempts: attempts
-      .filter(({ orderId }) => orderId === order.id)
-      .reverse()
-      .map(attemptView),
-  });
 }

@@ -2,18 +2,18 @@ import { z } from "zod";
 import type { App } from "../../app.ts";
 import { instant } from "../../config/values.ts";
 import { parsePositiveMoney } from "../../domain/money.ts";
-import type { Payment } from "../../domain/records.ts";
-import { paymentNotFound } from "../../domain/rules/operator.ts";
 import { paymentView, refundView, type PaymentView, type RefundView } from "../../domain/views.ts";
 import { asProviderSpells } from "../../providers/account.ts";
-import { listPayments, paymentById, refundsOf } from "../../store/payments.ts";
+import { listPayments, refundsOf } from "../../store/payments.ts";
 import { cursorOf, findPayments } from "../../store/search.ts";
 import { leadsOf } from "../insight/search.ts";
+import { requireOrder, requirePayment } from "./find.ts";
 import {
   actorOf,
   amount,
   currency,
   identifier,
+  idIn,
   markCreated,
   note,
   noteOnly,
@@ -21,10 +21,10 @@ import {
   paging,
   parse,
   type Caller,
+  type InputsOf,
   type Noted,
   type Page,
 } from "./input.ts";
-import { requireOrder } from "./orders.ts";
 
 // Copied from a portal, an id often comes with a space, and would then be a second key for the same money.
 const copiedId = identifier.trim().min(1, "is empty");
@@ -53,7 +53,7 @@ export const paymentInputs = {
     note,
   }),
 };
-type Inputs = { [Name in keyof typeof paymentInputs]: z.input<(typeof paymentInputs)[Name]> };
+type Inputs = InputsOf<typeof paymentInputs>;
 const keyedRefund = paymentInputs.refund.extend({ idempotencyKey: identifier });
 
 export interface Payments {
@@ -72,19 +72,9 @@ export interface Refunds {
   undo(paymentId: string, refundId: string, why?: Noted): Promise<RefundView>;
 }
 
-function idIn(given: string): string {
-  return parse(identifier, given, "id");
-}
-
 function idAt({ lines }: App, account: string, typed: string): string {
   const provider = lines.get(account)?.account.provider;
   return provider ? asProviderSpells(provider, typed) : typed;
-}
-
-export async function requirePayment({ engine }: App, id: string): Promise<Payment> {
-  const payment = await paymentById(engine.store, idIn(id));
-  if (payment) return payment;
-  throw paymentNotFound();
 }
 
 export function payments(caller: Caller): Payments {

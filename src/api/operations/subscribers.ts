@@ -1,15 +1,16 @@
 import { z } from "zod";
-import type { App } from "../../app.ts";
 import { reviewAbsence, reviewDeadLetters } from "../../delivery/review.ts";
 import { PaidOnceError } from "../../domain/errors.ts";
 import type { EventType } from "../../domain/records.ts";
 import { removeSubscriber, replayEvents, storedSubscribers } from "../../store/jobs.ts";
+import { recordAct } from "./acts.ts";
+import { requireSubscriber } from "./find.ts";
 import {
-  actorOf,
   identifier,
   note,
   noteOnly,
   numberedPaging,
+  onePage,
   parse,
   type Caller,
   type Noted,
@@ -39,7 +40,7 @@ export interface Subscribers {
 
 export function subscribers(caller: Caller): Subscribers {
   const { app } = caller;
-  const { store, settler, clock } = app.engine;
+  const { store, clock } = app.engine;
   const isConfigured = (name: string): boolean => app.config.subscribers.some((subscriber) => subscriber.name === name);
   return {
     async list() {
@@ -48,39 +49,29 @@ export function subscribers(caller: Caller): Subscribers {
         events: JSON.parse(events ?? "null") as EventType[] | null,
         configured: isConfigured(name),
       }));
-      return { data, next: null, hasMore: false };
+      return onePage(data);
     },
     async replay(name, given) {
       const { after, note: why } = parse(replayInput, given);
       await requireSubscriber(app, name);
-      await settler.settle({
-        type: "recordAct",
-        actor: actorOf(caller, why),
-        action: "subscriber.replay",
-        target: name,
-      });
+      await recordAct(caller, "subscriber.replay", name, why);
       const count = await replayEvents(store, name, after, clock.now());
       app.runner.wake([name]);
       return { count };
     },
     async remove(name, given = {}) {
-      const actor = actorOf(caller, parse(noteOnly, given).note);
+      const why = parse(noteOnly, given).note;
       if (isConfigured(parse(identifier, name, "name"))) {
         throw new PaidOnceError("invalid_request", {
           detail: `"${name}" is still configured.`,
           remedy: "Take it out of the configuration first.",
         });
       }
-      await settler.settle({ type: "recordAct", actor, action: "subscriber.remove", target: name });
+      await recordAct(caller, "subscriber.remove", name, why);
       const count = await removeSubscriber(store, name, clock.now());
       await reviewDeadLetters(app.engine, name);
       await reviewAbsence(app.engine, name, false);
       return { count };
     },
   };
-}
-
-export async function requireSubscriber({ engine }: App, name: string): Promise<string> {
-  if ((await storedSubscribers(engine.store)).some((subscriber) => subscriber.name === name)) return name;
-  throw new PaidOnceError("subscriber_not_found", { detail: `No subscriber is named ${JSON.stringify(name)}.` });
 }

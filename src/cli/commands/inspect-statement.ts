@@ -1,5 +1,4 @@
-import { parse } from "../../api/operations/input.ts";
-import { date } from "../../api/operations/reconciliations.ts";
+import { date, parse } from "../../api/operations/input.ts";
 import { providerNamed } from "../../config/accounts.ts";
 import { inspectStatement } from "../../reconciliation/statement/inspect.ts";
 import type { Action } from "../command.ts";

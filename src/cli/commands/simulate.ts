@@ -2,7 +2,7 @@
 import { randomInt, randomUUID } from "node:crypto";
 import type { Operations } from "../../api/operations/index.ts";
 import { parse } from "../../api/operations/input.ts";
-import type { OrderView } from "../../api/operations/orders.ts";
+import type { OrderView } from "../../api/operations/order-lists.ts";
 import { wholeNumber } from "../../config/values.ts";
 import { PaidOnceError } from "../../domain/errors.ts";
 import { isoTime } from "../../domain/time.ts";
