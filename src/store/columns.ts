@@ -112,9 +112,11 @@ export function encode(row: object, { field, kind }: Column): Value {
 }
 
 function decodeValue(value: unknown, kind: Kind): unknown {
-  if (value === null || kind === "text" || kind === "integer") return value;
+  if (value === null || kind === "text") return value;
+  // A number may have come as its text.
+  if (kind === "integer") return Number(value);
   if (kind === "money") return BigInt(value as number);
-  return kind === "flag" ? value === 1 : JSON.parse(value as string);
+  return kind === "flag" ? Number(value) === 1 : JSON.parse(value as string);
 }
 
 export function decode<Table extends keyof Written>(table: Table, stored: Stored<Written[Table]>): Written[Table] {

@@ -4,6 +4,7 @@ import { ensure } from "../../domain/books.ts";
 import { messageOf } from "../../domain/errors.ts";
 import { databaseUnavailable } from "../store.ts";
 import { END_ABANDONED } from "./locks.ts";
+import { Trip, type TextRow } from "./trip.ts";
 
 const POOL_SIZE = 10;
 const CONNECT_LIMIT_MS = 5000;
@@ -12,16 +13,14 @@ const UNAVAILABLE = /^(08|53|57|58|25P03|25006)/;
 // A pooler in transaction mode hands each transaction a different server, which may or may not know a statement.
 const POOLER_SIGNS = new Set(["26000", "42P05"]);
 const DEADLOCK = "40P01";
-const AFTER_FAILURE = "25P02";
 const LOCK_TIMEOUT = "55P03";
 
+export type Prepared = [sql: string, ...values: Buffer[]];
+
 export interface Session {
-  /** Sends at once, without waiting for earlier answers. Parameters that are Buffers travel as binary. */
   query: (sql: string, values?: readonly unknown[]) => Promise<pg.QueryResult>;
-  /** As `query`, for the hot path: planned once for each connection, with rows as arrays. */
-  prepared(sql: string, values?: readonly unknown[]): Promise<unknown[][]>;
-  /** Sends all that `send` asks for in one packet. */
-  together<T>(send: () => T): T;
+  /** For the hot path: one round trip, with each statement planned once for each connection. Gives each one's rows. */
+  trip(statements: Prepared[]): Promise<TextRow[][]>;
 }
 
 /** Our own pool, with our own type parsers, so that the shop's use of `pg` is untouched. */
@@ -36,7 +35,6 @@ export class Connections {
     this.pool = new pg.Pool({
       connectionString,
       types,
-      pipeline: true,
       max: POOL_SIZE,
       keepAlive: true,
       connectionTimeoutMillis: CONNECT_LIMIT_MS,
@@ -73,30 +71,17 @@ export class Connections {
     const { stream } = client.connection;
     // A half-open connection would otherwise hold its batch for as long as the kernel cares to wait.
     const watchdog = limitMs === null ? undefined : setTimeout(() => stream.destroy(), limitMs);
-    let cause: unknown;
-    const explain = (failure: unknown): never => {
-      // Statements that were sent behind a failed one say only that it failed, and may be the first to be awaited.
-      if (!(failure instanceof pg.DatabaseError && failure.code === AFTER_FAILURE)) cause = failure;
-      const error = cause ?? failure;
-      const refused = error instanceof pg.DatabaseError && !UNAVAILABLE.test(error.code ?? "");
-      throw refused ? error : databaseUnavailable(messageOf(error), error);
-    };
+    let last: Promise<unknown> = Promise.resolve();
+    // Whatever is asked for behind a failed statement fails with it, unsent.
+    const inTurn = <Answer>(ask: () => Promise<Answer>): Promise<Answer> =>
+      (last = last.then(() => ask().catch(explain))) as Promise<Answer>;
     let failed = false;
     try {
       return await work({
-        query: (text, values = []) => client.query(text, values as unknown[]).catch(explain),
-        prepared: (text, values = []) =>
-          new Promise<unknown[][]>((resolve, reject) => {
-            const query = { name: this.nameFor(text), text, values: values as unknown[], rowMode: "array" } as const;
-            client.query(query, (error, result) => (error ? reject(error) : resolve(result.rows)));
-          }).catch(explain),
-        together(send) {
-          stream.cork();
-          try {
-            return send();
-          } finally {
-            stream.uncork();
-          }
+        query: (text, values = []) => inTurn(() => client.query(text, values as unknown[])),
+        trip: (prepared) => {
+          const statements = prepared.map(([text, ...values]) => ({ name: this.nameFor(text), text, values }));
+          return inTurn(() => new Promise((resolve, reject) => client.query(new Trip(statements, resolve, reject))));
         },
       });
     } catch (error) {
@@ -109,8 +94,13 @@ export class Connections {
     }
   }
 
-  private nameFor(sql: string): string | undefined {
-    if (this.behindPooler) return undefined;
+  private nameFor(sql: string): string {
+    if (this.behindPooler) return "";
     return ensure(this.statementNames, sql, () => `paidonce_${hash("sha256", sql).slice(0, 24)}`);
   }
+}
+
+function explain(error: unknown): never {
+  const refused = error instanceof pg.DatabaseError && !UNAVAILABLE.test(error.code ?? "");
+  throw refused ? error : databaseUnavailable(messageOf(error), error);
 }

@@ -5,12 +5,14 @@ import { Connections, type Session } from "./connections.ts";
 import { postgresLineage } from "./lineage.ts";
 import { BEGIN, lockNumber, SAFE_SETTINGS, SEQUENCE_LOCK } from "./locks.ts";
 import { PostgresSettling } from "./settling.ts";
+import { SettlingStatements } from "./statements.ts";
 
 const SETTLE_LIMIT_MS = 15_000;
 const QUERY_LIMIT_MS = 30_000;
 
 export function openPostgres(url: string, schema: string): Store {
   const connections = new Connections(url);
+  const statements = new SettlingStatements(schema);
   const queriesOn = (query: Session["query"]): Queries =>
     queriesOver(
       async (text, values) => {
@@ -50,7 +52,7 @@ export function openPostgres(url: string, schema: string): Store {
     snapshot: (work) => transaction(null, "begin isolation level repeatable read read only", work),
     settle: (work) =>
       connections.use(SETTLE_LIMIT_MS, async (session) => {
-        const settling = new PostgresSettling(session, schema);
+        const settling = new PostgresSettling(session, statements);
         const result = await work(settling);
         if (settling.open) await session.query("rollback");
         return result;
@@ -58,15 +60,14 @@ export function openPostgres(url: string, schema: string): Store {
     horizon: (table) =>
       connections.use(QUERY_LIMIT_MS, async (session) => {
         // Sent whole, so that writers never wait on this process for the lock's release.
-        const last = `select max(sequence) from "${schema}".${table}`;
-        const [, rows] = await session.together(() =>
-          Promise.all([
-            session.query(`${BEGIN}; select ${SAFE_SETTINGS}; ${lockOn(SEQUENCE_LOCK)}`),
-            session.query(last),
-            session.query("commit"),
-          ]),
-        );
-        return (rows.rows[0] as { max: number | null }).max ?? 0;
+        const [, , , rows] = await session.trip([
+          [BEGIN],
+          [`select ${SAFE_SETTINGS}`],
+          [lockOn(SEQUENCE_LOCK)],
+          [`select sequence from "${schema}".${table} order by sequence desc limit 1`],
+          ["commit"],
+        ]);
+        return Number(rows?.[0]?.[0] ?? 0);
       }),
     among: (column, values) => sql`${sql.ref(column)} = any(${values})`,
     table: (name) => sql.table(`${schema}.${name}`),

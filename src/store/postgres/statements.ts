@@ -1,0 +1,129 @@
+// Settling's statements. Each takes a whole batch, with an array for each column.
+import { ensure } from "../../domain/books.ts";
+import { TABLE_OF, type Index, type Need } from "../../domain/needs.ts";
+import type { Changes } from "../changes.ts";
+import { COLUMNS, encode, namesOf, type Column, type Value } from "../columns.ts";
+import { CONDITIONS, jobsFor, scheduling } from "../settling-sql.ts";
+import { binaryArray, type ArrayType } from "./arrays.ts";
+import type { Prepared } from "./connections.ts";
+import { lockNumber, SEQUENCE_LOCK } from "./locks.ts";
+
+type Given = [type: ArrayType, values: Value[]];
+
+/** One part of the statement that writes. Its name decides its SQL. */
+interface Step {
+  name: string;
+  arrays: Given[];
+  sql(parameters: string[]): string;
+}
+
+export class SettlingStatements {
+  readonly schema: string;
+  readonly sharingSequences: Prepared;
+  private readonly texts = new Map<string, string>();
+
+  constructor(schema: string) {
+    this.schema = schema;
+    this.sharingSequences = [`select pg_advisory_xact_lock_shared(${lockNumber(schema, SEQUENCE_LOCK)})`];
+  }
+
+  reading(index: Index, asked: Need[]): Prepared {
+    const columns = (asked[0]?.values ?? []).map((_value, position) =>
+      asked.map(({ values }) => values[position] ?? null),
+    );
+    const text = this.text(index, () => {
+      const table = TABLE_OF[index];
+      // `offset 0` keeps the subquery apart, so that it runs as one probe for each need.
+      return `select found.* from unnest(${columns.map((_column, position) => `$${position + 1}::text[]`).join(", ")})
+        as need (${columns.map((_column, position) => `value${position + 1}`).join(", ")}),
+        lateral (
+          select ${namesOf(COLUMNS[table])} from @${table} where ${CONDITIONS[index].replaceAll("$", "need.value")} offset 0
+        ) as found`;
+    });
+    return [text, ...columns.map((column) => binaryArray("text", column))];
+  }
+
+  /** All of a batch's writes as one statement. Its rows name the subscribers that have new jobs. */
+  writing(changes: Changes): Prepared {
+    const steps = [...stepsOf(changes)].sort((left, right) => (left.name < right.name ? -1 : 1));
+    const text = this.text(steps.map(({ name }) => name).join(), () => {
+      let count = 0;
+      const parts = steps.map(
+        (step) => `${step.name} as (${step.sql(step.arrays.map(([type]) => `$${++count}::${type}[]`))})`,
+      );
+      const hasEvents = changes.appended.events.length > 0;
+      if (hasEvents) parts.push(`new_jobs as (${jobsFor("new_events")} returning queue)`);
+      const select = hasEvents ? "select distinct queue from new_jobs" : "select where false";
+      return parts.length > 0 ? `with ${parts.join(", ")} ${select}` : select;
+    });
+    const prepared: Prepared = [text];
+    for (const { arrays } of steps) for (const [type, values] of arrays) prepared.push(binaryArray(type, values));
+    return prepared;
+  }
+
+  private text(name: string, make: () => string): string {
+    return ensure(this.texts, name, () => make().replaceAll("@", `"${this.schema}".`));
+  }
+}
+
+function* stepsOf(changes: Changes): Generator<Step> {
+  const now: Given = ["bigint", [changes.now]];
+  for (const [table, rows] of changes.updated) {
+    const columns = COLUMNS[table].filter((column) => column.changes || column.name === "id");
+    yield {
+      name: `updated_${table}`,
+      arrays: arraysOf(columns, [...rows.values()]),
+      sql(arrays) {
+        const settings = columns.slice(1).map(({ name }) => `${name} = given.${name}`);
+        return `update @${table} as stored set ${settings.join(", ")}
+          from ${rowsFrom(arrays, columns)} where stored.id = given.id and stored.id = any(${arrays[0]})`;
+      },
+    };
+  }
+  for (const [table, rows] of changes.inserts()) {
+    const columns = COLUMNS[table];
+    const returning = table === "events" ? "returning sequence, type, order_id, held, created_at" : "";
+    yield {
+      name: `new_${table}`,
+      arrays: arraysOf(columns, rows),
+      sql: (arrays) =>
+        `insert into @${table} (${namesOf(columns)}) select * from ${rowsFrom(arrays, columns)} ${returning}`,
+    };
+  }
+  if (changes.tasks.size > 0) {
+    yield {
+      name: "tasks",
+      arrays: [now, ...arraysOf(COLUMNS.tasks, [...changes.tasks.values()])],
+      sql: ([time, ...arrays]) =>
+        scheduling(`select *, (${time})[1] from ${rowsFrom(arrays, COLUMNS.tasks)} order by 1, 2`),
+    };
+  }
+  if (changes.droppedHolds.size > 0) {
+    yield {
+      name: "dropped",
+      arrays: [["text", [...changes.droppedHolds]]],
+      sql: ([ids]) => `delete from @holds where id = any(${ids})`,
+    };
+  }
+  if (changes.releases.size > 0) {
+    yield {
+      name: "released",
+      arrays: [now, ["text", [...changes.releases.keys()]], ["text", [...changes.releases.values()]]],
+      sql: ([time, subjects, outcomes]) =>
+        `update @notices as stored set dealt_at = (${time})[1], outcome = coalesce(given.outcome, stored.outcome)
+          from unnest(${subjects}, ${outcomes}) as given (subject, outcome)
+          where stored.subject = given.subject and stored.dealt_at is null`,
+    };
+  }
+}
+
+function arraysOf(columns: Column[], rows: object[]): Given[] {
+  return columns.map((column) => [
+    column.kind === "text" || column.kind === "json" ? "text" : "bigint",
+    rows.map((row) => encode(row, column)),
+  ]);
+}
+
+function rowsFrom(arrays: string[], columns: Column[]): string {
+  return `unnest(${arrays.join(", ")}) as given (${namesOf(columns)})`;
+}
