@@ -7,6 +7,7 @@ import type { Stored } from "../store/tables.ts";
 import type { Comparison } from "./comparison.ts";
 import { EDGE_MS, holds, holesIn, widened } from "./days.ts";
 import { gapSubject, ledgerSide } from "./gaps.ts";
+import { givingWay } from "./giving-way.ts";
 import { LOOKALIKE_MS } from "./lookalikes.ts";
 import type { Reach } from "./source.ts";
 
@@ -23,8 +24,8 @@ export interface Absences {
 export async function findAbsences(comparison: Comparison, folder: string, reach: Reach | null): Promise<Absences> {
   const { engine, account, source, planning } = comparison.terms;
   const { store } = engine;
-  const outside = comparison.strays.filter(({ paidAt }) => !reach || !holds(reach.window, paidAt));
-  const absences: Absences = { sightings: outside.map(({ id }) => id), undecided: [], currency: null, warnings: [] };
+  const absences: Absences = { sightings: [], undecided: [], currency: null, warnings: [] };
+  for await (const ids of givingWay(engine, comparison.strays.outside(reach?.window))) absences.sightings.push(...ids);
   if (!reach) return absences;
 
   const { window, inner, days } = reach;
@@ -40,11 +41,8 @@ export async function findAbsences(comparison: Comparison, folder: string, reach
     return holds(inner, paidAt) || holesIn(widened({ from: paidAt, to: paidAt }, EDGE_MS), periods).length === 0;
   };
 
-  for await (const slice of paymentsDuring(
-    store,
-    account.name,
-    widened(days ?? window, planning ? LOOKALIKE_MS : EDGE_MS),
-  )) {
+  const searched = widened(days ?? window, planning ? LOOKALIKE_MS : EDGE_MS);
+  for await (const slice of givingWay(engine, paymentsDuring(store, account.name, searched))) {
     const unseen: string[] = [];
     for (const { id, paidAt } of slice) {
       if (!comparison.shows(id)) unseen.push(id);

@@ -5,10 +5,10 @@ import type { Engine } from "../settlement/engine.ts";
 import { countPayments } from "../store/compared-payments.ts";
 import { openCasesUnder } from "../store/gap-cases.ts";
 import { coverageOf } from "../store/reconciliations.ts";
-import { addDays, dateAt, dayOf, overlap } from "./days.ts";
+import { addDays, dateAt, dayOf, ourPartOf, overlap } from "./days.ts";
 import { periodOf } from "./gap-cases.ts";
 import { gapFolder } from "./gaps.ts";
-import { hasUncovered, ourPartOf, OVERDUE_AFTER_MS } from "./overdue.ts";
+import { hasUncovered, OVERDUE_AFTER_MS } from "./overdue.ts";
 
 export async function calendarOf(
   { store, clock }: Engine,

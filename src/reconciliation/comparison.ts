@@ -12,11 +12,11 @@ import { EDGE_MS } from "./days.ts";
 import { NAMELESS, type GapCases } from "./gap-cases.ts";
 import type { GapLog } from "./gap-log.ts";
 import { ledgerSide, statementSide, type Gap } from "./gaps.ts";
+import { givingWay } from "./giving-way.ts";
 import { feeOf, findPayments, grossOf, type Found } from "./ledger-side.ts";
 import { Marks } from "./marks.ts";
 import type { RepairPlan } from "./plan.ts";
 import { receiptlessTest } from "./receiptless.ts";
-import { rowKey } from "./sharded-map.ts";
 import {
   rowOf,
   type Entry,
@@ -27,6 +27,7 @@ import {
   type UnreadableEntry,
 } from "./source.ts";
 import type { RefundMention } from "./statement/types.ts";
+import { Strays } from "./strays.ts";
 import { Totals } from "./totals.ts";
 
 // What has been met of one payment or refund, as bits. Those above the last stand for the labels of its fees.
@@ -51,14 +52,19 @@ export interface Terms {
   planned?: RepairPlan | undefined;
 }
 
+interface Rehearsed extends Rehearsal {
+  row: Row;
+  /** The booked payment that the row would be added to. */
+  half: ComparedPayment | undefined;
+}
+
 export class Comparison {
   readonly terms: Terms;
   readonly stated = new Totals();
   readonly booked = new Totals();
   /** Rows that give a booked payment its receipt, or a recorded refund its id. */
   readonly links: Row[] = [];
-  /** Payments that the statement has at quite another time than we do. */
-  readonly strays: { id: string; paidAt: number }[] = [];
+  readonly strays = new Strays();
   /** The first few ids that the ledger lacks. */
   readonly unknownIds: string[] = [];
   matched = 0;
@@ -73,7 +79,7 @@ export class Comparison {
   async read(): Promise<void> {
     const { engine, account, source, log } = this.terms;
     const mayLink = await receiptlessTest(engine.store, account.name);
-    for await (const entries of source.entries()) {
+    for await (const entries of givingWay(engine, source.entries())) {
       const find = await findPayments(engine.store, account, entries);
       const doubtful = entries.filter(
         (entry): entry is PaymentEntry | RefundEntry =>
@@ -83,7 +89,6 @@ export class Comparison {
       const rehearsed = await this.rehearse(doubtful);
       for (const entry of entries) this.take(entry, find(entry), rehearsed.get(entry));
       await log.write();
-      await new Promise(setImmediate);
     }
   }
 
@@ -162,7 +167,7 @@ export class Comparison {
     if (!sameMoney(money, grossOf(payment))) return this.gap("amount_differs", entry, payment);
     this.matched++;
     if (payment.transactionId !== null) return;
-    this.links.push(structuredClone(rowOf(account.name, this.terms.source, entry)));
+    this.links.push(rowOf(account.name, this.terms.source, entry));
     planning?.noteLink(entry, payment);
   }
 
@@ -188,7 +193,7 @@ export class Comparison {
 
     const { outcome, changes, row, detail } = rehearsed;
     if (outcome === "duplicate" || outcome === "confirmed") {
-      if (changes && outcome === "duplicate") this.links.push(structuredClone(row));
+      if (changes && outcome === "duplicate") this.links.push(row);
       return this.booked.add("refunds", money);
     }
     if (outcome === "booked" || outcome === "held") this.terms.planning?.noteRefund(entry);
@@ -239,7 +244,7 @@ export class Comparison {
     if (!payment || this.mark(payment.id, SHOWN)) return;
     const { id, identity, paidAt } = payment;
     this.terms.cases.noteRow(identity);
-    if (Math.abs((occurredAt ?? 0) - paidAt) > EDGE_MS) this.strays.push({ id, paidAt });
+    if (Math.abs((occurredAt ?? 0) - paidAt) > EDGE_MS) this.strays.add(id, paidAt);
   }
 
   private countFee(payment: ComparedPayment): void {
@@ -257,8 +262,7 @@ export class Comparison {
   }
 }
 
-interface Rehearsed extends Rehearsal {
-  row: Row;
-  /** The booked payment that the row would be added to. */
-  half: ComparedPayment | undefined;
+/** What a row is marked under while it has no payment. */
+function rowKey(transactionId: string): string {
+  return `row:${transactionId}`;
 }

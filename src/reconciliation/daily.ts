@@ -6,15 +6,15 @@ import type { Account } from "../providers/account.ts";
 import type { Engine } from "../settlement/engine.ts";
 import { storedAccount } from "../store/accounts.ts";
 import { coverageOf, dropUnendedRuns } from "../store/reconciliations.ts";
-import { addDays, dateAt, holesIn, timeOn } from "./days.ts";
+import { addDays, dateAt, holesIn, ourPartOf, timeOn } from "./days.ts";
 import { gapFolder } from "./gaps.ts";
 import { listedFrom, listingSource, type List } from "./listing-source.ts";
-import { openOverdue, ourPartOf, OVERDUE_AFTER_MS } from "./overdue.ts";
+import { openOverdue, OVERDUE_AFTER_MS } from "./overdue.ts";
 
 /** They come to about ten minutes. */
 const MOST_WAITS = 5;
-/** An overdue day is left to a person once the listing has failed this often, an hour apart. */
-const MOST_FAILURES = 24;
+/** An overdue day is left to a person once the listing has failed this often, which takes about a day. */
+const MOST_FAILURES = 30;
 
 interface Progress {
   /** The first day that is not done with. */
@@ -63,7 +63,7 @@ export async function reconcileDueDays(
     await new Promise(setImmediate);
   }
   const payload = { date: first, since, failures: failed ? failures + 1 : 0, waits: failed ? MOST_WAITS : 0 };
-  return { at: failed ? Math.min(now + HOUR, nextAt) : nextAt, payload };
+  return { at: failed ? Math.min(now + backoffMs(payload.failures, HOUR), nextAt) : nextAt, payload };
 }
 
 /** Gives false if it failed. A day that is covered already, or no longer listed, is left as it is. */

@@ -1,6 +1,7 @@
 // Days in an account's zone, and the periods that statements cover.
 import { DateTime } from "luxon";
-import { MINUTE, type Window } from "../domain/time.ts";
+import { MINUTE, SECOND, type Window } from "../domain/time.ts";
+import type { Account } from "../providers/account.ts";
 
 /** How far our time of a payment and the statement's may differ, so that it falls on the other side of midnight. */
 export const EDGE_MS = 10 * MINUTE;
@@ -19,6 +20,17 @@ export function timeOn(date: string, zone: string, clock = "00:00"): number {
 
 export function dayOf(date: string, zone: string): Window {
   return { from: timeOn(date, zone), to: timeOn(addDays(date, 1), zone) };
+}
+
+/** Where the account's history ends and our part begins. Providers' times are often whole seconds. */
+export function sinceOf({ since, createdAt }: Account): number {
+  const start = since ?? createdAt;
+  return start - (start % SECOND);
+}
+
+/** The part of the day that is ours to check. */
+export function ourPartOf(date: string, account: Account): Window {
+  return common(dayOf(date, account.timezone), { from: sinceOf(account), to: Infinity });
 }
 
 /** The whole days that the window touches. */

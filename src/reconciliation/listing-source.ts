@@ -3,7 +3,7 @@ import type { Reading } from "../domain/report.ts";
 import type { Window } from "../domain/time.ts";
 import type { Account } from "../providers/account.ts";
 import { EDGE_MS, holds } from "./days.ts";
-import type { Entry, Source } from "./source.ts";
+import type { Entry, Reach, Source } from "./source.ts";
 
 export type List = (window: Window) => AsyncIterable<Reading[]>;
 
@@ -14,6 +14,7 @@ export function listedFrom({ provider }: Account, now: number): number {
 
 /** Fetches the period, with enough on each side that a payment listed under another time is still seen. */
 export async function listingSource(account: Account, list: List, window: Window): Promise<Source> {
+  const now = account.now();
   const before = Math.max(account.provider.listing?.overlapMs ?? 0, EDGE_MS);
   const pages: Entry[][] = [];
   const listed = new Set<string>();
@@ -28,18 +29,25 @@ export async function listingSource(account: Account, list: List, window: Window
     { from: window.from - before, to: window.from },
     { from: window.to, to: window.to + EDGE_MS },
   ];
-  for (const part of [window, ...sides].filter(({ from }) => from <= account.now())) {
+  for (const part of [window, ...sides].filter(({ from }) => from <= now)) {
     for await (const page of list(part)) {
       const entries = page.flatMap((reading) => entriesOf(reading, holds(window, reading.occurredAt ?? part.from)));
       pages.push(entries.filter(isNew));
     }
   }
+  const reach = reachOf(window, now);
   return {
     kind: "listing",
     layout: null,
     entries: () => pages,
-    verdict: () => ({ reach: { window, inner: window }, ours: true, fault: null, warnings: [] }),
+    verdict: () => ({ reach, ours: true, fault: null, warnings: [] }),
   };
+}
+
+/** A day that is not over ends where the fetch began, and its latest payments may not be listed yet. */
+function reachOf(window: Window, now: number): Reach {
+  if (window.to <= now) return { window, inner: window };
+  return { window: { ...window, to: now + 1 }, inner: { ...window, to: now - EDGE_MS } };
 }
 
 function entriesOf(reading: Reading, inside: boolean): Entry[] {

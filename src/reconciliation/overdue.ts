@@ -1,23 +1,15 @@
 // Days that have payments which no statement has covered.
-import { DAY, SECOND, type Window } from "../domain/time.ts";
+import { DAY, type Window } from "../domain/time.ts";
 import type { Account } from "../providers/account.ts";
 import type { Engine } from "../settlement/engine.ts";
 import { hasUnsighted } from "../store/compared-payments.ts";
 import { openCasesUnder } from "../store/gap-cases.ts";
 import { coverageOf } from "../store/reconciliations.ts";
 import type { Store } from "../store/store.ts";
-import { dayOf, holesIn } from "./days.ts";
+import { holesIn, ourPartOf } from "./days.ts";
 import { periodFacts, periodOf } from "./gap-cases.ts";
 
 export const OVERDUE_AFTER_MS = 3 * DAY;
-
-/** The part of the day that is ours to check: none of it is before the account's `since`. */
-export function ourPartOf(date: string, { timezone, since, createdAt }: Account): Window {
-  const day = dayOf(date, timezone);
-  const start = since ?? createdAt;
-  // Providers' times are often whole seconds.
-  return { from: Math.max(day.from, start - (start % SECOND)), to: day.to };
-}
 
 export async function hasUncovered(store: Store, account: string, window: Window): Promise<boolean> {
   const runs = await coverageOf(store, account, window);

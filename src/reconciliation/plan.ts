@@ -3,7 +3,7 @@ import { sameMoney, type Money } from "../domain/money.ts";
 import type { ComparedPayment } from "../store/compared-payments.ts";
 import type { Found } from "./ledger-side.ts";
 import { Lookalikes } from "./lookalikes.ts";
-import { rowKey, ShardedMap } from "./sharded-map.ts";
+import { ShardedMap } from "./sharded-map.ts";
 import type { FeeEntry, PaymentEntry, RefundEntry } from "./source.ts";
 
 const BY_HAND = "If it is a payment of its own, book it by hand.";
@@ -19,25 +19,25 @@ export class RepairPlan {
 
   /** A payment's fees are posted once, as their sum. */
   noteFee({ transactionId, money }: FeeEntry): void {
-    const { minor, currency } = this.fees.get(rowKey(transactionId)) ?? { minor: 0n, currency: money.currency };
-    if (currency === money.currency) this.fees.set(rowKey(transactionId), { minor: minor + money.minor, currency });
+    const { minor, currency } = this.fees.get(transactionId) ?? { minor: 0n, currency: money.currency };
+    if (currency === money.currency) this.fees.set(transactionId, { minor: minor + money.minor, currency });
   }
 
   takeFee(transactionId: string): Money | null {
-    return this.fees.take(rowKey(transactionId)) ?? null;
+    return this.fees.take(transactionId) ?? null;
   }
 
   noteRepeat({ transactionId, money }: PaymentEntry): void {
-    const before = this.repeats.get(rowKey(transactionId)) ?? money;
-    this.repeats.set(rowKey(transactionId), before !== "differing" && sameMoney(before, money) ? money : "differing");
+    const before = this.repeats.get(transactionId) ?? money;
+    this.repeats.set(transactionId, before !== "differing" && sameMoney(before, money) ? money : "differing");
   }
 
   isRepeated(transactionId: string): boolean {
-    return this.repeats.get(rowKey(transactionId)) !== undefined;
+    return this.repeats.get(transactionId) !== undefined;
   }
 
   noteRefund(entry: RefundEntry): void {
-    this.refunds.push(structuredClone(entry));
+    this.refunds.push(entry);
   }
 
   noteAmbiguous({ transactionId }: PaymentEntry): void {
@@ -57,7 +57,7 @@ export class RepairPlan {
   whyHeldBack(entry: PaymentEntry, { rival }: Found): string | undefined {
     const { transactionId, money } = entry;
     if (this.ambiguous.has(transactionId)) return "It is held back, since it may be a payment that has no receipt yet.";
-    const repeat = this.repeats.get(rowKey(transactionId)) ?? money;
+    const repeat = this.repeats.get(transactionId) ?? money;
     if (repeat === "differing" || !sameMoney(repeat, money))
       return "It is held back, since its rows give different amounts.";
     const twin = rival ?? this.lookalikes.of(entry);

@@ -2,9 +2,13 @@
 import { sameMoney, type Money } from "../domain/money.ts";
 import type { ReconciliationSummary } from "../domain/reconciliations.ts";
 import type { Actor } from "../domain/records.ts";
+import type { History } from "../domain/rules/finding.ts";
+import { isoTime } from "../domain/time.ts";
 import type { Account } from "../providers/account.ts";
 import type { Engine } from "../settlement/engine.ts";
 import type { ComparedPayment } from "../store/compared-payments.ts";
+import { sinceOf } from "./days.ts";
+import { givingWay } from "./giving-way.ts";
 import { findPayments, grossOf } from "./ledger-side.ts";
 import type { RepairPlan } from "./plan.ts";
 import { rowOf, type Entry, type FeeEntry, type PaymentEntry, type RefundEntry, type Source } from "./source.ts";
@@ -19,6 +23,8 @@ interface Booking {
   known?: boolean;
 }
 
+export type Repaired = Pick<ReconciliationSummary, "booked" | "warnings">;
+
 export class Repair {
   private readonly engine: Engine;
   private readonly account: Account;
@@ -31,6 +37,7 @@ export class Repair {
   /** The payments that refunds name, each with its money once this repair has taken it up. */
   private readonly refunded: Map<string | null | undefined, Money | null>;
   private heldBack = 0;
+  private historical = 0;
   private recorded = false;
 
   constructor(engine: Engine, account: Account, source: Source, plan: RepairPlan, actor: Actor | null) {
@@ -42,15 +49,30 @@ export class Repair {
     this.refunded = new Map(plan.refunds.map(({ originalTransactionId }) => [originalTransactionId, null]));
   }
 
-  async run(): Promise<ReconciliationSummary["booked"]> {
-    for await (const entries of this.source.entries()) await this.book(await this.paymentsAmong(entries));
+  async run(): Promise<Repaired> {
+    for await (const entries of givingWay(this.engine, this.source.entries()))
+      await this.book(await this.paymentsAmong(entries));
     // Last, since a file that is newest first has each refund above its payment.
     const { refunds } = this.plan;
     for (let start = 0; start < refunds.length; start += REFUNDS_AT_ONCE) {
       await this.book(await this.refundsAmong(refunds.slice(start, start + REFUNDS_AT_ONCE)));
     }
     const totals = this.totals.currencies.map((currency) => ({ currency, ...this.totals.in(currency) }));
-    return { ...this.totals.counts, heldBack: this.heldBack, totals };
+    return { booked: { ...this.totals.counts, heldBack: this.heldBack, totals }, warnings: this.warnings() };
+  }
+
+  private warnings(): string[] {
+    if (this.historical === 0) return [];
+    const { account, historical } = this;
+    const which = account.since === null ? "Those that fit no order" : "They pay no order, and";
+    return [
+      `Payments from before the account's since, ${isoTime(sinceOf(account))}, count as dealt with: ${historical}. ${which} are posted to "other", with no case or event. Assign any that the shop has missed.`,
+    ];
+  }
+
+  private historyOf({ kind, occurredAt }: Booking["entry"]): History | undefined {
+    if (kind !== "payment" || (occurredAt ?? Infinity) >= sinceOf(this.account)) return undefined;
+    return this.account.since === null ? "implied" : "stated";
   }
 
   private async paymentsAmong(entries: Entry[]): Promise<Booking[]> {
@@ -94,6 +116,7 @@ export class Repair {
     for (const [index, { entry, fee, known }] of bookings.entries()) {
       if (taken && !taken[index]) continue;
       if (!known) this.totals.add(entry.kind === "payment" ? "payments" : "refunds", entry.money);
+      if (!known && this.historyOf(entry)) this.historical++;
       this.totals.add("fees", fee);
     }
     await new Promise(setImmediate);
@@ -104,13 +127,20 @@ export class Repair {
     const { settler } = this.engine;
     const { name } = this.account;
     if (!this.recorded && bookings.some(({ entry, known, fee }) => !known || fee || entry.reference)) {
-      await settler.settle({ type: "recordAct", actor, action: "statement.repair", target: name });
+      await settler.settle({
+        type: "recordAct",
+        id: this.engine.chance.uuid(),
+        actor,
+        action: "statement.repair",
+        target: name,
+      });
       this.recorded = true;
     }
     const results = await settler.settleAll<"row" | "knownRow">(
       bookings.map(({ entry, fee, known }) => ({
         type: known ? "knownRow" : "row",
         ...rowOf(name, this.source, entry, fee),
+        history: this.historyOf(entry),
       })),
     );
     return results.map((result) => result === true || result === "booked");

@@ -15,9 +15,10 @@ import { foreignStatement } from "./file-source.ts";
 import { GapCases } from "./gap-cases.ts";
 import { GapLog } from "./gap-log.ts";
 import { gapFolder, gapViews } from "./gaps.ts";
+import { givingWay } from "./giving-way.ts";
 import { closeOverdue } from "./overdue.ts";
 import { RepairPlan } from "./plan.ts";
-import { Repair } from "./repair.ts";
+import { Repair, type Repaired } from "./repair.ts";
 import type { Source, Verdict } from "./source.ts";
 
 export interface RunOptions {
@@ -70,7 +71,7 @@ class Run {
   async run(): Promise<ReconciliationSummary & { gaps: GapView[] }> {
     const { store } = this.sides.engine;
     const planned = this.options.repair ? new RepairPlan() : undefined;
-    const booked = planned ? await this.repair(planned) : null;
+    const repaired = planned ? await this.repair(planned) : { booked: null, warnings: [] };
     let compared = await this.compare(this.id, { planned });
     // The books changed under the pass, or two rows counted on one recorded refund.
     if (!(await this.link(compared.comparison)) && this.id !== null) {
@@ -78,12 +79,11 @@ class Run {
       compared = await this.compare(this.id, { planned });
     }
 
-    const summary = this.summaryOf(compared, booked);
+    const summary = this.summaryOf(compared, repaired);
     if (this.id !== null) await this.keep(this.id, compared, summary);
     const gaps: GapView[] = [];
-    for (const page of compared.comparison.terms.log.shown()) {
+    for await (const page of givingWay(this.sides.engine, compared.comparison.terms.log.shown())) {
       gaps.push(...(await gapViews(store, this.folder, page)));
-      await new Promise(setImmediate);
     }
     return { ...summary, gaps };
   }
@@ -120,7 +120,7 @@ class Run {
     return linked.every(Boolean);
   }
 
-  private async repair(plan: RepairPlan): Promise<ReconciliationSummary["booked"]> {
+  private async repair(plan: RepairPlan): Promise<Repaired> {
     const { engine, account, source } = this.sides;
     const { comparison, fault } = await this.compare(null, { planning: plan });
     if (fault) {
@@ -133,10 +133,7 @@ class Run {
     return new Repair(engine, account, source, plan, this.id === null ? null : this.options.actor).run();
   }
 
-  private summaryOf(
-    { comparison, reach, warnings, absences }: Compared,
-    booked: ReconciliationSummary["booked"],
-  ): ReconciliationSummary {
+  private summaryOf({ comparison, reach, warnings, absences }: Compared, repaired: Repaired): ReconciliationSummary {
     const { engine, account, source } = this.sides;
     const { stated, booked: ledger, matched, terms } = comparison;
     const currencies = [...new Set([...stated.currencies, ...ledger.currencies])];
@@ -152,8 +149,8 @@ class Run {
       gapCount: Object.values(terms.log.counts).reduce((sum, count) => sum + count),
       gapCounts: terms.log.counts,
       totals: currencies.map((currency) => ({ currency, statement: stated.in(currency), ledger: ledger.in(currency) })),
-      booked,
-      warnings: [...warnings, ...absences.warnings],
+      booked: repaired.booked,
+      warnings: [...warnings, ...absences.warnings, ...repaired.warnings],
       by: this.options.actor?.name ?? null,
       note: this.options.actor?.note ?? null,
       createdAt: isoTime(engine.clock.now()),

@@ -25,8 +25,3 @@ export class ShardedMap<Value> {
     return (this.shards[hash] ??= new Map());
   }
 }
-
-/** The key of an id from a file. It is a new string: a slice of the file's text would keep all of that in memory. */
-export function rowKey(transactionId: string): string {
-  return `row:${transactionId}`;
-}

@@ -6,23 +6,21 @@ import type { Coverage } from "./reconciliations.ts";
 import type { Store } from "./store.ts";
 import type { Stored } from "./tables.ts";
 
-const SLICE = 500;
+const SLICE = 250;
 
+const JSON_FUNCTIONS = {
+  sqlite: [sql`json_group_array`, sql`json_array`],
+  postgres: [sql`json_agg`, sql`json_build_array`],
+};
+
+// prettier-ignore
+type Compared = [
+  "id", "identity", "transactionId", "amountMinor", "currency", "refundedMinor", "feeMinor", "feeCurrency", "reference", "state", "paidAt",
+];
 /** Few columns, and not decoded: a run may read a million of these. */
-export type ComparedPayment = Pick<
-  Stored<Payment>,
-  | "id"
-  | "identity"
-  | "transactionId"
-  | "amountMinor"
-  | "currency"
-  | "refundedMinor"
-  | "feeMinor"
-  | "feeCurrency"
-  | "reference"
-  | "state"
-  | "paidAt"
->;
+export type ComparedPayment = Pick<Stored<Payment>, Compared[number]>;
+type ValuesOf<Columns extends (keyof Payment)[]> = { [Index in keyof Columns]: Stored<Payment>[Columns[Index]] };
+type Cells = [key: string, ...ValuesOf<Compared>];
 
 /** The payments that have these keys, by the key's value. */
 export async function paymentsWithKeys(
@@ -32,18 +30,32 @@ export async function paymentsWithKeys(
   values: string[],
 ): Promise<Map<string, ComparedPayment>> {
   if (values.length === 0) return new Map();
+  // As one JSON text, which is read in half the time that a driver takes over the same rows.
+  const [list, row] = JSON_FUNCTIONS[store.dialect];
   // A cross join makes SQLite start from the keys.
-  const { rows } = await sql<ComparedPayment & { value: string }>`
-    select k.value, p.id, p.identity, p.transaction_id as "transactionId", p.amount_minor as "amountMinor", p.currency,
-      p.refunded_minor as "refundedMinor", p.fee_minor as "feeMinor", p.fee_currency as "feeCurrency", p.reference,
-      p.state, p.paid_at as "paidAt"
+  const { rows } = await sql<{ found: string | null }>`
+    select cast(${list}(${row}(
+      k.value, p.id, p.identity, p.transaction_id, p.amount_minor, p.currency,
+      p.refunded_minor, p.fee_minor, p.fee_currency, p.reference, p.state, p.paid_at
+    )) as text) as found
     from ${store.table("keys")} as k cross join ${store.table("payments")} as p
     where k.account = ${account} and k.kind = ${kind} and ${store.among("k.value", values)} and p.id = k.owner_id
   `.execute(store.read.withoutPlugins());
-  return new Map(rows.map((row) => [row.value, row]));
+  const payments = new Map<string, ComparedPayment>();
+  for (const cells of JSON.parse(rows[0]?.found ?? "[]") as Cells[]) {
+    // prettier-ignore
+    const [
+      value, id, identity, transactionId, amountMinor, currency, refundedMinor, feeMinor, feeCurrency, reference, state, paidAt,
+    ] = cells;
+    // prettier-ignore
+    payments.set(value, {
+      id, identity, transactionId, amountMinor, currency, refundedMinor, feeMinor, feeCurrency, reference, state, paidAt,
+    });
+  }
+  return payments;
 }
 
-/** Oldest first, a slice at a time, with a turn of the event loop between slices. */
+/** Oldest first, a slice at a time. */
 export async function* paymentsDuring<Column extends keyof Payment = never>(
   store: Store,
   account: string,
@@ -65,7 +77,6 @@ export async function* paymentsDuring<Column extends keyof Payment = never>(
     if (!last) return;
     yield rows;
     after = last;
-    await new Promise(setImmediate);
   }
 }
 

@@ -2,7 +2,7 @@ import type { Posting } from "../domain/records.ts";
 import type { Store } from "./store.ts";
 import type { Stored } from "./tables.ts";
 
-const SLICE = 500;
+const SLICE = 250;
 
 export type ExportedPosting = Stored<Posting> & {
   sequence: number;
@@ -11,7 +11,7 @@ export type ExportedPosting = Stored<Posting> & {
   orderReference: string | null;
 };
 
-/** Every posting made so far, oldest first, a slice at a time, with a turn of the event loop between slices. */
+/** Every posting made so far, oldest first, a slice at a time. */
 export async function* allPostings(store: Store): AsyncIterable<ExportedPosting[]> {
   const horizon = await store.horizon("postings");
   for (let after = 0; after < horizon; after += SLICE) {
@@ -25,6 +25,5 @@ export async function* allPostings(store: Store): AsyncIterable<ExportedPosting[
       .where("sequence", "<=", Math.min(after + SLICE, horizon))
       .orderBy("sequence")
       .execute();
-    await new Promise(setImmediate);
   }
 }

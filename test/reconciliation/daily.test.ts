@@ -69,6 +69,35 @@ describe.for(databases)("the daily job on $name", (database) => {
     expect(await states(shop, 6)).toEqual([...Array(5).fill("clean"), "today"]);
   });
 
+  test("one dropped connection puts the day off by seconds", async () => {
+    const main = { provider: "orange-sonatel", timezone: "Africa/Nairobi" };
+    await using shop = await openShop(database, { accounts: {}, simulated: { main }, polling });
+    await pause(shop, "1078m");
+    shop.simulators.main!.faults.down("reset", { calls: ["listing"], times: 1 });
+
+    await shop.clock.advance("1m");
+    expect(await runs(shop)).toEqual([]);
+    await shop.clock.advance("2s");
+
+    expect(await runs(shop)).toMatchObject([{ source: "listing", gapCount: 0 }]);
+  });
+
+  test("today's listing is not yet expected to have the last few minutes' payments", async () => {
+    await using shop = await openShop(database, {
+      accounts: {},
+      simulated: { main: { provider: "paystack", claims: "attempts" } },
+    });
+    const booked = [
+      { id: "EARLIER", at: "2027-03-01 11:45:00" },
+      { id: "JUST_NOW", at: "2027-03-01 11:59:00" },
+    ];
+    await book(shop, booked, "main");
+
+    const { gaps } = await shop.pay.reconciliations.fetch("main", { date: "2027-03-01" });
+
+    expect(named(gaps)).toEqual(["missing_on_statement EARLIER"]);
+  });
+
   test("a listing that fails is tried again, and a person can repair from it", async () => {
     const main = { provider: "paystack", claims: "attempts", since: "2027-03-01T12:00:00Z" };
     await using shop = await openShop(database, { accounts: {}, simulated: { main }, polling });

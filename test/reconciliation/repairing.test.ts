@@ -101,6 +101,36 @@ describe.for(databases)("repairing on $name", (database) => {
     expect(acts).toMatchObject([{ actor: "clerk", action: "statement.repair", note: "outage" }]);
   });
 
+  test.for([
+    { since: undefined, recent: "applied" },
+    { since: "2027-03-01T09:00:00Z", recent: "other" },
+  ])("history opens no cases and tops up no wallet (since: $since)", async ({ since, recent }) => {
+    await using shop = await openShop(database, { accounts: { partner: { ...PARTNER, claims: "all", since } } });
+    await shop.order("1042");
+    await shop.order("wallet", null);
+    const file = [
+      { id: "Old", at: "2026-12-01 10:00:00", reference: "shipped-long-ago" },
+      { id: "TopUp", at: "2026-12-01 11:00:00", reference: "wallet" },
+      { id: "Recent", at: "2027-03-01 11:59:59", reference: "1042" },
+      { id: "Ours", at: "2027-03-01 12:00:00", reference: "typo" },
+    ];
+
+    const preview = await compare(shop, file, { repair: true, preview: true });
+    const run = await compare(shop, file, { repair: true });
+
+    const warnings = [expect.stringContaining("2027-03-01T09:00:00.000Z, count as dealt with: 3.")];
+    expect([preview.warnings, run.warnings, run.matched]).toEqual([warnings, warnings, 4]);
+    const payments = await shop.payments();
+    expect(payments.map(({ state }) => state)).toEqual(["other", "other", recent, "unmatched"]);
+    expect(named(await shop.cases())).toEqual(["unmatched Ours"]);
+    expect(await shop.events("case.opened")).toHaveLength(1);
+    expect(await shop.events("payment.applied")).toHaveLength(recent === "applied" ? 1 : 0);
+
+    await shop.pay.payments.assign(payments[1]!.id, { order: "wallet" });
+    expect(await shop.pay.orders.get("wallet")).toMatchObject({ amountPaid: "100.00" });
+    expect(await shop.pay.ledger.verify()).toEqual([]);
+  });
+
   test("overlapping files, also on two nodes at once, book each payment once", async () => {
     await using shop = await openShop(database, { accounts });
     const other = await shop.node();
@@ -175,7 +205,7 @@ describe.for(databases)("repairing on $name", (database) => {
       expect(run.booked?.refunds).toBe(
         labels.refunds.filter((refund: { originalTransactionId?: string }) => refund.originalTransactionId).length,
       );
-      expect(named((await shop.cases()).filter(({ kind }) => kind !== "unmatched"))).toEqual(named(run.gaps));
+      expect(named(await shop.cases())).toEqual(named(run.gaps));
       for (const { statement, ledger } of run.totals)
         expect([ledger.payments, ledger.fees]).toEqual([statement.payments, statement.fees]);
 

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { PaidOnceError } from "../../domain/errors.ts";
 import { storedAccounts } from "../../store/accounts.ts";
-import { identifier, parse, type Caller } from "./input.ts";
+import { date, identifier, parse, type Caller } from "./input.ts";
 import { ledgerNames } from "./ledger.ts";
-import { date, reconciliations } from "./reconciliations.ts";
+import { reconciliations } from "./reconciliations.ts";
 
 const CONTENT_TYPES = {
   csv: "text/csv; charset=utf-8",
@@ -48,9 +48,16 @@ export function exporting(caller: Caller): Exports {
       const runId =
         reconciliation === undefined ? undefined : Number((await reconciliations(caller).get(reconciliation)).id);
 
-      const { TABLES } = await import("../../reconciliation/export/tables.ts");
+      const { tableOf } = await import("../../reconciliation/export/tables.ts");
       const everything = account === undefined;
-      const table = TABLES[kind](store, { zones, everything, from, to, runId, ledgerName: await ledgerNames(app) });
+      const table = tableOf(app.engine, kind, {
+        zones,
+        everything,
+        from,
+        to,
+        runId,
+        ledgerName: await ledgerNames(app),
+      });
       const body =
         format === "csv"
           ? (await import("../../reconciliation/export/csv.ts")).csvOf(table)

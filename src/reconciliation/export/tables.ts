@@ -2,12 +2,14 @@
 import { ensure } from "../../domain/books.ts";
 import { formatAmount } from "../../domain/money.ts";
 import { isoTime, MINUTE, type Window } from "../../domain/time.ts";
+import type { Engine } from "../../settlement/engine.ts";
 import { paymentsDuring } from "../../store/compared-payments.ts";
 import { allPostings } from "../../store/exported-postings.ts";
 import { listRuns } from "../../store/reconciliations.ts";
 import type { Store } from "../../store/store.ts";
 import { dateAt, dayOf, holds } from "../days.ts";
 import { gapFolder, gapViews, storedGaps, timeOf } from "../gaps.ts";
+import { givingWay } from "../giving-way.ts";
 
 export type Row = (string | null)[];
 
@@ -113,12 +115,11 @@ function gaps(store: Store, selection: Selection): Table {
   const { zones, runId: id } = selection;
   const filter = { id, of: Array.from(zones.keys(), (account) => ({ account })), distinct: id === undefined };
   async function* slices(): AsyncIterable<Row[]> {
-    for (
-      let after: number | undefined, run;
-      ([run] = await listRuns(store, filter, { after, limit: 1 })), run;
-      after = Number(run.id)
-    ) {
+    for (let after: number | undefined; ;) {
+      const [run] = await listRuns(store, filter, { after, limit: 1 });
+      if (!run) return;
       const { id: runId, account, from, createdAt } = run;
+      after = Number(runId);
       const days = new Days(selection, zones.get(account));
       const folder = await gapFolder(store, account);
       for await (const page of storedGaps(store, Number(runId))) {
@@ -149,4 +150,9 @@ function gaps(store: Store, selection: Selection): Table {
   return { headings, numeric: ["line", "statementAmount", "ledgerAmount", "reconciliation"], slices: slices() };
 }
 
-export const TABLES = { payments, postings, gaps };
+const TABLES = { payments, postings, gaps };
+
+export function tableOf(engine: Engine, kind: keyof typeof TABLES, selection: Selection): Table {
+  const table = TABLES[kind](engine.store, selection);
+  return { ...table, slices: givingWay(engine, table.slices) };
+}

@@ -1,11 +1,10 @@
 import type { Money } from "../../domain/money.ts";
 import { DAY } from "../../domain/time.ts";
 import type { Moment } from "./times.ts";
-import type { DeclaredTotal, Precision, StatementSummary } from "./types.ts";
+import type { DeclaredTotal, StatementSummary } from "./types.ts";
 
 type Direction = DeclaredTotal["direction"];
 
-const FINEST_FIRST: Precision[] = ["second", "minute", "day"];
 const MAX_MERCHANT_NUMBERS = 100;
 
 /** Gathers what a file says of itself, and what its rows come to. */
@@ -13,7 +12,6 @@ export class Tally {
   private readonly merchantNumbers = new Set<string>();
   private readonly period = { from: Infinity, to: -Infinity };
   private readonly span = { from: Infinity, to: -Infinity };
-  private coarsest = -1;
   private readonly declared = { in: new Map<string, bigint>(), out: new Map<string, bigint>() };
   private readonly counted = { in: new Map<string, bigint>(), out: new Map<string, bigint>() };
 
@@ -40,10 +38,9 @@ export class Tally {
     add(this.counted[money.minor < 0n ? "out" : "in"], money);
   }
 
-  see({ at, end, precision }: Moment): void {
+  see({ at, end }: Moment): void {
     this.span.from = Math.min(this.span.from, at);
     this.span.to = Math.max(this.span.to, end);
-    this.coarsest = Math.max(this.coarsest, FINEST_FIRST.indexOf(precision));
   }
 
   summary(): StatementSummary {
@@ -53,7 +50,6 @@ export class Tally {
       // A spreadsheet shows one day, as both start and end, with the time 00:00.
       period: from <= to ? { from, to: from === to ? to + DAY : to } : null,
       span: this.span.from < this.span.to ? { ...this.span } : null,
-      precision: FINEST_FIRST[this.coarsest] ?? null,
       totals: (["in", "out"] as const).flatMap((direction) =>
         [...this.declared[direction]].map(([currency, minor]) => {
           const counted = this.counted[direction].get(currency) ?? 0n;

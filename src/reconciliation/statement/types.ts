@@ -36,8 +36,6 @@ export interface StatementSummary {
   period: { from: number; to: number } | null;
   /** `[from, to)` from the first row to the end of the last row's second, minute or day. Failed rows count too. */
   span: { from: number; to: number } | null;
-  /** That of the coarsest row. Null if no row has a time. */
-  precision: Precision | null;
   /** The totals that the file declares. The rows add up if every one `agrees`. */
   totals: DeclaredTotal[];
 }

@@ -30,19 +30,11 @@ export function isWorkbook(head: Buffer): boolean {
   return /^(504b0304|d0cf11e0)/.test(head.toString("hex", 0, 4)) || /^\s*<[?!a-z]/i.test(head.toString());
 }
 
-/** Workbooks take turns, so that the memory limit holds for the process and not for each upload. */
-let turn: Promise<unknown> = Promise.resolve();
-
 export async function workbookTable(source: Source): Promise<Table> {
   if (source.size > STATEMENT_LIMITS.workbookBytes) {
     throw tooLarge(`The workbook is over ${STATEMENT_LIMITS.workbookBytes / MIB} MiB.`, SAVE_AS_CSV);
   }
-  const parsing = turn.then(() => parseInWorker(source.file));
-  turn = parsing.then(
-    () => {},
-    () => {},
-  );
-  const reply = await parsing;
+  const reply = await parseInWorker(source.file);
   if ("tooLarge" in reply) {
     throw tooLarge(`The workbook unpacks to more than ${STATEMENT_LIMITS.unpackedBytes / MIB} MiB.`, SAVE_AS_CSV);
   }

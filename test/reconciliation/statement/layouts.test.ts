@@ -70,9 +70,8 @@ test("what a customer types never changes what a row is", async () => {
 });
 
 test("a date without a time is marked, and read in the account's zone", async () => {
-  const { rows, precision } = await changed("airtel-money");
+  const { rows } = await changed("airtel-money");
   expect(rows[0]).toMatchObject({ occurredAt: at("2026-03-02T00:00+01:00"), precision: "day" });
-  expect(precision).toBe("day");
 });
 
 test("Airtel names the merchant in each payment", async () => {
