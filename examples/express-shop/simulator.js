@@ -4,7 +4,8 @@ import { text } from "node:stream/consumers";
 import { simulate } from "paidonce/testing";
 import { nairobi } from "./account.js";
 
-await simulate("mpesa", { settings: nairobi, port: Number(new URL(nairobi.baseUrl).port) });
+const mpesa = await simulate("mpesa", { settings: nairobi, port: Number(new URL(nairobi.baseUrl).port) });
+mpesa.connect({ url: process.env.PUBLIC_URL, account: "nairobi" });
 
 const tried = new Set();
 createServer(async (request, response) => {

@@ -19,7 +19,10 @@ test("the Express shop takes stock once, and retries its receipt", { timeout: IN
   expect(await post(`${shop}/checkout`, { ...cart, phone: "soon" })).toHaveProperty("error");
   const { attempt } = await post(`${shop}/checkout`, cart);
   expect(await post(`${shop}/checkout`, cart)).toMatchObject({ attempt });
-  await post(`${mpesa}/_simulator/requests/${attempt}/pay`, { times: 3 });
+  const thrice = { answers: [{ status: 200 }, { status: 200 }, { status: 200 }] };
+  expect(await post(`${mpesa}/_simulator/requests/${attempt}/pay`, { times: 3 })).toMatchObject({
+    callbacks: [thrice, thrice],
+  });
 
   expect(await get("/orders/1042")).toEqual({ status: "paid" });
   const [, key] = await simulator.printed(/Mailer: 200 for (\S+) .*\n/);
