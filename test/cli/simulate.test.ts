@@ -29,14 +29,7 @@ test("a new user gets from init to a payment at every provider, counted once", {
   using desk = openDesk();
   const { run } = desk;
   const providers = BUILT_IN_PROVIDERS.map(({ id }) => id).join(",");
-  const { json: made } = await run(
-    "init",
-    "--providers",
-    providers,
-    "--simulated",
-
-    "--json",
-  );
+  const { json: made } = await run("init", "--providers", providers, "--simulated", "--json");
   await movePorts(made.config, made.env);
   expect((await run("simulate", "pay")).error?.message).toMatch(/No simulator answers.*simulate serve/);
 
@@ -58,6 +51,10 @@ test("a new user gets from init to a payment at every provider, counted once", {
   const lost = await run("simulate", "pay", "1042", "--times", "0", "--json");
   expect(lost.json.order.status).toBe("pending");
   expect((await run("orders", "check", "1042", "--json")).json.status).toBe("paid");
+
+  await run("orders", "create", "1043", "500.00", "NGN");
+  await run("orders", "collect", "1043", "--account", "paystack", "--email", "customer@example.com");
+  expect((await run("simulate", "pay", "1043", "--json")).json.order.payments).toMatchObject([{ account: "paystack" }]);
 
   const { transactionId } = (await run("simulate", "receive", "--amount", "300", "--reference", "rent", "--json")).json;
   await run("simulate", "refund", transactionId);

@@ -28,7 +28,8 @@ export function addGettingStarted(root: Command): void {
     "run simulated providers, and play the customer",
     () => import("../commands/simulate.ts"),
   );
-  const at = (step: Command): Command => step.option("--account <name>", "the simulated account (default: the first)");
+  const at = (step: Command): Command =>
+    step.option("--account <name>", "default: that of the order's last attempt, or the first");
   const sent = (step: Command): Command =>
     at(step).option("--times <count>", "how often each callback is sent; 0 loses it", "1");
   add("serve", "run the server with a simulator for each account", "simulate serve").option(

@@ -10,7 +10,8 @@ import type { TruePayment } from "../../testing/index.ts";
 import type { Action, Printed } from "../command.ts";
 import { operate, printedPage } from "../operate.ts";
 import { money, when } from "../output.ts";
-import { reachSimulator, type Remote, type Step } from "../simulation/remote.ts";
+import { reachAmong, reachSimulator, type Remote, type Step } from "../simulation/remote.ts";
+import { loadSimulation } from "../simulation/simulated-accounts.ts";
 import { orderStory } from "../views.ts";
 
 export { serve } from "../simulation/serve.ts";
@@ -29,14 +30,16 @@ function timesIn({ times }: Options): number {
 function answering(verb: "pay" | "fail" | "forge", told: (step: Step) => string): Action<Options> {
   return async (options, reference = `order-${randomInt(100_000, 1_000_000)}`) => {
     const times = timesIn(options);
-    const remote = await reachSimulator(options);
+    const { accounts } = await loadSimulation(options);
     const { amount } = options;
     return operate(options, async (pay) => {
-      const { market } = remote;
-      const order = await pay.orders.get(reference).catch((error: unknown) => {
+      const found = await pay.orders.get(reference).catch((error: unknown) => {
         if (!(error instanceof PaidOnceError) || error.code !== "order_not_found") throw error;
-        return pay.orders.create({ reference, amount: amount ?? market.amount, currency: market.currency });
       });
+      const remote = await reachAmong(accounts, { account: found?.attempts.at(-1)?.account, ...options });
+      const { market } = remote;
+      const order =
+        found ?? (await pay.orders.create({ reference, amount: amount ?? market.amount, currency: market.currency }));
       const step =
         verb === "pay" && !market.supports.start
           ? await remote.step(["payments"], {

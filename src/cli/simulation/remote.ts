@@ -21,7 +21,14 @@ export interface Remote {
 }
 
 export async function reachSimulator(options: GlobalOptions & { account?: string }): Promise<Remote> {
-  const { name, url } = chosen((await loadSimulation(options)).accounts, options.account);
+  return reachAmong((await loadSimulation(options)).accounts, options);
+}
+
+export async function reachAmong(
+  accounts: SimulatedAccount[],
+  options: GlobalOptions & { account?: string },
+): Promise<Remote> {
+  const { name, url } = chosen(accounts, options.account);
   async function call<Reply>(path: string, body?: object): Promise<Reply> {
     const request = { method: body ? "POST" : "GET", body: body && JSON.stringify(body) };
     const { ok, reply } = await fetch(`${url}/_simulator${path}`, {
