@@ -1,9 +1,10 @@
-import { QueryClient } from "@tanstack/react-query";
+import { QueryClient, type QueryFilters } from "@tanstack/react-query";
 import type { SessionView } from "../../src/api/http/session.ts";
 import { queryString, type Query } from "./route.ts";
 
 const REFRESH_MS = 20_000;
 export const SESSION = ["session"];
+const ALL_BUT_SESSION: QueryFilters = { predicate: ({ queryKey }) => queryKey[0] !== SESSION[0] };
 
 /** The API is mounted beside the console. */
 const BASE = location.pathname.replace(/console\/?$/, "v1/");
@@ -45,7 +46,7 @@ export function urlOf(call: string, query: Query = {}): string {
 /** Nothing that one person saw stays in memory for the next. */
 export function forgetSession(): void {
   client.setQueryData(SESSION, null);
-  client.removeQueries({ predicate: ({ queryKey }) => queryKey[0] !== SESSION[0] });
+  client.removeQueries(ALL_BUT_SESSION);
 }
 
 async function request<Result>(url: string, init?: RequestInit): Promise<Result> {
@@ -87,5 +88,5 @@ export function send<Result>(
 }
 
 export function refresh(): Promise<void> {
-  return client.invalidateQueries({ predicate: ({ queryKey }) => queryKey[0] !== SESSION[0] });
+  return client.invalidateQueries(ALL_BUT_SESSION);
 }

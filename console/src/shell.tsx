@@ -8,10 +8,11 @@ import { Icon, type IconName } from "./parts/icon.tsx";
 import type { Section } from "./parts/layout.tsx";
 import { explain } from "./parts/loaded.tsx";
 import { Preferences } from "./parts/preferences.tsx";
+import { SearchBox } from "./parts/search-box.tsx";
 import { Badge } from "./parts/status.tsx";
 import { Toast, toast } from "./parts/toast.tsx";
 import { useToday } from "./queries.ts";
-import { go, linkTo, useRoute } from "./route.ts";
+import { linkTo, useRoute } from "./route.ts";
 import { shellWords } from "./words/shell.ts";
 
 const SECTIONS: [Section, IconName][] = [
@@ -95,44 +96,5 @@ export function Shell({ session }: { session: SessionView }): ReactNode {
       </main>
       <Toast />
     </div>
-  );
-}
-
-function SearchBox({ asked = "" }: { asked: string | undefined }): ReactNode {
-  const input = useRef<HTMLInputElement>(null);
-  useEffect(() => {
-    const focusOnSlash = (event: KeyboardEvent): void => {
-      if (event.key !== "/" || (event.target as Element).closest("input, select, dialog")) return;
-      event.preventDefault();
-      input.current?.focus();
-      input.current?.select();
-    };
-    addEventListener("keydown", focusOnSlash);
-    return () => removeEventListener("keydown", focusOnSlash);
-  }, []);
-  return (
-    <form
-      className="search"
-      role="search"
-      onSubmit={(event) => {
-        event.preventDefault();
-        const q = input.current?.value.trim();
-        if (q) go(linkTo("search", { q }));
-      }}
-    >
-      <Icon name="search" />
-      <input
-        ref={input}
-        type="search"
-        aria-label={shellWords.search}
-        aria-keyshortcuts="/"
-        placeholder={shellWords.searchHint}
-        defaultValue={asked}
-        maxLength={200}
-        autoCapitalize="off"
-        autoCorrect="off"
-        spellCheck={false}
-      />
-    </form>
   );
 }

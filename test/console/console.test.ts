@@ -75,6 +75,38 @@ test("an operator ends each case with its own action, and each act is recorded",
   );
 });
 
+test("an operator takes a payment off its order, undoes a refund, discards a message and resolves a case", async () => {
+  await using shop = await openTradingShop();
+  const { id } = await shop.paymentOf("HOSTILE1");
+  await shop.pay.refunds.create(id, { amount: "15.00", idempotencyKey: "mistake" });
+  await using person = await visit(browser, shop.console);
+  const { page } = person;
+  await person.signIn(shop.keys.operator);
+
+  await person.open(`payments/${id}`);
+  await page.getByRole("button", { name: "Undo this refund" }).click();
+  await person.confirm("Undo the refund", "Never sent");
+  expect(await shop.paymentOf("HOSTILE1")).toMatchObject({ amountRefunded: "0.00", order: HOSTILE });
+
+  await page.getByRole("button", { name: "Take off its order" }).click();
+  await person.confirm("Take it off", "Wrong customer");
+  await page.getByRole("button", { name: "Assign to an order" }).waitFor();
+  expect(await shop.pay.orders.get(HOSTILE)).toMatchObject({ status: "pending", amountPaid: "0.00" });
+
+  await person.open("messages?state=dead");
+  await page.getByRole("button", { name: "Discard", exact: true }).click();
+  await person.confirm("Discard for good", "Shipped by hand");
+  expect((await shop.pay.jobs.list({ order: "1042" })).data).toMatchObject([{ state: "discarded" }]);
+
+  const unmatched = await shop.caseOf("unmatched");
+  await person.open(`cases/${unmatched.id}`);
+  await page.getByRole("button", { name: "Mark as resolved" }).click();
+  await person.confirm("Resolve", "A tip");
+  await page.getByText("A tip").waitFor();
+  expect(await shop.pay.cases.get(unmatched.id)).toMatchObject({ state: "resolved", resolvedBy: "counter" });
+  expect(await shop.pay.payments.get(unmatched.payment)).toMatchObject({ state: "unmatched" });
+});
+
 test("an operator asks the provider about a lost callback, and books a payment by hand", async () => {
   await using shop = await openTradingShop();
   await using person = await visit(browser, shop.console);

@@ -1,3 +1,4 @@
+import currencyCodes from "currency-codes";
 import { useId, useState, type ReactNode } from "react";
 import type { PaymentView } from "../../../src/domain/views.ts";
 import { send } from "../api.ts";
@@ -10,9 +11,6 @@ import { Act } from "./act.tsx";
 
 /** There is no amount here: it must be read from the provider's portal, not taken from what was claimed. */
 type Known = Partial<Record<"account" | "transactionId" | "currency" | "order", string | null>>;
-
-const CURRENCY = /^[A-Z]{3}$/;
-const THREE_DECIMALS = ["BHD", "IQD", "JOD", "KWD", "LYD", "OMR", "TND"];
 
 export function Book({ known = {} }: { known?: Known }): ReactNode {
   return (
@@ -36,6 +34,7 @@ function Booking({ known }: { known: Known }): ReactNode {
   const accounts = useToday().data?.accounts.filter(({ retired }) => !retired) ?? [];
   const [account, setAccount] = useState(known.account ?? "");
   const [currency, setCurrency] = useState(known.currency ?? "");
+  const listed = currencyCodes.code(currency);
   return (
     <>
       <div className="field">
@@ -55,10 +54,7 @@ function Booking({ known }: { known: Known }): ReactNode {
         defaultValue={known.transactionId ?? ""}
       />
       <div className="pair">
-        <AmountField
-          currency={CURRENCY.test(currency) ? currency : null}
-          decimals={THREE_DECIMALS.includes(currency) ? 3 : 2}
-        />
+        <AmountField currency={listed?.code ?? null} decimals={listed?.digits ?? 2} />
         <Field
           label={labels.currency}
           name="currency"

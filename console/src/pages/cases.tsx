@@ -2,9 +2,9 @@ import type { ReactNode } from "react";
 import type { CaseView } from "../../../src/domain/views.ts";
 import { dotted, time } from "../format.ts";
 import { caseLook, explainCase, textFact } from "../parts/case-facts.ts";
-import { Filter } from "../parts/filter.tsx";
+import { Filter, Tabs } from "../parts/filter.tsx";
 import { Item } from "../parts/item.tsx";
-import { Card, Empty, Page, Tabs } from "../parts/layout.tsx";
+import { Card, Empty, Page } from "../parts/layout.tsx";
 import { Paged } from "../parts/loaded.tsx";
 import { Amount } from "../parts/values.tsx";
 import { linkTo, useRoute } from "../route.ts";
@@ -28,7 +28,7 @@ export function Cases(): ReactNode {
         <Tabs
           name="state"
           current={state}
-          tabs={[
+          options={[
             ["open", caseWords.open],
             ["resolved", caseWords.resolved],
           ]}

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
+import { Tabs } from "../parts/filter.tsx";
 import { JobList } from "../parts/job-list.tsx";
-import { Card, Page, Tabs } from "../parts/layout.tsx";
+import { Card, Page } from "../parts/layout.tsx";
 import { useRoute } from "../route.ts";
 import { shellWords } from "../words/shell.ts";
 import { messageWords } from "../words/story.ts";
@@ -10,7 +11,7 @@ export function Messages(): ReactNode {
   const states = Object.entries(messageWords.states).filter(([name]) => name !== "running");
   return (
     <Page title={shellWords.sections.messages} about={messageWords.about}>
-      <Tabs name="state" current={state} tabs={[["", shellWords.all], ...states]} />
+      <Tabs name="state" current={state} options={[["", shellWords.all], ...states]} />
       <Card>
         <JobList query={{ state }} />
       </Card>

@@ -3,8 +3,9 @@ import type { Counts, OverviewView } from "../../../src/api/insight/views.ts";
 import { daysFrom } from "../format.ts";
 import { AccountItem } from "../parts/account-health.tsx";
 import { caseLook } from "../parts/case-facts.ts";
+import { Tabs } from "../parts/filter.tsx";
 import { Item } from "../parts/item.tsx";
-import { Card, Empty, Figures, Page, Tabs } from "../parts/layout.tsx";
+import { Card, Empty, Figures, Page } from "../parts/layout.tsx";
 import { Loaded } from "../parts/loaded.tsx";
 import { Badge } from "../parts/status.tsx";
 import { Takings } from "../parts/takings.tsx";
@@ -20,7 +21,7 @@ const PERIODS = [7, 30, 90].map((days): [string, string] => [String(days), overv
 export function Overview(): ReactNode {
   const { days = "30" } = useRoute().query;
   return (
-    <Page title={shellWords.sections.overview} actions={<Tabs name="days" current={days} tabs={PERIODS} />}>
+    <Page title={shellWords.sections.overview} actions={<Tabs name="days" current={days} options={PERIODS} />}>
       <Loaded query={useGet<OverviewView>("overview", { days })}>
         {(overview) => (
           <>

@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import type { PaymentView } from "../../../src/domain/views.ts";
 import { Book } from "../actions/book.tsx";
-import { Filter } from "../parts/filter.tsx";
-import { Card, Empty, Page, Tabs } from "../parts/layout.tsx";
+import { Filter, Tabs } from "../parts/filter.tsx";
+import { Card, Empty, Page } from "../parts/layout.tsx";
 import { Paged } from "../parts/loaded.tsx";
 import { PaymentTable } from "../parts/money-tables.tsx";
 import { useToday } from "../queries.ts";
@@ -18,7 +18,7 @@ export function Payments(): ReactNode {
   return (
     <Page title={shellWords.sections.payments} actions={<Book known={{ account }} />}>
       <div className="row spread">
-        <Tabs name="state" current={state} tabs={[["", shellWords.all], ...Object.entries(paymentWords.states)]} />
+        <Tabs name="state" current={state} options={[["", shellWords.all], ...Object.entries(paymentWords.states)]} />
         {accounts.length > 1 && (
           <Filter name="account" label={labels.account} options={[["", labels.allAccounts], ...accounts]} />
         )}

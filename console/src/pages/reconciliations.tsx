@@ -5,8 +5,9 @@ import { FetchListing, Upload } from "../actions/statement.tsx";
 import { day, dotted, period, time } from "../format.ts";
 import { Calendar } from "../parts/calendar.tsx";
 import { Downloads } from "../parts/comparison.tsx";
+import { Tabs } from "../parts/filter.tsx";
 import { Item } from "../parts/item.tsx";
-import { Callout, Card, Empty, Facts, Page, Tabs } from "../parts/layout.tsx";
+import { Callout, Card, Empty, Facts, Page } from "../parts/layout.tsx";
 import { Loaded, Paged } from "../parts/loaded.tsx";
 import { useGet, useToday } from "../queries.ts";
 import { linkTo, useRoute } from "../route.ts";
@@ -22,7 +23,7 @@ export function Reconciliations(): ReactNode {
   const calendars = useGet<Listed<CalendarView>>(account ? "reconciliations/calendar" : null, { account, month });
   return (
     <Page title={shellWords.sections.reconciliation} about={words.about}>
-      <Tabs name="account" current={account} tabs={names.map((name) => [name, name])} />
+      <Tabs name="account" current={account} options={names.map((name) => [name, name])} />
       {account ? (
         <Loaded query={calendars}>
           {({ data }) => data.map((calendar) => <Account key={calendar.account} calendar={calendar} date={date} />)}

@@ -25,7 +25,6 @@ const PATHS = {
   book: "M5 19V5a2 2 0 0 1 2-2h12v14H7a2 2 0 0 0 0 4h12",
   left: "M14.5 6l-6 6 6 6",
   right: "M9.5 6l6 6-6 6",
-  plus: "M12 5v14M5 12h14",
   dash: "M8 12h8",
 };
 export type IconName = keyof typeof PATHS;

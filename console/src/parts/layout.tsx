@@ -1,5 +1,5 @@
 import { useEffect, type ReactNode } from "react";
-import { linkTo, useRoute } from "../route.ts";
+import { linkTo } from "../route.ts";
 import { shellWords } from "../words/shell.ts";
 import { Icon, type IconName } from "./icon.tsx";
 import { Mark, type Tone } from "./status.tsx";
@@ -131,31 +131,5 @@ export function Technical({ lines }: { lines: (string | null | undefined)[] }): 
         {text}
       </pre>
     </details>
-  );
-}
-
-/** Links that each set one part of the page's query. */
-export function Tabs({
-  name,
-  current = "",
-  tabs,
-}: {
-  name: string;
-  current?: string;
-  tabs: [value: string, label: string][];
-}): ReactNode {
-  const { section, query } = useRoute();
-  return (
-    <nav className="tabs" aria-label={shellWords.filter}>
-      {tabs.map(([value, label]) => (
-        <a
-          key={value}
-          href={linkTo(section, { ...query, [name]: value })}
-          aria-current={value === current || undefined}
-        >
-          {label}
-        </a>
-      ))}
-    </nav>
   );
 }
