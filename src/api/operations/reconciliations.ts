@@ -15,9 +15,21 @@ import type { Gap } from "../../reconciliation/gaps.ts";
 import type { RunOptions } from "../../reconciliation/run.ts";
 import type { Slice } from "../../store/pages.ts";
 import { listRuns } from "../../store/reconciliations.ts";
-import { actorOf, currency, identifier, note, numberedPaging, pageOf, parse, type Caller, type Page } from "./input.ts";
+import {
+  actorOf,
+  currency,
+  date,
+  identifier,
+  note,
+  numberedPaging,
+  onePage,
+  pageOf,
+  parse,
+  type Caller,
+  type InputsOf,
+  type Page,
+} from "./input.ts";
 
-export const date = z.iso.date({ error: "must be a date such as 2027-03-01" });
 const preview = flag.default(false).meta({ description: "Change and store nothing." });
 const acting = {
   repair: flag.default(false).meta({ description: "Book what is missing, and the fees." }),
@@ -49,7 +61,7 @@ export const reconciliationInputs = {
       .meta({ description: "Default: this month." }),
   }),
 };
-type Inputs = { [Name in keyof typeof reconciliationInputs]: z.input<(typeof reconciliationInputs)[Name]> };
+type Inputs = InputsOf<typeof reconciliationInputs>;
 
 export interface ReconciliationView extends ReconciliationSummary {
   /** The first 10,000. After a repair, only those that remain. */
@@ -179,7 +191,7 @@ export function reconciliations(caller: Caller): Reconciliations {
       const data = [];
       for (const each of accountsNamed(account))
         data.push(await calendarOf(engine, each, listingOf(each) !== null, month));
-      return { data, next: null, hasMore: false };
+      return onePage(data);
     },
   };
 }
