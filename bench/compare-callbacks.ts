@@ -1,8 +1,8 @@
 import { alternate } from "./alternate.ts";
 import { type Contender, Run } from "./contenders/contender.ts";
-import { callbacksFor, makeSales } from "./sales.ts";
+import { callbacksFor } from "./sales.ts";
 import type { Bench, Table } from "./scenario.ts";
-import { cellsOf, timeLoad } from "./time-load.ts";
+import { cellsOf, salesFor, timeLoad } from "./time-load.ts";
 
 export interface Comparison {
   /** The others' rates are given as multiples of this one's. */
@@ -16,15 +16,13 @@ export interface Comparison {
 /** Sends every contender the same callbacks, and checks its books after each run. */
 export async function compareCallbacks(bench: Bench, comparison: Comparison): Promise<Table> {
   const { baseline, others, connections } = comparison;
-  const warmUpSales = bench.sized(comparison.warmUpSales);
-  const sales = makeSales(warmUpSales + bench.sized(comparison.timedSales));
-  const warmUp = callbacksFor(sales.slice(0, warmUpSales));
-  const timed = callbacksFor(sales.slice(warmUpSales));
+  const { sales, warmUpSales, trafficOf } = salesFor(bench, comparison.warmUpSales, comparison.timedSales);
+  const traffic = trafficOf(callbacksFor, connections);
 
   const results = await alternate(bench, [baseline, ...others], async (contender) => {
     await using run = new Run(bench);
     const server = await contender.start(run, sales);
-    const figures = await timeLoad(bench, [server.port], { warmUp, timed, connections }, (phase) =>
+    const figures = await timeLoad(bench, [server.port], traffic, (phase) =>
       server.drain?.(phase === "warmUp" ? warmUpSales : sales.length),
     );
     await server.checkBooks();

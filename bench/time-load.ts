@@ -1,5 +1,7 @@
+import { execFileSync } from "node:child_process";
 import { query } from "../scripts/services/postgres.ts";
 import { sendAll } from "./load.ts";
+import { makeSales, type Sale } from "./sales.ts";
 import type { Bench } from "./scenario.ts";
 import { percentile } from "./statistics.ts";
 
@@ -9,6 +11,27 @@ interface Traffic {
   warmUp: Buffer[];
   timed: Buffer[];
   connections: number;
+}
+
+interface Sales {
+  sales: Sale[];
+  warmUpSales: number;
+  /** The same requests are made of the sales that warm a server up, and of those that are timed. */
+  trafficOf: (requestsFor: (sales: Sale[]) => Buffer[], connections?: number) => Traffic;
+}
+
+export function salesFor(bench: Bench, warmUp: number, timed: number, vary = (sale: Sale): Sale => sale): Sales {
+  const warmUpSales = bench.sized(warmUp);
+  const sales = makeSales(warmUpSales + bench.sized(timed)).map(vary);
+  return {
+    sales,
+    warmUpSales,
+    trafficOf: (requestsFor, connections = 64) => ({
+      warmUp: requestsFor(sales.slice(0, warmUpSales)),
+      timed: requestsFor(sales.slice(warmUpSales)),
+      connections,
+    }),
+  };
 }
 
 /** Shares the requests and connections among the ports. `after` waits for work that follows the answers. */
@@ -30,6 +53,7 @@ export async function timeLoad(
   };
   // Otherwise the set-up's dirty pages would be written during someone's timed part.
   await query(bench.postgres.url, "checkpoint");
+  execFileSync("sync");
   await send("warmUp");
   return send("timed");
 }

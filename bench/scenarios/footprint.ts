@@ -11,7 +11,8 @@ import type { Scenario } from "../scenario.ts";
 import { whole } from "../time-load.ts";
 
 const SETTLE_MS = 3000;
-const IDLE_MS = 8000;
+// Long, so that the one collection with which V8 shrinks a new heap is not taken for the cost of idling.
+const IDLE_MS = 30_000;
 
 /** Of all its threads, from Linux's /proc. */
 function processorMs(pid: number): number {

@@ -6,10 +6,10 @@ import { movedBy } from "../contenders/paidonce.ts";
 import { balancesOf, checkBalances, createOrders, DATABASES, serve } from "../contenders/server.ts";
 import { filledDatabase, filledSettings } from "../fill.ts";
 import { booksFor } from "../history.ts";
-import { callbacksFor, makeSales } from "../sales.ts";
+import { callbacksFor } from "../sales.ts";
 import type { Scenario } from "../scenario.ts";
 import { timeCommand } from "../time-command.ts";
-import { cellsOf, timeLoad, whole } from "../time-load.ts";
+import { cellsOf, salesFor, timeLoad, whole } from "../time-load.ts";
 
 async function bytesOf(id: string, database: string): Promise<number> {
   if (id === "sqlite") return statSync(database).size;
@@ -23,13 +23,8 @@ export const growth: Scenario = {
   about:
     "Paystack callbacks over 64 connections, and then verify, as the books grow. The bytes include a week of notices.",
   async run(bench) {
-    const warmUpSales = bench.sized(4500);
-    const sales = makeSales(warmUpSales + bench.sized(18_000));
-    const traffic = {
-      warmUp: callbacksFor(sales.slice(0, warmUpSales)),
-      timed: callbacksFor(sales.slice(warmUpSales)),
-      connections: 64,
-    };
+    const { sales, trafficOf } = salesFor(bench, 4500, 18_000);
+    const traffic = trafficOf(callbacksFor);
     const sizes = [0, booksFor(bench.sized(100_000)), booksFor(bench.sized(1_000_000))];
     const contenders = DATABASES.flatMap((database) => sizes.map((stored) => ({ ...database, stored })));
 

@@ -2,21 +2,16 @@ import { alternate } from "../alternate.ts";
 import { Run } from "../contenders/contender.ts";
 import { movedBy } from "../contenders/paidonce.ts";
 import { checkBalances, checkVerifies, createOrders, serve, usualSettings } from "../contenders/server.ts";
-import { callbacksFor, makeSales } from "../sales.ts";
+import { callbacksFor } from "../sales.ts";
 import type { Scenario } from "../scenario.ts";
-import { cellsOf, timeLoad } from "../time-load.ts";
+import { cellsOf, salesFor, timeLoad } from "../time-load.ts";
 
 export const nodes: Scenario = {
   name: "nodes",
   about: "Paystack callbacks over 64 connections, shared among nodes on one PostgreSQL and the same cores.",
   async run(bench) {
-    const warmUpSales = bench.sized(9000);
-    const sales = makeSales(warmUpSales + bench.sized(9000));
-    const traffic = {
-      warmUp: callbacksFor(sales.slice(0, warmUpSales)),
-      timed: callbacksFor(sales.slice(warmUpSales)),
-      connections: 64,
-    };
+    const { sales, trafficOf } = salesFor(bench, 9000, 9000);
+    const traffic = trafficOf(callbacksFor);
     const results = await alternate(
       bench,
       [1, 2, 4].map((count) => ({ id: "postgres", count })),

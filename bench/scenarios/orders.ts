@@ -3,9 +3,9 @@ import { alternate } from "../alternate.ts";
 import { get, Run } from "../contenders/contender.ts";
 import { AUTHORIZED, DATABASES, major, orderRequests, serve, usualSettings } from "../contenders/server.ts";
 import { createPaidOnce } from "../programs/built.ts";
-import { makeSales, type Sale } from "../sales.ts";
+import type { Sale } from "../sales.ts";
 import type { Scenario } from "../scenario.ts";
-import { timeLoad, whole } from "../time-load.ts";
+import { salesFor, timeLoad, whole } from "../time-load.ts";
 
 async function throughLibrary(database: string, warmUp: Sale[], timed: Sale[]): Promise<number> {
   const pay = await createPaidOnce({ mode: "test", database });
@@ -27,8 +27,7 @@ export const orders: Scenario = {
   name: "orders",
   about: "Creating orders, 64 at a time.",
   async run(bench) {
-    const warmUpSales = bench.sized(4000);
-    const sales = makeSales(warmUpSales + bench.sized(16_000));
+    const { sales, warmUpSales, trafficOf } = salesFor(bench, 4000, 16_000);
     const [warmUp, timed] = [sales.slice(0, warmUpSales), sales.slice(warmUpSales)];
     const contenders = DATABASES.flatMap((database) =>
       ["HTTP", "The library"].map((through) => ({ ...database, through })),
@@ -37,10 +36,9 @@ export const orders: Scenario = {
       await using run = new Run(bench);
       const database = await create(run);
       const { port } = await serve(run, await usualSettings(run, database));
-      const traffic = { warmUp: orderRequests(warmUp), timed: orderRequests(timed), connections: 64 };
       const rate =
         through === "HTTP"
-          ? (await timeLoad(bench, [port], traffic)).rate
+          ? (await timeLoad(bench, [port], trafficOf(orderRequests))).rate
           : await throughLibrary(database, warmUp, timed);
       const last = sales.at(-1) as Sale;
       assert.equal(JSON.parse(await get(port, `/v1/orders/${last.reference}`, AUTHORIZED)).amount, major(last.amount));

@@ -16,9 +16,9 @@ import {
   usualSettings,
 } from "../contenders/server.ts";
 import { post, sendAll } from "../load.ts";
-import { callbacksFor, makeSales, paystackCallback, type Sale, total } from "../sales.ts";
+import { callbacksFor, paystackCallback, type Sale, total } from "../sales.ts";
 import type { Scenario } from "../scenario.ts";
-import { cellsOf, timeLoad } from "../time-load.ts";
+import { cellsOf, salesFor, timeLoad } from "../time-load.ts";
 
 const SECRET = "0123456789abcdef0123456789abcdef";
 
@@ -134,9 +134,8 @@ export const providers: Scenario = {
   name: "providers",
   about: "Each provider's callbacks over 64 connections: one order each, a tenth duplicates, workers off.",
   async run(bench) {
-    const warmUpSales = bench.sized(4500);
     // Whole units, which every provider takes.
-    const sales = makeSales(warmUpSales + bench.sized(9000)).map((sale) => ({
+    const { sales, trafficOf } = salesFor(bench, 4500, 9000, (sale) => ({
       ...sale,
       amount: sale.amount - (sale.amount % 100),
     }));
@@ -146,10 +145,8 @@ export const providers: Scenario = {
     const results = await alternate(bench, contenders, async ({ create, start }) => {
       await using run = new Run(bench);
       const { server, callbackFor, moved } = await start(run, await usualSettings(run, await create(run)), sales);
-      const [warmUp = [], timed = []] = [sales.slice(0, warmUpSales), sales.slice(warmUpSales)].map((part) =>
-        callbacksFor(part, callbackFor),
-      );
-      const figures = await timeLoad(bench, [server.port], { warmUp, timed, connections: 64 });
+      const traffic = trafficOf((part) => callbacksFor(part, callbackFor));
+      const figures = await timeLoad(bench, [server.port], traffic);
       await checkBalances(server, moved);
       checkVerifies(server);
       return figures;
