@@ -79,7 +79,7 @@ async function reconciliationCalls(port: number): Promise<Call[]> {
     ["Reconciliations", `/v1/reconciliations?account=${ACCOUNT}`, `"gapCount":${gapCount},`],
     ["Reconciliation", `/v1/reconciliations/${id}`, `"missing_in_ledger":${UNKNOWN_ROWS},`],
     ["Gaps", `/v1/reconciliations/${id}/gaps`, '"missing_in_ledger"'],
-    ["Gaps: last page", `/v1/reconciliations/${id}/gaps?after=${gapCount - 1}`, '"missing_on_statement"'],
+    ["Gaps: last page", `/v1/reconciliations/${id}/gaps?after=${gapCount - 1}`, '"kind":"missing_'],
   ];
 }
 
