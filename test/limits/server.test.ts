@@ -184,16 +184,17 @@ describe.concurrent("a server under a cap on memory", { timeout: 180_000 }, () =
     for (let round = 0; round < 20; round++) {
       const senders = await Promise.all(times(260, () => dial(server.url)));
       waiting.push(...senders.map(({ ask }, sender) => ask(callback(`W${round}-${sender}`))));
-      await fetch(`${server.url}/healthz`);
+      // Lets the server catch up. On a new connection, since an idle one would be dropped among so many.
+      await (await dial(server.url)).ask(head("GET /healthz", { connection: "close" }));
     }
-    // Past the server's own patience of 20 s, a batch fails and makes room for another.
+    // Every 20 s the server gives up on a batch of 128, so more senders than that follow.
     const stall = sleep(15_000).then(() => staller.close());
 
     const again = callback("again");
     const excess = Promise.all(
-      times(100, async () => {
+      times(300, async () => {
         const sender = await dial(server.url);
-        for (let round = 0; round < 450 && staller.open; round++) await sender.ask(again);
+        for (let round = 0; round < 150 && staller.open; round++) await sender.ask(again);
         return sender.answers;
       }),
     );
