@@ -276,6 +276,15 @@ test("the nearer of two receipts is a followed push's", () => {
   expect(desk.payment("near").providerRef).toBe("P1");
 });
 
+test("the nearer of two receipts is not preferred if the push's id shows it to be old", () => {
+  const desk = till("A1");
+  desk.callback(received("old", 100));
+  desk.now += DAY;
+  desk.callback(received("near", 100));
+  desk.attempt("A1", { followed: true, providerRef: `P1@${START}` });
+  expect(desk.lookup(proof(`P1@${START}`))).toBe("held");
+});
+
 test("after a restore, a followed push reaches back to the backup", () => {
   const desk = till();
   desk.gaps = [{ from: START - 2 * DAY, to: START, recovered: true }];

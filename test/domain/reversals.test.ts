@@ -121,6 +121,8 @@ describe("while nothing says whose a reversed receipt was", () => {
     desk.callback([receipt("T1"), reversal("T1")]);
     expect(desk.balances).toEqual({ provider: -100, unmatched: 100 });
     expect(desk.troubles).toEqual(["unmatched: reversal_in_doubt"]);
+    desk.callback(reversal("T2"));
+    expect(desk.cases).toMatchObject([{ kind: "ambiguous", orderReference: "A1" }]);
   });
 
   test("an order whose push began after it was paid is left alone", () => {
@@ -130,6 +132,16 @@ describe("while nothing says whose a reversed receipt was", () => {
     follow(desk, "A2", `P3@${desk.now}`);
     desk.callback(reversal("T2"));
     expect(statuses(desk)).toEqual(["refunded", "paid"]);
+  });
+
+  test("it is not guessed to be a push's afterwards, which would hide that push's money", () => {
+    const desk = new Desk("till");
+    desk.order("A1");
+    desk.callback([receipt("T2"), reversal("T2")]);
+    expect(follow(desk, "A1", "P1")).toBe("held");
+    desk.callback(both("T1", "P1"));
+    expect(statuses(desk)).toEqual(["paid"]);
+    expect(desk.troubles).toEqual([]);
   });
 
   test("a receipt that names its order raises no doubt", () => {

@@ -39,6 +39,13 @@ export interface Halves {
 
 /** The booked receipts that could be the payment which a lookup of this attempt has proven. */
 export function receiptsFor(draft: Draft, attempt: Attempt, money: Money): Halves {
+  const { candidates, doubt } = receiptsThatFit(draft, attempt, money);
+  // Were a reversed receipt a stranger's, it would swallow this payment and leave nothing for a person to see.
+  const reversed = candidates.some(({ refundedMinor, orderId }) => refundedMinor > 0n && orderId !== attempt.orderId);
+  return { candidates, doubt: doubt || reversed };
+}
+
+function receiptsThatFit(draft: Draft, attempt: Attempt, money: Money): Halves {
   const fitting = (payments: readonly Payment[], from: number): Payment[] =>
     payments.filter(
       (payment) =>
@@ -49,7 +56,9 @@ export function receiptsFor(draft: Draft, attempt: Attempt, money: Money): Halve
     );
   const since = (from: number): Payment[] =>
     fitting(draft.all(need.paymentsWithoutRequest(attempt.account, money.minor, from - CLOCK_SKEW_MS)), from);
-  const near = since(earliest(draft, attempt));
+  // Nearness to the day of following says nothing of a push whose id shows it to be older.
+  const isOlder = (statedStart(draft, attempt) ?? Infinity) < earliest(draft, attempt);
+  const near = isOlder ? [] : since(earliest(draft, attempt));
   const recent = near.length > 0 ? near : since(earliestOfAll(draft, attempt));
   const candidates = preferOrder(recent, attempt.orderId);
   if (candidates[0]?.orderId === attempt.orderId || !mayBeOlder(draft, attempt, earliest(draft, attempt)))
@@ -139,7 +148,7 @@ export function namesItsOrder(draft: Draft, payment: Payment): boolean {
   return typeof named !== "string" && named.id === payment.orderId;
 }
 
-function attemptOf(draft: Draft, { attemptId }: Payment): Attempt | undefined {
+export function attemptOf(draft: Draft, { attemptId }: Payment): Attempt | undefined {
   return attemptId === null ? undefined : draft.one(need.attemptById(attemptId));
 }
 

@@ -7,7 +7,7 @@ import type { Report } from "../report.ts";
 import { normalise } from "../text.ts";
 import { DAY, MINUTE } from "../time.ts";
 import type { History } from "./finding.ts";
-import { rivalsGuess } from "./halves.ts";
+import { attemptOf, rivalsGuess } from "./halves.ts";
 import { orderNamed, requireOrder } from "./order-money.ts";
 import { applyToOrder, leftOf, originOf, setAside, type Origin } from "./placing.ts";
 import { couldBeRemade } from "./restores.ts";
@@ -48,7 +48,7 @@ export function match(
   timing: "after" | "before" | "by_time",
   history?: History,
 ): Payment {
-  const attempt = payment.attemptId === null ? undefined : draft.one(need.attemptById(payment.attemptId));
+  const attempt = attemptOf(draft, payment);
   if (!attempt && (history === "stated" || !isClaimed(draft.account(payment.account).claims, payment))) {
     return origin.account === "unmatched" ? payment : setAside(draft, payment, "other", origin);
   }

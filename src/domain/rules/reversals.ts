@@ -7,7 +7,7 @@ import type { Attempt, Hold, Key, Payment } from "../records.ts";
 import { subjectIn } from "../subjects.ts";
 import { closeCase, hold, openCase } from "./cases.ts";
 import { caseTermsFor, type Evidence } from "./finding.ts";
-import { guessesRivalledBy, namesItsOrder } from "./halves.ts";
+import { attemptOf, guessesRivalledBy, namesItsOrder } from "./halves.ts";
 import { orderNamed, requireOrder } from "./order-money.ts";
 import { applyToOrder, moneyOf, originOf, takeOffOrder } from "./placing.ts";
 
@@ -99,10 +99,11 @@ export function doubtReversal(draft: Draft, evidence: Evidence, payment: Payment
     if (rival.pinned || rival.refundedMinor > 0n || (typeof named !== "string" && named.id !== rival.orderId)) continue;
     takeOffOrder(draft, rival, "reversal_in_doubt");
   }
-  if (!guessed || orderReference === null) return;
-  const detail = `The reversed receipt ${transactionId} was linked to order ${orderReference} only by amount and time. If it was another customer's, assign the order's own payment to it.`;
+  if (!guessed || pairOf(draft, account, `request:${payment.providerRef}`)) return;
+  const order = orderReference ?? attemptOf(draft, payment)?.orderReference;
+  const detail = `The reversed receipt ${transactionId} was linked to order ${order} only by amount and time. If it was another customer's, assign the order's own payment to it.`;
   const terms = caseTermsFor(draft, "ambiguous", evidence, detail);
-  openCase(draft, { ...terms, subject: doubtSubject(draft, payment), paymentId: payment.id, orderReference });
+  openCase(draft, { ...terms, subject: doubtSubject(draft, payment), paymentId: payment.id, orderReference: order });
 }
 
 /** The provider has borne the guess out. */
