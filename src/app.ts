@@ -30,7 +30,8 @@ import { hastenRollups, keepRollups, ROLLUP_TASK } from "./settlement/rolling-up
 import { Settler } from "./settlement/settler.ts";
 import { Totals } from "./settlement/totals.ts";
 import type { StoredAccount } from "./store/accounts.ts";
-import { missingTasks, scheduleTasks, storeSubscribers } from "./store/jobs.ts";
+import { storeSubscribers } from "./store/subscribers.ts";
+import { missingTasks, scheduleTasks } from "./store/tasks.ts";
 import { migrate, requireMigrated } from "./store/migrate.ts";
 import { purge } from "./store/purge.ts";
 import { noticeRestore } from "./store/restores.ts";

@@ -7,7 +7,9 @@ import { SECOND } from "../domain/time.ts";
 import { within } from "../runtime/repeat.ts";
 import type { Samples } from "../settlement/totals.ts";
 import { storedAccounts } from "../store/accounts.ts";
-import { deadLetterCounts, oldestDueJobs, storedSubscribers } from "../store/jobs.ts";
+import { deadLetterCounts } from "../store/dead-letters.ts";
+import { firstRunTimes } from "../store/job-turn.ts";
+import { storedSubscribers } from "../store/subscribers.ts";
 import { lastActivity, openCaseCounts } from "../store/overview.ts";
 
 /** Within the ten seconds that Prometheus waits by default. */
@@ -88,7 +90,7 @@ export function metricsOf(app: App): Metrics {
       lastActivity(store),
       openCaseCounts(store),
       deadLetterCounts(store),
-      queuesOf(app).then((queues) => oldestDueJobs(store, queues)),
+      queuesOf(app).then((queues) => firstRunTimes(store, queues)),
     ]);
     const now = clock.now();
     const accounts = stored

@@ -11,7 +11,7 @@ import type { Engine } from "../settlement/engine.ts";
 import { keepCase } from "../settlement/standing-case.ts";
 import { advance, storedAccount } from "../store/accounts.ts";
 import { listCases } from "../store/cases.ts";
-import { saveProgress } from "../store/job-progress.ts";
+import { saveProgress } from "../store/tasks.ts";
 import type { Line } from "./line.ts";
 
 // The provider's whole overlap can be days of pages, so most sweeps go back only a little way.

@@ -3,7 +3,8 @@ import { HELD_EVENTS } from "../domain/rules/restores.ts";
 import type { Engine } from "../settlement/engine.ts";
 import { keepCase } from "../settlement/standing-case.ts";
 import { dueQueues } from "../store/job-turn.ts";
-import { hasDeadLetters, storedSubscribers } from "../store/jobs.ts";
+import { hasDeadLetters } from "../store/dead-letters.ts";
+import { storedSubscribers } from "../store/subscribers.ts";
 import { heldEventCount } from "../store/restores.ts";
 
 export async function reviewDeadLetters(engine: Engine, subscriber: string): Promise<void> {

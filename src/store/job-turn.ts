@@ -192,12 +192,20 @@ async function eventsAt(store: Store, queries: Queries, sequences: number[]): Pr
   return new Map(events.map((event) => [event.sequence, event]));
 }
 
-/** Those of the queues that have a job to claim. */
-export async function dueQueues(store: Store, queues: string[], now: number): Promise<string[]> {
-  const names = sql.join(queues.map((queue) => sql`(${queue})`));
-  const { rows } = await sql<{ name: string }>`
-    with named (name) as (values ${names})
-    select name from named where (select min(run_at) from ${store.table("jobs")} where queue = name and run_at is not null) <= ${now}
-  `.execute(store.read);
-  return rows.map(({ name }) => name);
+/** When the first job of each queue may be claimed. */
+export async function firstRunTimes(
+  store: Store,
+  queues: string[],
+): Promise<{ queue: string; runAt: number | null }[]> {
+  const { rows } = await sql<{ queue: string; runAt: number | null }>`
+    select column1 as queue,
+      (select min(run_at) from ${store.table("jobs")} where queue = column1 and run_at is not null) as run_at
+    from (values ${sql.join(queues.map((queue) => sql`(${queue})`))}) as queues`.execute(store.read);
+  return rows;
+}
+
+/** Those of the queues that had a job to claim at that time. */
+export async function dueQueues(store: Store, queues: string[], time: number): Promise<string[]> {
+  const firsts = await firstRunTimes(store, queues);
+  return firsts.filter(({ runAt }) => runAt !== null && runAt <= time).map(({ queue }) => queue);
 }

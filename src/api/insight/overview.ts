@@ -6,7 +6,7 @@ import { formatAmount } from "../../domain/money.ts";
 import { DAY, HOUR, isoTime, optionalIsoTime } from "../../domain/time.ts";
 import { storedAccounts, type StoredAccount } from "../../store/accounts.ts";
 import { listCases } from "../../store/cases.ts";
-import { deadLetterCounts } from "../../store/jobs.ts";
+import { deadLetterCounts } from "../../store/dead-letters.ts";
 import {
   lastActivity,
   openCaseCounts,

@@ -4,7 +4,7 @@ import type { Attempt, Order, Payment } from "../../domain/records.ts";
 import { isoTime } from "../../domain/time.ts";
 import { attemptView, caseView, orderSummary, paymentView, refundView, type EventData } from "../../domain/views.ts";
 import { listActs } from "../../store/acts.ts";
-import { listDeliveries } from "../../store/jobs.ts";
+import { listDeliveries } from "../../store/deliveries.ts";
 import { listNotices } from "../../store/notices.ts";
 import { attemptById, attemptsOf } from "../../store/orders.ts";
 import { listPayments, refundsOf } from "../../store/payments.ts";

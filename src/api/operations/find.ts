@@ -4,7 +4,7 @@ import { PaidOnceError } from "../../domain/errors.ts";
 import type { Order, Payment } from "../../domain/records.ts";
 import { paymentNotFound } from "../../domain/rules/operator.ts";
 import { orderNotFound } from "../../domain/rules/order-money.ts";
-import { storedSubscribers } from "../../store/jobs.ts";
+import { storedSubscribers } from "../../store/subscribers.ts";
 import { orderByReference } from "../../store/orders.ts";
 import { paymentById } from "../../store/payments.ts";
 import { idIn, referenceIn } from "./input.ts";

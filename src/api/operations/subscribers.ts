@@ -2,7 +2,7 @@ import { z } from "zod";
 import { reviewAbsence, reviewDeadLetters } from "../../delivery/review.ts";
 import { PaidOnceError } from "../../domain/errors.ts";
 import type { EventType } from "../../domain/records.ts";
-import { removeSubscriber, replayEvents, storedSubscribers } from "../../store/jobs.ts";
+import { removeSubscriber, replayEvents, storedSubscribers } from "../../store/subscribers.ts";
 import { recordAct } from "./acts.ts";
 import { requireSubscriber } from "./find.ts";
 import {
