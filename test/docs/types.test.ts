@@ -16,10 +16,10 @@ let errorsIn: (file: string) => string;
 
 beforeAll(() => {
   // Each subpath leads to its source, so that no stale build can hide a mistake.
-  const paths = Object.entries<{ default?: string }>(readJson(ROOT, "package.json").exports).map(([subpath, entry]) => [
-    join("paidonce", subpath),
-    [entry.default?.replace("./dist", join(ROOT, "src")).replace(/\.js$/, ".ts")],
-  ]);
+  const paths = Object.entries<{ default?: string }>(readJson(ROOT, "package.json").exports).flatMap(
+    ([subpath, { default: built }]) =>
+      built ? [[join("paidonce", subpath), [built.replace("./dist", join(ROOT, "src")).replace(/\.js$/, ".ts")]]] : [],
+  );
   const { options } = ts.convertCompilerOptionsFromJson(
     { ...readJson(ROOT, "tsconfig.json").compilerOptions, paths: Object.fromEntries(paths) },
     ROOT,
