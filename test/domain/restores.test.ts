@@ -83,6 +83,21 @@ describe("event ids", () => {
     expect(backwards).toEqual(forwards);
   });
 
+  test("and their amounts do not depend on whether refunds come before the payment reaches its order", () => {
+    const [before, after] = [true, false].map((followedFirst) => {
+      const desk = restored();
+      const follow = () => desk.attempt("wallet", { followed: true, providerRef: "P1" });
+      if (followedFirst) follow();
+      desk.callback(received("T1", 100, null, { providerRef: "P1" }));
+      desk.callback([refunded("R1", 20, "T1"), refunded("R2", 20, "T1")]);
+      if (!followedFirst) follow();
+      desk.callback(refunded("R3", 20, "T1"));
+      return desk.events("payment.").map(({ id, type, data }) => [id, type, data.amount]);
+    });
+    expect(after).toEqual(before);
+    expect(after).toHaveLength(4);
+  });
+
   test("of a wallet's payments need no count that grows", () => {
     const desk = restored("till");
     desk.callback(received("T1", 100, "wallet"));
@@ -171,7 +186,7 @@ describe("after a restore", () => {
     expect(held(desk)).toEqual([]);
   });
 
-  test("a refund is held if it may have come off its payment before that reached the order", () => {
+  test("a refund is held if a person placed its payment", () => {
     const desk = restored("plain", (before) => {
       before.book("placed", 100, "A1");
       before.now = FROM;
@@ -182,7 +197,7 @@ describe("after a restore", () => {
     expect(held(desk)).toEqual([]);
     for (const [id, expected] of [
       ["placed", ["payment.refunded"]],
-      ["T1", ["payment.refunded"]],
+      ["T1", []],
       ["T2", []],
     ]) {
       desk.row(refunded(`of-${id}`, 100, id, inGap));

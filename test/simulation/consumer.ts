@@ -7,6 +7,8 @@ export interface OrderRecord {
   balance: bigint;
   credited: bigint;
   debited: bigint;
+  /** The part of `debited` that was taken off the order, and not refunded. */
+  unapplied: bigint;
   status: string | null;
   shipments: number;
   events: string[];
@@ -39,6 +41,7 @@ export class Consumer {
       balance: 0n,
       credited: 0n,
       debited: 0n,
+      unapplied: 0n,
       status: null,
       shipments: 0,
       events: [],
@@ -47,6 +50,7 @@ export class Consumer {
     order.events.push(id);
     if ("amount" in data)
       order[type === "payment.applied" ? "credited" : "debited"] += BigInt(data.amount.replace(".", ""));
+    if (type === "payment.unapplied") order.unapplied += BigInt(data.amount.replace(".", ""));
     order.balance = order.credited - order.debited;
     if (type.startsWith("order.")) order.status = type.slice("order.".length);
     if (type === "order.paid") order.shipments++;
@@ -80,10 +84,11 @@ export class Consumer {
       if (sums) Object.assign(sums, { paid: sums.paid + minor, refunded: sums.refunded + refunded });
     }
     for (const order of orders) {
-      const { credited = 0n, debited = 0n, shipments = 0 } = this.orders.get(order.reference) ?? {};
+      const { credited = 0n, debited = 0n, unapplied = 0n, shipments = 0 } = this.orders.get(order.reference) ?? {};
       const { paid, refunded } = moved.get(order.reference)!;
-      // A push that was guessed to be a stranger's receipt also bore that receipt's reversal.
-      if (guessable.has(order.reference) && debited > refunded && debited <= credited && credited <= paid) continue;
+      // A push that was guessed to be a stranger's receipt also bore that receipt's reversal, or gave way to its own.
+      if (guessable.has(order.reference) && debited > refunded && debited <= credited && credited - unapplied <= paid)
+        continue;
       const twice = credited > paid || debited > refunded || (shipments > 1 && refunded === 0n);
       const missed =
         credited - debited < order.paidMinor - order.refundedMinor || (order.status === "paid" && shipments === 0);

@@ -106,21 +106,29 @@ export function changeOrder(draft: Draft, before: Order, changes: Partial<Order>
   });
 
   const summary = orderSummary(order);
-  const moved = netOf(order) - netOf(before);
   const doubts = move && doubtsAbout(draft, order, occurrence, move);
+  let held = doubts?.money;
   if (move && facts) {
-    const amount = formatAmount(moved < 0n ? -moved : moved, currency);
+    const about = { payment: paymentView(move.payment), order: summary };
+    const earlier = refundsBeforeOrder(draft, move);
+    const moved = netOf(order) - netOf(before) + (earlier.length > 0 ? move.payment.refundedMinor : 0n);
     draft.raise(
       move.event,
       facts,
-      { payment: paymentView(move.payment), order: summary, amount },
+      { ...about, amount: formatAmount(moved < 0n ? -moved : moved, currency) },
       orderId,
-      doubts?.money,
+      held,
     );
+    for (const told of earlier) {
+      const doubt = doubtsAbout(draft, order, 0, told).money;
+      const amount = formatAmount(told.refund.amountMinor, currency);
+      draft.raise("payment.refunded", factsOf(draft, order, told), { ...about, amount }, orderId, doubt);
+      held ??= doubt;
+    }
   }
   if (occurrence)
     draft.raise(`order.${order.status}`, [order.reference, occurrence], { order: summary }, orderId, doubts?.status);
-  if (doubts?.money ?? (occurrence && doubts?.status)) {
+  if (held || (occurrence && doubts?.status)) {
     const detail =
       "Some events are held, since the shop may have acted on them before the restore. List the held jobs, discard those that it has had, and retry the rest.";
     openCase(draft, { subject: HELD_EVENTS, kind: "held_events", detail, reopen: true });
@@ -129,6 +137,30 @@ export function changeOrder(draft: Draft, before: Order, changes: Partial<Order>
   reviewExcess(draft, before, order, payment);
   reviewShortfall(draft, before, order);
   return order;
+}
+
+/**
+ * The refunds that a payment had before its first order. The shop is told of the whole payment and then of each, as it
+ * would be had they come later: after a restore they may, and one event id must not stand for two amounts.
+ */
+function refundsBeforeOrder(draft: Draft, move: MoneyMove): (MoneyMove & { refund: Refund })[] {
+  const { payment } = move;
+  if (move.refund || payment.refundedMinor === 0n || payment.unassignments > 0) return [];
+  const refunds = draft.all(need.refundsOfPayment(payment.id));
+  const earlier = refunds.filter(({ undoneAt }) => undoneAt !== null);
+  return refunds
+    .filter(({ undoneAt }) => undoneAt === null)
+    .map((refund) => {
+      const facts = refundFacts("refund", refund, earlier);
+      earlier.push(refund);
+      return { ...move, facts, refund };
+    });
+}
+
+/** "The second refund of 50" is the same fact whether an operator or the provider tells of it, in any order. */
+export function refundFacts(kind: Posting["kind"], refund: Refund, earlier: readonly Refund[]): MoneyMove["facts"] {
+  const like = earlier.filter((other) => other.amountMinor === refund.amountMinor && other.id !== refund.id);
+  return [kind, String(refund.amountMinor), like.length];
 }
 
 /** What a move's event id is made from. It must not depend on which source spoke first. It may count on `order`. */

@@ -9,7 +9,7 @@ import { alertSubject, subjectOf } from "../subjects.ts";
 import { closeCase, openCase } from "./cases.ts";
 import { awaiting, caseTermsFor, conflict, holdReport, otherMoney, type Evidence, type Finding } from "./finding.ts";
 import { paymentsByKeys } from "./matching.ts";
-import { changeOrder, owedOf, requireOrder } from "./order-money.ts";
+import { changeOrder, owedOf, refundFacts, requireOrder } from "./order-money.ts";
 import { heldAt, leftOf, moneyOf, openUnmatchedCase, unmatchedSubject } from "./placing.ts";
 import { doubtReversal, isContested, paymentReversed } from "./reversals.ts";
 
@@ -155,14 +155,12 @@ function takeBack(draft: Draft, before: Payment, refund: Refund, minor: bigint):
     refundedMinor: order.refundedMinor + minor,
     forgivenMinor: atLeastZero(order.forgivenMinor + forgiving),
   };
-  // "The second refund of 50" is the same fact whether an operator or the provider tells of it, in any order.
   const earlier = draft
     .all(need.refundsOfPayment(payment.id))
-    .filter((other) => other.amountMinor === refund.amountMinor && other.id !== refund.id);
-  const occurrence = minor > 0n ? earlier.length : earlier.filter((other) => other.undoneAt !== null).length;
+    .filter(({ undoneAt }) => minor > 0n || undoneAt !== null);
   changeOrder(draft, order, changes, {
     event: minor > 0n ? "payment.refunded" : "payment.applied",
-    facts: [kind, String(refund.amountMinor), occurrence],
+    facts: refundFacts(kind, refund, earlier),
     kind,
     counterpart: provider,
     payment,

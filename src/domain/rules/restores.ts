@@ -13,7 +13,6 @@ export const HELD_EVENTS = "held_events";
 const WHY_HELD = {
   placed: "A person placed this money, which may have been placed differently before the restore.",
   renamed: "Before the restore, this payment may have been booked under another of its ids.",
-  netted: "Before the restore, this refund may have been taken off the payment before that reached its order.",
   repeated: "The order has had this status before, and may only seem to have it again since its money was recovered.",
 };
 
@@ -54,8 +53,7 @@ export function doubtsAbout(
   const namedByKey = refund !== undefined || order.amountMinor === null;
   if (namedByKey && payment.createdAt > gap.from && !hasSureIdentity(draft, payment))
     return { money: WHY_HELD.renamed, status };
-  const netted = refund !== undefined && (payment.pinned || order.createdAt > gap.from);
-  return { money: netted ? WHY_HELD.netted : null, status };
+  return { money: payment.pinned ? WHY_HELD.placed : null, status };
 }
 
 function couldFallIn(draft: Draft, { to }: Gap, payment: Payment, refund: Refund | undefined): boolean {
