@@ -60,14 +60,15 @@ export const labels = inLanguage({
 
 export const paymentWords = inLanguage({
   en: {
-    states: { applied: "On an order", unmatched: "No order", other: "Not this shop’s" } satisfies Record<
+    states: { applied: "On an order", unmatched: "No order", other: "Outside these sales" } satisfies Record<
       Payment["state"],
       string
     >,
     meanings: {
       applied: "This money has arrived, and counts towards its order.",
       unmatched: "This money has arrived, but counts towards no order yet.",
-      other: "This money reached the account, but seems to be for another business that shares it.",
+      other:
+        "This money reached the account, but seems to be for another business that shares it, or came before these books began.",
     } satisfies Record<Payment["state"], string>,
     sources: {
       callback: "The provider’s notification",
@@ -86,11 +87,12 @@ export const paymentWords = inLanguage({
     noneHint: "Each payment appears here as soon as its provider confirms it.",
   },
   fr: {
-    states: { applied: "Affecté", unmatched: "Sans commande", other: "Hors boutique" },
+    states: { applied: "Affecté", unmatched: "Sans commande", other: "Hors de ces ventes" },
     meanings: {
       applied: "Cet argent est bien arrivé et compte pour sa commande.",
       unmatched: "Cet argent est bien arrivé, mais ne compte encore pour aucune commande.",
-      other: "Cet argent est arrivé sur le compte, mais semble destiné à une autre activité qui le partage.",
+      other:
+        "Cet argent est arrivé sur le compte, mais semble destiné à une autre activité qui le partage, ou date d’avant l’ouverture de ces comptes.",
     },
     sources: {
       callback: "Notification du prestataire",

@@ -59,7 +59,7 @@ export const storyWords = inLanguage({
     ledgers: {
       sales: "sales",
       unmatched: "money with no order",
-      other: "other businesses",
+      other: "other or earlier business",
       owed: "owed to customers",
       fees: "fees",
     } satisfies Record<Exclude<LedgerAccount, `provider:${string}`>, string>,
@@ -118,7 +118,7 @@ export const storyWords = inLanguage({
     ledgers: {
       sales: "ventes",
       unmatched: "argent sans commande",
-      other: "autres activités",
+      other: "activité autre ou antérieure",
       owed: "dû aux clients",
       fees: "frais",
     },
