@@ -1,4 +1,4 @@
-// A few like pushes and strangers at one till, told of in any order. However the guesses fall, the books are not over.
+// A few like pushes and strangers at one till or paybill, told of in any order. However the guesses fall, the books are not over.
 import { expect, test } from "vitest";
 import { DAY, HOUR, MINUTE } from "../../src/domain/time.ts";
 import { Dice } from "../simulation/dice.ts";
@@ -12,13 +12,15 @@ interface Step {
   run(): unknown;
 }
 
-function sale(desk: Desk, dice: Dice, number: number): Step[] {
+function sale(desk: Desk, dice: Dice, number: number, paybill: boolean): Step[] {
   const [id, order, phone] = [`T${number}`, `A${number}`, `25470000000${dice.below(3)}`];
   const startedAt = START + dice.pick([0, 0, 10 * MINUTE, 2 * HOUR, 9 * DAY]) + dice.below(10 * MINUTE);
   const paidAt = startedAt + 1 + dice.below(2 * MINUTE);
   const after = (time: number) => time + 1 + dice.below(dice.pick([MINUTE, 20 * MINUTE, 4 * HOUR, 20 * DAY]));
-  const kind = dice.pick(["own", "followed", "followed", "stranger"]);
-  const reference = kind === "followed" && dice.chance(0.2) ? order : null;
+  const kind = dice.pick(["own", "own", "followed", "followed", "stranger"]);
+  const code = desk.attemptTerms(order).id;
+  const codeTravels = paybill && kind === "own";
+  const reference = codeTravels ? code : kind === "followed" && dice.chance(0.2) ? order : paybill ? "other" : null;
   const receipt = received(id, 100, reference, {
     occurredAt: paidAt,
     payer: { phone: dice.chance(0.7) ? phone : null },
@@ -35,7 +37,13 @@ function sale(desk: Desk, dice: Dice, number: number): Step[] {
 
   const providerRef = dice.chance(0.7) ? `P${number}@${startedAt}` : `P${number}`;
   const toldAt = kind === "own" || dice.chance(0.4) ? startedAt : after(startedAt);
-  const terms = { providerRef, followed: kind !== "own", phone: kind === "own" || dice.chance(0.5) ? phone : null };
+  const terms = {
+    id: code,
+    codeTravels,
+    providerRef,
+    followed: kind !== "own",
+    phone: kind === "own" || dice.chance(0.5) ? phone : null,
+  };
   const orderedAt = dice.chance(0.8) ? startedAt : toldAt;
   maybe(1, "order", orderedAt, () => desk.order(order));
   maybe(1, `${kind} ${providerRef} to ${terms.phone}`, toldAt, () => desk.attempt(order, terms));
@@ -44,7 +52,7 @@ function sale(desk: Desk, dice: Dice, number: number): Step[] {
   maybe(0.3, "stk", after(paidAt), () => desk.callback({ ...receipt, reference: null, providerRef }));
   const timing = { paidAt: dice.chance(0.5) ? paidAt : null };
   const chosen = dice.chance(0.5) ? order : null;
-  maybe(0.15, `by hand for ${chosen} at ${timing.paidAt}`, after(Math.max(paidAt, orderedAt)), () =>
+  maybe(0.3, `by hand for ${chosen} at ${timing.paidAt}`, after(Math.max(paidAt, orderedAt)), () =>
     refusal(() => desk.book(id, 100, chosen, timing)),
   );
   return steps;
@@ -53,7 +61,9 @@ function sale(desk: Desk, dice: Dice, number: number): Step[] {
 /** The story up to the step that left the books wrong, if one did. */
 function faultIn(seed: number): string | undefined {
   const [desk, dice] = [new Desk("till"), new Dice(`guessing ${seed}`)];
-  const steps = Array.from({ length: 2 + dice.below(3) }, (_none, number) => sale(desk, dice, number)).flat();
+  const steps = Array.from({ length: 2 + dice.below(3) }, (_none, number) =>
+    sale(desk, dice, number, seed % 2 === 0),
+  ).flat();
   const story = [`seed ${seed}`];
   let paid = 0;
   for (const { at, what, run } of steps.sort((left, right) => left.at - right.at)) {

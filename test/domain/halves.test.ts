@@ -424,13 +424,33 @@ describe.for(["before", "after"])("a receipt booked by hand %s a push's lookup, 
     expect(desk.lookup(proof("P3"))).toBe("booked");
   });
 
-  test("holds the receipt that bears the push's code, so that each order is paid once", () => {
+  test("holds the receipt that bears the push's code, until a person gives it to the unpaid order", () => {
     const { desk, first, second } = guessed(true);
     desk.row(received("T2", 100, second.id));
-    desk.lookup(proof("P2"));
+    expect(desk.lookup(proof("P2"))).toBe("held");
     expect(desk.row(received("T1", 100, first.id))).toBe("held");
+    expect(desk.troubles).toEqual(["ambiguous", "ambiguous"]);
+
+    desk.book("T1", 100, "A2");
+    desk.resolveCases();
+    desk.lookup(proof("P2"));
     expect(desk.balances).toEqual({ provider: -200, sales: 200 });
-    expect(desk.troubles).toEqual(["ambiguous"]);
+  });
+
+  test("is not counted again by its own push, once the other push's receipt is booked too", () => {
+    const { desk, second } = guessed(true);
+    desk.row(received("T1", 100, "typo", { occurredAt: START }));
+    desk.row(received("T2", 100, second.id));
+    expect(desk.lookup(proof("P2"))).toBe("held");
+    expect(desk.balances.provider).toBe(-200);
+  });
+
+  test("keeps the push's own receipt off its order, if that too is booked by hand", () => {
+    const { desk, first } = guessed(true);
+    desk.book("T1", 100);
+    desk.row(received("T1", 100, first.id));
+    expect(desk.orderNamed("A1").paidMinor).toBe(100n);
+    expect(desk.troubles).toEqual(["unmatched: rivals_guess"]);
   });
 
   test("holds no receipt with the code that is of another amount or request", () => {

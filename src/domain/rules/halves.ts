@@ -2,6 +2,7 @@
 // no key, yet are one payment. Missing the link would count it twice, and a wrong link only leaves the books briefly
 // short, so every doubt here falls on the side of linking or holding.
 import { hash } from "node:crypto";
+import { attemptCodeIn } from "../attempt-code.ts";
 import type { Draft } from "../draft.ts";
 import { sameMoney, type Money } from "../money.ts";
 import { need, OLDEST_LOADED, token } from "../needs.ts";
@@ -86,9 +87,12 @@ export function mayBeMislinked(draft: Draft, attempt: Attempt, money: Money): bo
 
 /** Whether the receipt that a guess gave this payment could be the attempt's. */
 function mayHide(draft: Draft, payment: Payment, attempt: Attempt, from: number): boolean {
+  if (!payment.guessed) return false;
+  // A person booked it with no reference, and a source has since given it this attempt's code.
+  if (attemptCodeIn(payment.reference) === attempt.id) return true;
   // Only a person gives a receipt without its time.
   const source = payment.timeAssumed ? "operator" : payment.source;
-  if (!payment.guessed || !couldPay({ ...payment, source, orderId: null }, attempt, from)) return false;
+  if (!couldPay({ ...payment, source, orderId: null }, attempt, from)) return false;
   const named = orderNamed(draft, payment.reference, payment.typed);
   return typeof named === "string" || named.id === attempt.orderId || payment.pinned;
 }

@@ -16,7 +16,7 @@ import {
 } from "./halves.ts";
 import { findAttempt, match, matchAgain, paymentsByKeys } from "./matching.ts";
 import { orderNamed } from "./order-money.ts";
-import { applyToOrder, heldAt, moneyOf } from "./placing.ts";
+import { applyToOrder, heldAt, leftOf, moneyOf, openUnmatchedCase, originOf, setAside } from "./placing.ts";
 import { endDoubt, noteTruePair } from "./reversals.ts";
 import { otherSpellings } from "./spellings.ts";
 
@@ -235,6 +235,13 @@ function postFee(draft: Draft, payment: Payment, fee: Money | null | undefined):
 /** Ties a booked payment to the attempt that turns out to have asked for it. */
 export function attach(draft: Draft, known: Payment, attempt: Attempt): Payment {
   if (known.attemptId !== null) return known;
+  const placeable = known.orderId === null && !known.pinned && leftOf(known) > 0n;
+  if (placeable && hasGuessedReceipt(draft, attempt, moneyOf(known))) {
+    // The attempt's order may have this money already, under a receipt that is not its own.
+    if (known.state === "other") return setAside(draft, known, "rivals_guess", originOf(known));
+    openUnmatchedCase(draft, known, "rivals_guess");
+    return known;
+  }
   succeed(draft, attempt, known);
 
   const payment = matchAgain(draft, draft.put("payments", { ...known, attemptId: attempt.id }), "by_time");
