@@ -16,6 +16,7 @@ const AFTER_ERROR_MS = SECOND;
 
 export interface WorkerParts {
   store: Store;
+  settler: { currentBatch: Promise<void> };
   clock: Clock;
   chance: Chance;
   logger: Logger;
@@ -109,11 +110,12 @@ export class Worker {
   }
 
   private async takeTurns(): Promise<void> {
-    const { clock, logger } = this.parts;
+    const { store, settler, clock, logger } = this.parts;
     let failed = false;
     while (this.woken && !failed) {
-      // Jobs that end together share a commit.
+      // Jobs that end together share a commit, and so does the claim of those that are about to be written.
       await new Promise(setImmediate);
+      if (!store.concurrent) await settler.currentBatch;
       this.woken = false;
       await this.takeOneTurn().catch((error: unknown) => {
         logger.error({ queue: this.queue.name, error: messageOf(error) }, "jobs could not be claimed or ended");

@@ -4,9 +4,12 @@ import { PaidOnceError } from "../domain/errors.ts";
 import type { Store } from "../store/store.ts";
 import { settleBatch, type Committed } from "./batch.ts";
 
-// A batch takes about five locks an input, and PostgreSQL's default lock table holds 6,400 for the whole server.
 const MAX_BATCH = 128;
-const WORTH_SHARING = 32;
+/** With several batches in flight, this process decides one while the database writes the others. */
+const MAX_LANES = 4;
+// An input takes about five locks, and PostgreSQL's default lock table holds 6,400 for the whole server.
+const MAX_BATCH_IN_LANE = 64;
+const WORTH_SHARING = 24;
 const MAX_WAITING = 5000;
 const MAX_WAITING_BYTES = 64 * 1024 * 1024;
 /** How much long work may share a commit with callbacks. */
@@ -23,6 +26,8 @@ interface Waiting {
 
 /** The door. Whatever arrives while a commit is in flight shares the next one; there is no timer. */
 export class Settler {
+  /** Resolves when the batch that began last is over, however it ends. */
+  currentBatch = Promise.resolve();
   private readonly store: Store;
   private readonly context: () => Context;
   private readonly listeners: ((committed: Committed) => void)[] = [];
@@ -76,18 +81,21 @@ export class Settler {
   }
 
   private async drain(leave: () => void): Promise<void> {
-    do {
-      await this.gather();
-      // With two batches in flight, this process decides one while the database writes the other.
-      const shared = this.store.concurrent && this.lanes.size < 2 && this.waiting.length >= WORTH_SHARING;
-      let size = Math.min(shared ? this.waiting.length >> 1 : Infinity, MAX_BATCH);
-      while (this.waiting[size]?.follows) size++;
-      const batch = this.waiting.splice(0, size);
-      if (shared && this.waiting.length > 0) this.openLane();
-      for (const { bytes } of batch) this.waitingBytes -= bytes;
-      if (batch.length > 0) await this.run(batch);
-    } while (this.lanes.size < 2 ? this.waiting.length > 0 : this.waiting.length >= WORTH_SHARING / 2);
+    do await (this.currentBatch = this.takeBatch());
+    while (this.waiting.length >= (this.lanes.size === 1 ? 1 : WORTH_SHARING / 2));
     leave();
+  }
+
+  private async takeBatch(): Promise<void> {
+    await this.gather();
+    const { concurrent } = this.store;
+    const shared = concurrent && this.lanes.size < MAX_LANES && this.waiting.length >= WORTH_SHARING;
+    let size = Math.min(shared ? this.waiting.length >> 1 : Infinity, concurrent ? MAX_BATCH_IN_LANE : MAX_BATCH);
+    while (this.waiting[size]?.follows) size++;
+    const batch = this.waiting.splice(0, size);
+    if (shared && this.waiting.length > 0) this.openLane();
+    for (const { bytes } of batch) this.waitingBytes -= bytes;
+    if (batch.length > 0) await this.run(batch);
   }
 
   /**
