@@ -11,6 +11,8 @@ parentPort?.on("message", (/** @type {"checkpoint" | "close"} */ order) => {
     database.close();
     parentPort?.close();
   } else {
+    // The second pass takes what was committed during the first, and leaves the writer little to finish.
+    database.pragma("wal_checkpoint(passive)");
     database.pragma("wal_checkpoint(passive)");
     parentPort?.postMessage(null);
   }

@@ -4,7 +4,9 @@ import type { Connection } from "./connection.ts";
 /** SQLite's own checkpoint, which is all that a quiet database needs, comes at this many pages of log. */
 export const AUTO_CHECKPOINT_PAGES = 8000;
 const EVERY_ROWS = 10_000;
-const BUSY_WITHIN_MS = 2000;
+/** A commit rewrites a page of every index that it touches, so many small ones fill the log as fast as large ones. */
+const ROWS_A_COMMIT_WEIGHS = 40;
+const BUSY_WITHIN_MS = 10_000;
 
 /**
  * Copying the log into the database takes a fifth of a busy writer's time, so a busy one has a thread do it. Nothing
@@ -27,7 +29,7 @@ export class Checkpointer {
   /** Call it between transactions, with how many rows the last one wrote. */
   note(rows: number): void {
     if (this.state === "copied") this.finish();
-    if ((this.rows += rows) < EVERY_ROWS) return;
+    if ((this.rows += Math.max(rows, ROWS_A_COMMIT_WEIGHS)) < EVERY_ROWS) return;
     const now = performance.now();
     if (this.state === "idle" && now - this.countedFromMs < BUSY_WITHIN_MS) {
       this.state = "copying";

@@ -45,7 +45,7 @@ export class Connection {
   async whenFree(sql: string): Promise<void> {
     for (const started = Date.now(); ; await sleep(1 + Math.random() * 4)) {
       try {
-        return void this.database.exec(sql);
+        return void this.prepare(sql).run();
       } catch (error) {
         if (!codeOf(error).startsWith("SQLITE_BUSY") || Date.now() - started > BUSY_LIMIT_MS) throw this.explain(error);
       }

@@ -15,7 +15,8 @@ const READER_BUSY_MS = 2000;
 export async function openSqlite(path: string, synchronous: "full" | "off" = "full"): Promise<Store> {
   createPrivately(path);
   const writer = new Connection(path, 0);
-  await writer.whenFree(`pragma journal_mode = wal; pragma synchronous = ${synchronous}; pragma fullfsync = on;
+  await writer.whenFree("pragma journal_mode = wal");
+  writer.database.exec(`pragma synchronous = ${synchronous}; pragma fullfsync = on;
     pragma wal_autocheckpoint = ${AUTO_CHECKPOINT_PAGES}`);
   // Reads have a connection of their own, or they would see a transaction that may yet be rolled back.
   const reader = new Connection(path, READER_BUSY_MS);
