@@ -222,7 +222,7 @@ export interface Hold {
         report: StoredReport;
         source: Source;
         seenAt: number;
-        history?: "stated" | "implied" | undefined;
+        history?: boolean | undefined;
       }
     | { type: "hint"; report: StoredReport }
     | { type: "case" }

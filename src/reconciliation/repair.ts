@@ -2,7 +2,6 @@
 import { sameMoney, type Money } from "../domain/money.ts";
 import type { ReconciliationSummary } from "../domain/reconciliations.ts";
 import type { Actor } from "../domain/records.ts";
-import type { History } from "../domain/rules/finding.ts";
 import { isoTime } from "../domain/time.ts";
 import type { Account } from "../providers/account.ts";
 import type { Engine } from "../settlement/engine.ts";
@@ -64,15 +63,16 @@ export class Repair {
   private warnings(): string[] {
     if (this.historical === 0) return [];
     const { account, historical } = this;
-    const which = account.since === null ? "Those that fit no order" : "They pay no order, and";
+    const since = isoTime(sinceOf(account));
     return [
-      `Payments from before the account's since, ${isoTime(sinceOf(account))}, count as dealt with: ${historical}. ${which} are posted to "other", with no case or event. Assign any that the shop has missed.`,
+      account.since === null
+        ? `Payments from before the account's first start, ${since}: ${historical}. Each that fits no order opens a case. If the shop has dealt with them, set the account's since before you repair.`
+        : `Payments from before the account's since, ${since}, count as dealt with: ${historical}. They are posted to "other", with no case or event. Assign any that the shop has missed.`,
     ];
   }
 
-  private historyOf({ kind, occurredAt }: Booking["entry"]): History | undefined {
-    if (kind !== "payment" || (occurredAt ?? Infinity) >= sinceOf(this.account)) return undefined;
-    return this.account.since === null ? "implied" : "stated";
+  private isHistorical({ kind, occurredAt }: Booking["entry"]): boolean {
+    return kind === "payment" && (occurredAt ?? Infinity) < sinceOf(this.account);
   }
 
   private async paymentsAmong(entries: Entry[]): Promise<Booking[]> {
@@ -116,7 +116,7 @@ export class Repair {
     for (const [index, { entry, fee, known }] of bookings.entries()) {
       if (taken && !taken[index]) continue;
       if (!known) this.totals.add(entry.kind === "payment" ? "payments" : "refunds", entry.money);
-      if (!known && this.historyOf(entry)) this.historical++;
+      if (!known && this.isHistorical(entry)) this.historical++;
       this.totals.add("fees", fee);
     }
     await new Promise(setImmediate);
@@ -140,7 +140,7 @@ export class Repair {
       bookings.map(({ entry, fee, known }) => ({
         type: known ? "knownRow" : "row",
         ...rowOf(name, this.source, entry, fee),
-        history: this.historyOf(entry),
+        history: this.account.since !== null && this.isHistorical(entry),
       })),
     );
     return results.map((result) => result === true || result === "booked");

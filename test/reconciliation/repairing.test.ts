@@ -102,9 +102,19 @@ describe.for(databases)("repairing on $name", (database) => {
   });
 
   test.for([
-    { since: undefined, recent: "applied" },
-    { since: "2027-03-01T09:00:00Z", recent: "other" },
-  ])("history opens no cases and tops up no wallet (since: $since)", async ({ since, recent }) => {
+    {
+      since: undefined,
+      warning: "first start, 2027-03-01T09:00:00.000Z: 3.",
+      states: ["unmatched", "unmatched", "applied", "unmatched"],
+      cases: ["unmatched Old", "unmatched Ours", "unmatched TopUp"],
+    },
+    {
+      since: "2027-03-01T09:00:00Z",
+      warning: "2027-03-01T09:00:00.000Z, count as dealt with: 3.",
+      states: ["other", "other", "other", "unmatched"],
+      cases: ["unmatched Ours"],
+    },
+  ])("history tops up no wallet, and is shown unless since is set ($since)", async ({ since, ...expected }) => {
     await using shop = await openShop(database, { accounts: { partner: { ...PARTNER, claims: "all", since } } });
     await shop.order("1042");
     await shop.order("wallet", null);
@@ -118,13 +128,14 @@ describe.for(databases)("repairing on $name", (database) => {
     const preview = await compare(shop, file, { repair: true, preview: true });
     const run = await compare(shop, file, { repair: true });
 
-    const warnings = [expect.stringContaining("2027-03-01T09:00:00.000Z, count as dealt with: 3.")];
+    const warnings = [expect.stringContaining(expected.warning)];
     expect([preview.warnings, run.warnings, run.matched]).toEqual([warnings, warnings, 4]);
-    const payments = await shop.payments();
-    expect(payments.map(({ state }) => state)).toEqual(["other", "other", recent, "unmatched"]);
-    expect(named(await shop.cases())).toEqual(["unmatched Ours"]);
-    expect(await shop.events("case.opened")).toHaveLength(1);
-    expect(await shop.events("payment.applied")).toHaveLength(recent === "applied" ? 1 : 0);
+    const booked = await shop.payments();
+    const payments = file.map(({ id }) => booked.find(({ transactionId }) => transactionId === id)!);
+    expect(payments.map(({ state }) => state)).toEqual(expected.states);
+    expect(named(await shop.cases())).toEqual(expected.cases);
+    expect(await shop.events("case.opened")).toHaveLength(expected.cases.length);
+    expect(await shop.events("payment.applied")).toHaveLength(since ? 0 : 1);
 
     await shop.pay.payments.assign(payments[1]!.id, { order: "wallet" });
     expect(await shop.pay.orders.get("wallet")).toMatchObject({ amountPaid: "100.00" });
@@ -205,7 +216,7 @@ describe.for(databases)("repairing on $name", (database) => {
       expect(run.booked?.refunds).toBe(
         labels.refunds.filter((refund: { originalTransactionId?: string }) => refund.originalTransactionId).length,
       );
-      expect(named(await shop.cases())).toEqual(named(run.gaps));
+      expect(named((await shop.cases()).filter(({ kind }) => kind !== "unmatched"))).toEqual(named(run.gaps));
       for (const { statement, ledger } of run.totals)
         expect([ledger.payments, ledger.fees]).toEqual([statement.payments, statement.fees]);
 

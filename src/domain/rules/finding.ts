@@ -7,9 +7,6 @@ import { storeReport } from "../stored-report.ts";
 import { subjectOf } from "../subjects.ts";
 import { hold, openCase, type CaseTerms } from "./cases.ts";
 
-/** Marks money from before the account's `since`, which its settings have `stated` or its first start has `implied`. */
-export type History = "stated" | "implied";
-
 /** A report, with who made it and when. */
 export interface Evidence {
   account: string;
@@ -17,7 +14,8 @@ export interface Evidence {
   source: Source;
   /** When its matching windows began, if that is not now. */
   seenAt?: number | undefined;
-  history?: History | undefined;
+  /** It is from before a `since` that the account's settings state, so the shop has dealt with it. */
+  history?: boolean | undefined;
 }
 
 export interface Finding {

@@ -6,7 +6,6 @@ import type { Attempt, Key, Order, Payment } from "../records.ts";
 import type { Report } from "../report.ts";
 import { normalise } from "../text.ts";
 import { DAY, MINUTE } from "../time.ts";
-import type { History } from "./finding.ts";
 import { attemptOf, rivalsGuess } from "./halves.ts";
 import { orderNamed, requireOrder } from "./order-money.ts";
 import { applyToOrder, leftOf, originOf, setAside, type Origin } from "./placing.ts";
@@ -37,26 +36,22 @@ export function findAttempt(draft: Draft, account: string, report: Report): Atte
 /**
  * Puts a payment that no order has where it belongs. `timing` says whether it came before its order: a callback that
  * finds its order did not, one that the order finds did, and for any other the two times tell.
- *
- * The shop has dealt with its `history`, so none of that is a case. Unless the shop has said where history ends, it may
- * still pay an order that was made for it.
  */
 export function match(
   draft: Draft,
   payment: Payment,
   origin: Origin,
   timing: "after" | "before" | "by_time",
-  history?: History,
+  history?: boolean,
 ): Payment {
   const attempt = attemptOf(draft, payment);
-  if (!attempt && (history === "stated" || !isClaimed(draft.account(payment.account).claims, payment))) {
+  if (!attempt && (history || !isClaimed(draft.account(payment.account).claims, payment))) {
     return origin.account === "unmatched" ? payment : setAside(draft, payment, "other", origin);
   }
   const order = attempt
     ? requireOrder(draft, attempt.orderReference)
     : orderNamed(draft, payment.reference, payment.typed);
   if (typeof order === "string") {
-    if (history) return setAside(draft, payment, "other", origin);
     const waitingFor = order === "unknown_order" && payment.reference ? normalise(payment.reference) : null;
     return setAside(draft, { ...payment, waitingFor }, order, origin);
   }
@@ -65,7 +60,6 @@ export function match(
   const early = timing === "before" || (timing === "by_time" && payment.seenAt < order.createdAt);
   const why =
     whyNotFor(order, payment) ?? (early && !attempt && !couldBeatOrder(draft, payment, order) ? "too_early" : null);
-  if (why === "too_early" && history) return setAside(draft, payment, "other", origin);
   return why
     ? setAside(draft, { ...payment, waitingFor: null }, why, origin)
     : applyToOrder(draft, payment, order, origin);

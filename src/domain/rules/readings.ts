@@ -9,7 +9,7 @@ import { alertSubject } from "../subjects.ts";
 import { clip, MAX_ID_LENGTH } from "../text.ts";
 import { failAttempt } from "./attempt-failure.ts";
 import { closeCase, hold, openCase, release } from "./cases.ts";
-import { awaiting, caseTermsFor, type Evidence, type Finding, type History } from "./finding.ts";
+import { awaiting, caseTermsFor, type Evidence, type Finding } from "./finding.ts";
 import { confirmHint, decideHint } from "./hints.ts";
 import { findAttempt } from "./matching.ts";
 import { decideReceived } from "./received.ts";
@@ -19,7 +19,7 @@ export interface Saying {
   account: string;
   source: Source;
   seenAt?: number | undefined;
-  history?: History | undefined;
+  history?: boolean | undefined;
   /** Why it is only a hint. Unset if it is proven. */
   doubt?: string | undefined;
 }

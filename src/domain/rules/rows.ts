@@ -1,14 +1,14 @@
 // One row of a listing or a statement.
 import type { Draft } from "../draft.ts";
 import type { Reading } from "../report.ts";
-import type { Finding, History } from "./finding.ts";
+import type { Finding } from "./finding.ts";
 import { believableTime, decideReading } from "./readings.ts";
 
 export interface Row {
   account: string;
   source: "listing" | "statement";
   reading: Reading;
-  history?: History | undefined;
+  history?: boolean | undefined;
 }
 
 export interface Rehearsal extends Finding {
