@@ -10,6 +10,9 @@ import { periodOf } from "./gap-cases.ts";
 import { gapFolder } from "./gaps.ts";
 import { hasUncovered, OVERDUE_AFTER_MS } from "./overdue.ts";
 
+/** Few enough to leave most connections to callbacks. */
+const DAYS_AT_ONCE = 4;
+
 export async function calendarOf(
   { store, clock }: Engine,
   account: Account,
@@ -43,9 +46,11 @@ export async function calendarOf(
     return { date, state: await stateOf(), payments, openCases, reconciliation: run ? String(run.id) : null };
   }
 
+  const dates: string[] = [];
+  for (let date = `${month}-01`; date.startsWith(month); date = addDays(date, 1)) dates.push(date);
   const days: DayView[] = [];
-  for (let date = `${month}-01`; date.startsWith(month); date = addDays(date, 1)) {
-    days.push(await viewOf(date));
+  while (dates.length > 0) {
+    days.push(...(await Promise.all(dates.splice(0, DAYS_AT_ONCE).map(viewOf))));
     await new Promise(setImmediate);
   }
   return { account: name, timezone, month, hasListing, takesFiles, days };

@@ -13,7 +13,7 @@ import { NAMELESS, type GapCases } from "./gap-cases.ts";
 import type { GapLog } from "./gap-log.ts";
 import { ledgerSide, statementSide, type Gap } from "./gaps.ts";
 import { givingWay } from "./giving-way.ts";
-import { feeOf, findPayments, grossOf, type Found } from "./ledger-side.ts";
+import { feeOf, grossOf, withPayments, type Found } from "./ledger-side.ts";
 import { Marks } from "./marks.ts";
 import type { RepairPlan } from "./plan.ts";
 import { receiptlessTest } from "./receiptless.ts";
@@ -79,8 +79,7 @@ export class Comparison {
   async read(): Promise<void> {
     const { engine, account, source, log } = this.terms;
     const mayLink = await receiptlessTest(engine.store, account.name);
-    for await (const entries of givingWay(engine, source.entries())) {
-      const find = await findPayments(engine.store, account, entries);
+    for await (const { entries, find } of withPayments(engine.store, account, givingWay(engine, source.entries()))) {
       const doubtful = entries.filter(
         (entry): entry is PaymentEntry | RefundEntry =>
           entry.kind === "refund" ||

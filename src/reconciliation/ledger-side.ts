@@ -48,3 +48,20 @@ export async function findPayments(store: Store, account: Account, entries: Entr
     return payment ? { payment } : { rival: requested };
   };
 }
+
+/** Each slice with its payments. The database looks for them while the next slice is being read. */
+export async function* withPayments(
+  store: Store,
+  account: Account,
+  slices: AsyncIterable<Entry[]>,
+): AsyncIterable<{ entries: Entry[]; find: (entry: Entry) => Found }> {
+  let previous;
+  for await (const entries of slices) {
+    const current = findPayments(store, account, entries).then((find) => ({ entries, find }));
+    // Its failure is met in its turn, unless an earlier one ends the pass.
+    current.catch(() => undefined);
+    if (previous) yield previous;
+    previous = current;
+  }
+  if (previous) yield previous;
+}
