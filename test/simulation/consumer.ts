@@ -90,8 +90,9 @@ export class Consumer {
       if (guessable.has(order.reference) && debited > refunded && debited <= credited && credited - unapplied <= paid)
         continue;
       const twice = credited > paid || debited > refunded || (shipments > 1 && refunded === 0n);
-      const missed =
-        credited - debited < order.paidMinor - order.refundedMinor || (order.status === "paid" && shipments === 0);
+      // The shop may know of a real refund that the restored books still hold in a case. The judge sees to that case.
+      const gone = Math.max(order.refundedMinor, Number(debited <= refunded ? debited : 0n));
+      const missed = credited - debited < order.paidMinor - gone || (order.status === "paid" && shipments === 0);
       if (twice || (missed && !waiting.has(order.id)))
         judge.accuse("events", order.reference, { order, credited, debited, shipments, paid, refunded });
     }
