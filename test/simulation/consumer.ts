@@ -90,7 +90,7 @@ export class Consumer {
       if (guessable.has(order.reference) && debited > refunded && debited <= credited && credited - unapplied <= paid)
         continue;
       const twice = credited > paid || debited > refunded || (shipments > 1 && refunded === 0n);
-      // The shop may know of a real refund that the restored books still hold in a case. The judge sees to that case.
+      // The shop may know of a real refund that the restored books hold, or have guessed onto a like payment.
       const gone = Math.max(order.refundedMinor, Number(debited <= refunded ? debited : 0n));
       const missed = credited - debited < order.paidMinor - gone || (order.status === "paid" && shipments === 0);
       if (twice || (missed && !waiting.has(order.id)))
