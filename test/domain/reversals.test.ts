@@ -153,3 +153,110 @@ describe("while nothing says whose a reversed receipt was", () => {
     expect(desk.troubles).toEqual([]);
   });
 });
+
+describe("what a reversal leaves alone", () => {
+  const orderOf = (desk, transactionId) => desk.payment(transactionId).orderReference;
+  const reversedIn = (desk) => desk.payments.filter(({ refundedMinor }) => refundedMinor > 0n);
+
+  test("a guess that the provider has borne out is reversed like any payment", () => {
+    const desk = swapped();
+    desk.callback([both("T2", "P1"), both("T1", "P2"), reversal("T2")]);
+    expect(statuses(desk)).toEqual(["refunded", "paid"]);
+    expect(desk.troubles).toEqual([]);
+    expect(desk.all("holds")).toEqual([]);
+  });
+
+  test("a contradiction that comes twice is remembered once", () => {
+    const desk = swapped();
+    desk.callback(both("T2", "P2"));
+    const remembered = desk.all("holds");
+    desk.callback(both("T2", "P2"));
+    expect(desk.all("holds")).toEqual(remembered);
+  });
+
+  test("a receipt that a person has placed is reversed where it is", () => {
+    const desk = swapped();
+    desk.callback(both("T2", "P2"));
+    desk.unassign("T2");
+    desk.assign("T2", "A1");
+    desk.callback(reversal("T2"));
+    expect(reversedIn(desk)).toMatchObject([{ transactionId: "T2", orderReference: "A1" }]);
+    expect(statuses(desk)).toEqual(["refunded", "paid"]);
+  });
+
+  test("a push's payment that a person has placed keeps its order", () => {
+    const desk = swapped();
+    desk.callback(both("T2", "P2"));
+    desk.unassign("T1");
+    desk.assign("T1", "A2");
+    desk.callback(reversal("T2"));
+    expect(reversedIn(desk)).toMatchObject([{ transactionId: "T2" }]);
+    expect(orderOf(desk, "T1")).toBe("A2");
+  });
+
+  test("a push's own receipt is not taken from an order that it named", () => {
+    const desk = misled();
+    desk.callback(received("T1", 100, "A2", { occurredAt: START }));
+    desk.callback([both("T1", "P1"), reversal("T2")]);
+    expect(orderOf(desk, "T1")).toBe("A2");
+    expect(desk.events("payment.unapplied")).toEqual([]);
+  });
+
+  test("a push's own receipt is not taken from where a person has put it", () => {
+    const desk = misled();
+    desk.callback(receipt("T1"));
+    desk.assign("T1", "A2");
+    desk.callback([both("T1", "P1"), reversal("T2")]);
+    expect(orderOf(desk, "T1")).toBe("A2");
+    expect(desk.events("payment.unapplied")).toEqual([]);
+  });
+
+  test("a receipt of another amount does not take a guessed one's place", () => {
+    const desk = misled();
+    desk.callback(received("T1", 60, null, { occurredAt: START }));
+    desk.callback([both("T1", "P1"), reversal("T2")]);
+    expect(orderOf(desk, "T1")).toBe(null);
+    expect(desk.events("payment.unapplied")).toEqual([]);
+  });
+
+  test("a payment that needed no guess raises no doubt about those that did", () => {
+    const desk = misled();
+    desk.attempt("A2", { followed: true, providerRef: "P2" });
+    desk.callback([both("T3", "P2"), reversal("T3")]);
+    expect(statuses(desk)).toEqual(["paid", "refunded"]);
+    expect(desk.troubles).toEqual([]);
+  });
+
+  test("nor does one on no order that came with its own push's id", () => {
+    const desk = misled();
+    desk.callback([both("T3", "P9"), reversal("T3")]);
+    expect(statuses(desk)).toEqual(["paid", "pending"]);
+  });
+
+  test("nor does a guessed one that a person has since placed", () => {
+    const desk = swapped();
+    desk.unassign("T2");
+    desk.assign("T2", "A1");
+    desk.callback(reversal("T2"));
+    expect(statuses(desk)).toEqual(["refunded", "paid"]);
+  });
+
+  test("nor does a receipt from long before the other order's push", () => {
+    const desk = new Desk("till");
+    desk.order("A1");
+    desk.callback(receipt("T1"));
+    desk.now += 20 * MINUTE;
+    const { providerRef } = desk.attempt("A1", { providerRef: "P1" });
+    desk.lookup(proof(providerRef));
+    desk.callback([receipt("T2", desk.now), reversal("T1")]);
+    expect(statuses(desk)).toEqual(["paid"]);
+  });
+
+  test.for([-1, 1])("but a rival is found across the turn of the hour (%i)", (side) => {
+    const desk = new Desk("till");
+    desk.order("A1");
+    follow(desk, "A1", "P1");
+    desk.callback([receipt("T2", START + side * MINUTE), receipt("T1", START - side * MINUTE), reversal("T1")]);
+    expect(desk.troubles).toEqual(["unmatched: reversal_in_doubt"]);
+  });
+});
