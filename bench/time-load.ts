@@ -34,6 +34,12 @@ export function salesFor(bench: Bench, warmUp: number, timed: number, vary = (sa
   };
 }
 
+/** Otherwise the set-up's dirty pages would be written during someone's timed part. */
+export async function flushSetUp(bench: Bench): Promise<void> {
+  await query(bench.postgres.url, "checkpoint");
+  execFileSync("sync");
+}
+
 /** Shares the requests and connections among the ports. `after` waits for work that follows the answers. */
 export async function timeLoad(
   bench: Bench,
@@ -51,9 +57,7 @@ export async function timeLoad(
     const latenciesMs = loads.flatMap((load) => [...load.latenciesMs]);
     return { rate: latenciesMs.length / seconds, p50: percentile(latenciesMs, 50), p99: percentile(latenciesMs, 99) };
   };
-  // Otherwise the set-up's dirty pages would be written during someone's timed part.
-  await query(bench.postgres.url, "checkpoint");
-  execFileSync("sync");
+  await flushSetUp(bench);
   await send("warmUp");
   return send("timed");
 }

@@ -1,11 +1,9 @@
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { createReadStream, createWriteStream } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { pipeline } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
-import { query } from "../../scripts/services/postgres.ts";
 import { alternate } from "../alternate.ts";
 import { Run } from "../contenders/contender.ts";
 import { createOrders, DATABASES, serve } from "../contenders/server.ts";
@@ -17,7 +15,7 @@ import type { Scenario } from "../scenario.ts";
 import { STATEMENT_HEADER, statementLine, uploadStatement } from "../statement.ts";
 import { percentile } from "../statistics.ts";
 import { timeCommand } from "../time-command.ts";
-import { whole } from "../time-load.ts";
+import { flushSetUp, whole } from "../time-load.ts";
 
 const ROWS = 1_000_000;
 const CALLBACK_EVERY_MS = 5;
@@ -101,9 +99,7 @@ export const upload: Scenario = {
       const server = await serve(run, settings);
       await createOrders(server, sales);
       const callbacks = callbacksFor(sales);
-      // Otherwise the gigabytes that the set-up has just copied would be written during the timed part.
-      await query(bench.postgres.url, "checkpoint");
-      execFileSync("sync");
+      await flushSetUp(bench);
       await sendAll(server.port, callbacks.splice(0, 500), 8);
 
       const startedAtMs = performance.now();
