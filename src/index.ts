@@ -6,7 +6,7 @@ export type { JobView as Job } from "./api/operations/jobs.ts";
 export type { OrderView as Order } from "./api/operations/order-lists.ts";
 export type { ReconciliationView as Reconciliation } from "./api/operations/reconciliations.ts";
 export type { Handler, HandlerContext } from "./delivery/subscriber.ts";
-export { PaidOnceError, type ErrorCode } from "./domain/errors.ts";
+export { PaidOnceError, type ErrorCode, type SimilarRecords } from "./domain/errors.ts";
 export type { GapView as Gap } from "./domain/reconciliations.ts";
 export type { EventType } from "./domain/records.ts";
 export type {
@@ -15,6 +15,7 @@ export type {
   OrderSummary,
   PaidOnceEvent,
   PaymentView as Payment,
+  ReceiptState,
   RefundView as Refund,
 } from "./domain/views.ts";
 export { defineProvider, type Provider } from "./providers/provider.ts";

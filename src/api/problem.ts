@@ -36,7 +36,7 @@ export function problemMaker(logger: Logger): (error: unknown) => Answer {
       error instanceof PaidOnceError
         ? error
         : new PaidOnceError("internal", { detail: "Something went wrong. The log has the cause." });
-    const { code, kind, detail, remedy, field } = known;
+    const { code, kind, detail, remedy, field, records } = known;
     const status = STATUSES[kind];
     if (kind === "internal")
       logger.error({ code, error: error instanceof Error ? error.stack : String(error) }, "request failed");
@@ -61,6 +61,7 @@ export function problemMaker(logger: Logger): (error: unknown) => Answer {
         detail: said,
         remedy,
         field,
+        records,
       }),
     };
   };

@@ -1,9 +1,12 @@
 // Orders and payments as several commands show them.
 import type { Operations } from "../api/operations/index.ts";
 import type { OrderView } from "../api/operations/order-lists.ts";
-import type { PaymentView } from "../domain/views.ts";
+import type { SimilarRecords } from "../domain/errors.ts";
+import type { AttemptView, PaymentView, ReceiptState, RefundView } from "../domain/views.ts";
 import type { Printed } from "./command.ts";
 import { facts, money, section, when } from "./output.ts";
+
+const PROOFS: Record<ReceiptState, string> = { confirmed: "confirmed", inferred: "inferred", none: "no receipt" };
 
 /** The order, with what became of each callback and lookup about it. */
 export async function orderStory(pay: Operations, reference: string): Promise<Printed> {
@@ -21,14 +24,7 @@ export async function orderStory(pay: Operations, reference: string): Promise<Pr
 
 export function printedOrder(order: OrderView): Printed {
   const { currency } = order;
-  const attempts = order.attempts.map((attempt) => ({
-    id: attempt.id,
-    account: attempt.account,
-    status: attempt.status,
-    amount: money(attempt.amount, attempt.currency),
-    started: when(attempt.createdAt),
-    failure: attempt.failure?.reason,
-  }));
+  const attempts = order.attempts.map(attemptRow);
   const summary = facts({
     order: order.reference,
     status: order.late ? `${order.status}, late` : order.status,
@@ -54,5 +50,46 @@ export function paymentRow(payment: PaymentView): Record<string, string | null> 
     order: payment.order,
     paid: when(payment.paidAt),
     reference: payment.reference,
+    proof: PROOFS[payment.receipt],
   };
+}
+
+export function refundRow(refund: RefundView): Record<string, string | null> {
+  return {
+    id: refund.id,
+    amount: money(refund.amount, refund.currency),
+    source: refund.source,
+    at: when(refund.refundedAt),
+    undone: when(refund.undoneAt),
+    proof: PROOFS[refund.receipt],
+  };
+}
+
+function attemptRow(attempt: AttemptView): Record<string, string | null> {
+  return {
+    id: attempt.id,
+    account: attempt.account,
+    status: attempt.status,
+    amount: money(attempt.amount, attempt.currency),
+    started: when(attempt.createdAt),
+    failure: attempt.failure?.reason ?? null,
+  };
+}
+
+/** What an entry that was refused with `may_be_booked` may repeat. */
+export function similarRecordLines({ payments, attempts, refunds }: SimilarRecords): string[] {
+  return [
+    ...section(
+      "Payments",
+      payments.map((payment) => ({ ...paymentRow(payment), attempt: payment.attempt })),
+    ),
+    ...section(
+      "Attempts",
+      attempts.map((attempt) => ({ ...attemptRow(attempt), phone: attempt.phone })),
+    ),
+    ...section(
+      "Refunds",
+      refunds.map((refund) => ({ receipt: refund.transactionId, ...refundRow(refund) })),
+    ),
+  ];
 }

@@ -23,6 +23,7 @@ export const commonSchema = z.object({
   claims: z
     .union([z.enum(["all", "attempts"]), z.strictObject({ prefix: z.string().min(1) })], { error: CLAIMS })
     .default("all"),
+  walkIns: z.enum(["case", "sales"], { error: "must be case or sales" }).default("case"),
   callsPerMinute: wholeNumber(1, 1_000_000).optional(),
   statements: z.array(statementLayoutSchema).default([]),
 });
@@ -50,7 +51,8 @@ export async function accountFrom(
     : providerNamed(given.provider, `accounts.${name}.provider`);
   const shape: Record<string, z.ZodType> = provider.settings instanceof z.ZodObject ? provider.settings.shape : {};
   const known = [...Object.keys(shape), ...Object.keys(commonSchema.shape)];
-  const common = settingsFrom(commonSchema, given, path, known);
+  // Where a walk-in's money goes has no bearing on how a callback is judged, so it is no part of the fingerprint.
+  const { walkIns, ...common } = settingsFrom(commonSchema, given, path, known);
   const own = Object.fromEntries(
     Object.entries(given).filter(([key]) => key !== "provider" && !Object.hasOwn(commonSchema.shape, key)),
   );
@@ -66,6 +68,7 @@ export async function accountFrom(
     settings,
     timezone,
     claims: common.claims,
+    walkIns,
     baseUrl: api?.configured(settings) ? (common.baseUrl ?? api.baseUrl(settings, mode)) : null,
     // A sandbox's stricter limit is that host's, and no reason to slow down a simulator.
     callsPerMinute:

@@ -12,6 +12,8 @@ export interface AccountSettings {
   settings: unknown;
   timezone: string;
   claims: Claims;
+  /** What money with no reference becomes: an `unmatched` case, or sales. */
+  walkIns: "case" | "sales";
   /** Null if the provider's API cannot be called with these settings. */
   baseUrl: string | null;
   callsPerMinute: number;
@@ -48,13 +50,6 @@ export function callbackPath(
 
 export function routesOf(provider: Provider): readonly string[] {
   return provider.routes ?? ["collection"];
-}
-
-/** An id that a person typed, in the provider's own letter case. In another it would be a second key for the same money. */
-export function asProviderSpells({ statements = [] }: Provider, typed: string): string {
-  const idCase = statements.find((layout) => layout.idCase)?.idCase;
-  if (idCase === undefined) return typed;
-  return idCase === "upper" ? typed.toUpperCase() : typed.toLowerCase();
 }
 
 /** A provider's reason reaches events and replies, and may quote what we sent it. */

@@ -52,8 +52,26 @@ export interface Provider<
   merchantNumbers?(settings: Settings): string[];
   /** The currency of a statement file that names none, if the settings tell. */
   currency?(settings: Settings): string | undefined;
+  /** The currencies that the account takes, if they are known. A payment is booked by hand in no other. */
+  currencies?(settings: Settings): readonly string[] | undefined;
+  /**
+   * Every kind of id that the provider gives a payment, a request or a refund. An id that a person types must be one of
+   * them, or an attempt's code. Leave this out if any kind has no known shape.
+   */
+  idFormats?: readonly IdFormat[];
   /** Registers the callback URLs through the provider's API. Gives one line for a person about each registration. */
   register?(account: Connection<Settings>, options: { phone?: string }): Promise<string[]>;
+}
+
+export interface IdFormat {
+  /** For a person whose id was refused, such as "a receipt of 10 letters and digits". */
+  description: string;
+  /** Tested after the two changes below. */
+  pattern: RegExp;
+  /** Ids of this kind are all in one case, so a typed one is put in it. */
+  letterCase?: "upper" | "lower";
+  /** Ids of this kind have no punctuation, so any that was typed is dropped. */
+  alphanumeric?: boolean;
 }
 
 /** The settings are a plain object schema, since that is where the engine finds the secrets that it must hide. */

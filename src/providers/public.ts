@@ -9,6 +9,7 @@ export {
   type AttemptTerms,
   type Callback,
   type Connection,
+  type IdFormat,
   type Listing,
   type Lookup,
   type Provider,

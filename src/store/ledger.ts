@@ -50,13 +50,13 @@ export function numbered(row: PostingRow): NumberedPosting {
 /** Oldest first. Paging never skips a posting that commits late. */
 export async function listPostings(
   store: Store,
-  paymentId: string | undefined,
+  paymentIds: string[] | undefined,
   { after = 0, limit }: Slice<number>,
 ): Promise<NumberedPosting[]> {
   const horizon = await store.horizon("postings");
   // A payment has a few postings, and `+ 0` keeps the planner from walking the whole ledger for them.
-  const sequence = sql<number>`sequence ${sql.raw(paymentId ? "+ 0" : "")}`;
+  const sequence = sql<number>`sequence ${sql.raw(paymentIds ? "+ 0" : "")}`;
   const all = postingsQuery(store).where(sequence, ">", after).where(sequence, "<=", horizon);
-  const wanted = paymentId ? all.where("paymentId", "=", paymentId) : all;
+  const wanted = paymentIds ? all.where(store.among("paymentId", paymentIds)) : all;
   return (await wanted.orderBy(sequence).limit(limit).execute()).map(numbered);
 }

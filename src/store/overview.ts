@@ -1,5 +1,6 @@
 import { sql } from "kysely";
 import { CASE_KINDS, type CaseKind } from "../domain/records.ts";
+import { sifting } from "./pages.ts";
 import { tailOf, takingsOf, talliesOf } from "./rollups.ts";
 import type { Store } from "./store.ts";
 
@@ -69,9 +70,11 @@ export interface Activity {
 }
 
 export async function lastActivity(store: Store): Promise<Activity[]> {
+  const isCounted = sifting(sql`state not in ('paired', 'merged', 'voided')`);
   const { rows } = await sql<Activity>`
     select name, case when tail.at > coalesce(last_callback_at, 0) then tail.at else last_callback_at end as last_callback_at,
-      (select max(paid_at) from ${store.table("payments")} where account = stored.name) as last_payment_at
+      (select paid_at from ${store.table("payments")} where account = stored.name and ${isCounted}
+        order by paid_at desc limit 1) as last_payment_at
     from ${store.table("accounts")} as stored left join (
       select account || '' as account, max(received_at) as at from ${await tailOf(store, "notices")}
       where source = 'callback' group by 1

@@ -1,10 +1,12 @@
 // Finds payments and orders by what a person remembers of them. Every read here follows an index and has a limit.
 import { sql, type Expression, type SqlBool } from "kysely";
+import { entryKey, refundEntryKey, splitKey } from "../domain/keys.ts";
 import type { Money } from "../domain/money.ts";
 import type { Attempt, Order, Payment } from "../domain/records.ts";
 import { normalise } from "../domain/text.ts";
 import { decode } from "./columns.ts";
 import { expressionOf, having, latestBy, newestFirst, sifting, walking } from "./pages.ts";
+import { isListed, paymentsById, withPairedFees, type PaymentFilter } from "./payments.ts";
 import type { Store } from "./store.ts";
 
 /** `phone_masked`: the provider hid some digits, and the rest agree. */
@@ -25,8 +27,10 @@ export interface Terms {
 
 /** What the terms lead to in the books. */
 export interface Leads extends Terms {
-  /** The payments that have this id, or whose refund or attempt has. */
+  /** The payments that have this id, or whose paired receipt, refund or attempt has. */
   paymentIds: string[];
+  /** The payments of `attemptsByPhone`. */
+  promptedPaymentIds: string[];
   orders: Order[];
   attemptsById: Attempt[];
   attemptsByPhone: Attempt[];
@@ -35,11 +39,13 @@ export interface Leads extends Terms {
 export async function leadsFor(store: Store, terms: Terms): Promise<Leads> {
   const { text } = terms;
   const ids = [...new Set([text, text.toUpperCase(), normalise(text)])];
+  const entryKeys = [entryKey(text), refundEntryKey(text)].map((key) => splitKey(key)[1]);
   const accounts = sql`(select name from ${store.table("accounts")})`;
   const owners = sql<{ id: string }>`
     select coalesce((select payment_id from ${store.table("refunds")} where id = owner_id), owner_id) as id
     from ${store.table("keys")}
-    where account in ${accounts} and kind in ('transaction', 'request', 'refund') and value in (${sql.join(ids)})`;
+    where account in ${accounts} and kind in ('transaction', 'request', 'refund', 'entry')
+      and value in (${sql.join([...ids, ...entryKeys])})`;
   const attempts = store.read.selectFrom("attempts").selectAll().where(sql<boolean>`id in (${sql.join(ids)}) or id in (
     select id from ${store.table("attempts")} where account in ${accounts} and provider_ref = ${text})`);
   const [{ rows: keyed }, found, orders, attemptsByPhone, phones, maskedPhones] = await Promise.all([
@@ -51,8 +57,16 @@ export async function leadsFor(store: Store, terms: Terms): Promise<Leads> {
     storedPhones(store, "payments", terms.maskedPhones),
   ]);
   const attemptsById = found.map((row) => decode("attempts", row));
-  const paymentIds = [text, ...keyed.map(({ id }) => id), ...paidBy(attemptsById)];
-  return { ...terms, phones, maskedPhones, paymentIds, orders, attemptsById, attemptsByPhone };
+  const [paymentIds, promptedPaymentIds] = await Promise.all([
+    listedIdsOf(store, [text, ...keyed.map(({ id }) => id), ...paidBy(attemptsById)]),
+    listedIdsOf(store, paidBy(attemptsByPhone)),
+  ]);
+  return { ...terms, phones, maskedPhones, paymentIds, promptedPaymentIds, orders, attemptsById, attemptsByPhone };
+}
+
+/** The payments that these rows are listed as. */
+async function listedIdsOf(store: Store, ids: string[]): Promise<string[]> {
+  return (await paymentsById(store, ids)).map(({ id, state, pairedWith }) => (state === "paired" && pairedWith) || id);
 }
 
 function paidBy(attempts: Attempt[]): string[] {
@@ -112,7 +126,7 @@ function routesOf(leads: Leads): Record<Match, Route[]> {
     ],
     phone: [
       { key: "payerPhone", values: leads.phones },
-      { key: "id", values: paidBy(leads.attemptsByPhone) },
+      { key: "id", values: leads.promptedPaymentIds },
     ],
     phone_masked: [{ key: "payerPhone", values: leads.maskedPhones }],
     amount: amounts.map(({ minor, currency }) => ({
@@ -134,7 +148,7 @@ export function cursorOf({ matched, id }: FoundPayment): string {
 export async function findPayments(
   store: Store,
   leads: Leads,
-  filter: Record<"account" | "state" | "orderId", string | undefined> | null,
+  { orderId, ...filter }: Omit<PaymentFilter, "orderIds"> & { orderId?: string | undefined },
   { after, limit }: { after?: string | undefined; limit: number },
 ): Promise<FoundPayment[]> {
   const routes = routesOf(leads);
@@ -150,7 +164,8 @@ export async function findPayments(
     .selectFrom("payments")
     .selectAll()
     .select(sql<string>`'' || ${sql.join(MATCHES.map(fits), sql` || `)}`.as("fits"))
-    .where(having(filter ?? {}));
+    .where(isListed(filter))
+    .where(having({ orderId }));
 
   const [resumed = MATCHES[0], lastId] = after?.split(".") ?? [];
   const start = MATCHES.indexOf(resumed as Match);
@@ -181,7 +196,7 @@ export async function findPayments(
     const newest = [...rows.values()].sort((a, b) => (byId ? 0 : b.seenAt - a.seenAt) || (a.id < b.id ? 1 : -1));
     found.push(...newest.slice(0, slice.limit));
   }
-  return found;
+  return withPairedFees(store, found);
 }
 
 export async function ordersBeginning(store: Store, normalised: string, limit: number): Promise<Order[]> {
@@ -233,6 +248,7 @@ export async function ordersWanting(store: Store, amounts: Money[], limit: numbe
 
 /** The orders that this payer's latest payments are on. */
 export async function ordersPaidFrom(store: Store, payerPhone: string, limit: number): Promise<string[]> {
-  const theirs = walking(store, store.read.selectFrom("payments").select("orderId"), "payerPhone", payerPhone);
+  const listed = store.read.selectFrom("payments").select("orderId").where(isListed());
+  const theirs = walking(store, listed, "payerPhone", payerPhone);
   return (await theirs.orderBy("seenAt", "desc").limit(limit).execute()).flatMap(({ orderId }) => orderId ?? []);
 }

@@ -133,6 +133,15 @@ export const ENDPOINTS: Endpoint[] = [
     call: ({ payments }, { parameter, input }) => payments.unassign(parameter("id"), input),
   },
   {
+    route: "POST /v1/payments/{id}/void",
+    name: "payments.void",
+    summary: "Take a provisional payment out of the books",
+    roles: ROLES.operators,
+    input: noteOnly,
+    output: shapes.payment,
+    call: ({ payments }, { parameter, input }) => payments.void(parameter("id"), input),
+  },
+  {
     route: "POST /v1/payments/{id}/refunds",
     name: "refunds.create",
     summary: "Record a refund",

@@ -53,6 +53,7 @@ export const overview = z.object({
   days: z
     .object({ day, account: text, currency: text, payments: z.int(), received: amount, refunded: amount, fees: amount })
     .array(),
+  provisional: z.object({ account: text, currency: text, amount }).array(),
   counts,
   accounts: z
     .object({

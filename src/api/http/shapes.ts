@@ -1,7 +1,22 @@
 // The answers' shapes, for the OpenAPI document. The compiler holds each to the type that the code gives.
 import { z } from "zod";
-import { CASE_KINDS, EVENT_TYPES, ORDER_STATUSES, OUTCOMES, type JsonObject } from "../../domain/records.ts";
-import type { AttemptView, CaseView, PaymentView, RefundView } from "../../domain/views.ts";
+import type { SimilarRecords } from "../../domain/errors.ts";
+import {
+  CASE_KINDS,
+  EVENT_TYPES,
+  ORDER_STATUSES,
+  OUTCOMES,
+  POSTING_KINDS,
+  type JsonObject,
+} from "../../domain/records.ts";
+import {
+  RECEIPT_STATES,
+  type AttemptView,
+  type CaseView,
+  type PaymentView,
+  type RefundView,
+} from "../../domain/views.ts";
+import { LISTED_STATES } from "../../store/payments.ts";
 import { JOB_STATES } from "../../store/tables.ts";
 import type { JobView } from "../operations/jobs.ts";
 import type { BalanceView, PostingView } from "../operations/ledger.ts";
@@ -15,6 +30,7 @@ export const amount = text.regex(/^-?\d+(\.\d+)?$/);
 export const time = text.meta({ format: "date-time" });
 const object = z.record(text, z.unknown()) as z.ZodType<JsonObject>;
 const source = z.enum(["callback", "lookup", "listing", "statement", "operator"]);
+const receipt = z.enum(RECEIPT_STATES);
 
 export function page(item: z.ZodType): z.ZodType {
   return z.object({ data: z.array(item), next: maybe, hasMore: z.boolean() });
@@ -35,7 +51,9 @@ export const payment = z.object({
   paidAt: time,
   order: maybe,
   attempt: maybe,
-  state: z.enum(["applied", "unmatched", "other"]),
+  state: z.enum([...LISTED_STATES, "paired"]),
+  receipt,
+  pairedWith: maybe,
   late: z.boolean(),
   source,
 }) satisfies z.ZodType<PaymentView>;
@@ -47,6 +65,7 @@ export const refund = z.object({
   amount,
   currency: text,
   source,
+  receipt,
   refundedAt: time,
   undoneAt: time.nullable(),
 }) satisfies z.ZodType<RefundView>;
@@ -96,7 +115,7 @@ export const balance = z.object({
 
 export const posting = z.object({
   id: text,
-  kind: z.enum(["payment", "fee", "refund", "refund_undone", "assignment", "unassignment", "amendment"]),
+  kind: z.enum(POSTING_KINDS),
   debit: text,
   credit: text,
   amount,
@@ -176,6 +195,12 @@ export const rejection = z.object({
 
 export const count = z.object({ count: z.int() });
 
+const similarRecords = z.object({
+  payments: z.array(payment),
+  attempts: z.array(attempt),
+  refunds: z.array(refund),
+}) satisfies z.ZodType<SimilarRecords>;
+
 export const problem = z.object({
   type: text,
   title: text,
@@ -184,4 +209,5 @@ export const problem = z.object({
   detail: text,
   remedy: text.optional(),
   field: text.optional(),
+  records: similarRecords.optional().meta({ description: "With may_be_booked: what the entry may repeat." }),
 });

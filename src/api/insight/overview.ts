@@ -7,6 +7,7 @@ import { DAY, HOUR, isoTime, optionalIsoTime } from "../../domain/time.ts";
 import { storedAccounts, type StoredAccount } from "../../store/accounts.ts";
 import { listCases } from "../../store/cases.ts";
 import { deadLetterCounts } from "../../store/dead-letters.ts";
+import { balances } from "../../store/ledger.ts";
 import {
   lastActivity,
   openCaseCounts,
@@ -36,12 +37,13 @@ export async function overviewOf(app: App, dayCount: number): Promise<OverviewVi
   const now = clock.now();
   // Before the counts are read, since this stores those that are still in memory.
   const rejections = await latestRejections(app);
-  const [shares, activity, refusals, cases, deadLetters] = await Promise.all([
+  const [shares, activity, refusals, cases, deadLetters, ledger] = await Promise.all([
     sharesOf(app, now, dayCount),
     lastActivity(store),
     listCases(store, { state: "open", kind: "credentials_refused" }, { limit: MAX_REFUSALS }),
     openCaseCounts(store),
     deadLetterCounts(store),
+    balances(store),
   ]);
 
   const accounts = shares.map(({ stored, timezone, first, last, takings, tallies }): AccountHealth => {
@@ -71,6 +73,11 @@ export async function overviewOf(app: App, dayCount: number): Promise<OverviewVi
     mode,
     now: isoTime(now),
     days: days.sort((a, b) => (placeOf(a) < placeOf(b) ? -1 : 1)),
+    provisional: shares.flatMap(({ stored }) =>
+      ledger
+        .filter(({ ledgerAccount, minor }) => ledgerAccount === `clearing:${stored.origin}` && minor !== 0n)
+        .map(({ currency, minor }) => ({ account: stored.name, currency, amount: formatAmount(minor, currency) })),
+    ),
     counts: countsOf(
       shares.flatMap(({ takings }) => takings),
       shares.flatMap(({ tallies }) => tallies),

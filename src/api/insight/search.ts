@@ -34,7 +34,7 @@ export async function search(app: App, text: string, limit: number): Promise<Sea
   const leads = await leadsOf(app, text);
   const normalised = normalise(text);
   const [payments, beginning, wanting] = await Promise.all([
-    findPayments(store, leads, null, { limit: limit + 1 }),
+    findPayments(store, leads, {}, { limit: limit + 1 }),
     normalised.length >= SHORTEST_PREFIX ? ordersBeginning(store, normalised, limit + 1) : [],
     ordersWanting(store, leads.amounts, limit + 1),
   ]);

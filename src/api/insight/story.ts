@@ -7,7 +7,7 @@ import { listActs } from "../../store/acts.ts";
 import { listDeliveries } from "../../store/deliveries.ts";
 import { listNotices } from "../../store/notices.ts";
 import { attemptById, attemptsOf } from "../../store/orders.ts";
-import { listPayments, refundsOf } from "../../store/payments.ts";
+import { listPayments, partsOf, paymentsById, refundsOf, withPairedFees } from "../../store/payments.ts";
 import { casesOf, eventsOf, postingsOf } from "../../store/story.ts";
 import { actView } from "../operations/acts.ts";
 import { jobView } from "../operations/jobs.ts";
@@ -48,7 +48,7 @@ export async function orderStory(app: App, order: Order, limit: number): Promise
       .filter(({ type }) => type === "payment.unapplied")
       .map(({ data }) => (JSON.parse(data) as EventData["payment.unapplied"]).payment.id),
   ].filter((id) => !held.some((payment) => payment.id === id));
-  const strays = await listPayments(store, { ids: strayIds }, { limit: strayIds.length });
+  const strays = await withPairedFees(store, await paymentsById(store, strayIds));
 
   const entries: StoryEntry[] = [
     { at: isoTime(order.createdAt), type: "created" },
@@ -64,9 +64,10 @@ export async function orderStory(app: App, order: Order, limit: number): Promise
 }
 
 export async function paymentStory(app: App, payment: Payment, limit: number): Promise<PaymentStory> {
-  const attempt = payment.attemptId === null ? undefined : await attemptById(app.engine.store, payment.attemptId);
+  const view = paymentView(payment);
+  const attempt = view.attempt === null ? undefined : await attemptById(app.engine.store, view.attempt);
   const entries = await entriesOf(app, { attempts: attempt ? [attempt] : [], payments: [payment] }, limit + 1);
-  return { payment: paymentView(payment), ...told(entries, limit) };
+  return { payment: view, ...told(entries, limit) };
 }
 
 interface Subjects {
@@ -78,20 +79,28 @@ interface Subjects {
 
 async function entriesOf(app: App, { attempts, payments, order }: Subjects, limit: number): Promise<StoryEntry[]> {
   const { store } = app.engine;
-  const paymentIds = payments.map(({ id }) => id);
+  const rows = [...payments, ...(await partsOf(store, payments))];
+  const paymentIds = rows.map(({ id }) => id);
+  // What happened to a merged row is told, but the row itself would read as a second payment.
+  const unmerged = rows.filter(({ state }) => state !== "merged");
   const [refunds, postings, cases, nameOf] = await Promise.all([
-    refundsOf(store, paymentIds),
+    refundsOf(
+      store,
+      unmerged.map(({ id }) => id),
+    ),
     postingsOf(store, paymentIds, order?.id),
     casesOf(store, paymentIds, order?.reference, limit),
     ledgerNames(app),
   ]);
   // A notice is found under the order that its payment was on at the time.
-  const orderIds = order ? [order.id] : [...new Set(postings.flatMap(({ orderId }) => orderId ?? []))];
-  const paymentId = order ? undefined : paymentIds[0];
+  const orderIds = [...new Set(postings.flatMap(({ orderId }) => orderId ?? []))];
+  const noticeFilters = order
+    ? [{ orderId: order.id }]
+    : orderIds.flatMap((orderId) => paymentIds.map((paymentId) => ({ orderId, paymentId })));
   const [notices, acts] = await Promise.all([
     Promise.all([
       listNotices(store, { strayPaymentIds: paymentIds }, { limit }),
-      ...orderIds.map((orderId) => listNotices(store, { orderId, paymentId }, { limit })),
+      ...noticeFilters.map((filter) => listNotices(store, filter, { limit })),
     ]),
     Promise.all([
       listActs(store, { targets: [...paymentIds, ...cases.map(({ id }) => id)] }, { limit }),
@@ -110,7 +119,7 @@ async function entriesOf(app: App, { attempts, payments, order }: Subjects, limi
     entries.push({ at: isoTime(notice.receivedAt), type: notice.source, notice: noticeView(notice) });
   for (const act of oldestFirst(acts.flat(), ({ sequence }) => sequence))
     entries.push({ at: isoTime(act.actedAt), type: "act", act: actView(act) });
-  for (const payment of oldestFirst(payments, ({ id }) => id))
+  for (const payment of oldestFirst(unmerged, ({ id }) => id))
     entries.push({ at: isoTime(payment.createdAt), type: "payment", payment: paymentView(payment) });
   for (const stored of refunds) {
     const refund = refundView(stored);

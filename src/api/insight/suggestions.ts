@@ -1,7 +1,6 @@
 // The orders that an unmatched payment may have been meant for. A person chooses; nothing here moves money.
+import { couldBePayer } from "../../domain/payer.ts";
 import type { Attempt, Order, Payment } from "../../domain/records.ts";
-import { couldBePayer } from "../../domain/rules/halves.ts";
-import { moneyOf } from "../../domain/rules/placing.ts";
 import { normalise } from "../../domain/text.ts";
 import { HOUR } from "../../domain/time.ts";
 import { orderSummary } from "../../domain/views.ts";
@@ -16,6 +15,7 @@ import {
   ordersWanting,
 } from "../../store/search.ts";
 import type { Store } from "../../store/store.ts";
+import { casesOf } from "../../store/story.ts";
 import { spellingsOf } from "./phones.ts";
 import { REASONS, type Reason, type Suggestion } from "./views.ts";
 
@@ -36,11 +36,17 @@ const WEIGHTS: Record<Reason, number> = {
 const TELLING_PHONE = /^([\da-f]{64}|\d{9,}|\d+\*+\d{2,})$/i;
 
 export async function suggestOrders(store: Store, payment: Payment): Promise<Suggestion[]> {
-  if (payment.orderId !== null) return [];
+  const inDoubt = await ordersInDoubt(store, payment);
+  if (inDoubt.length === 0 && (payment.orderId !== null || payment.state === "voided")) return [];
   const { payerPhone, paidAt } = payment;
   const typed = normalise(payment.reference ?? "");
   const wanting = (until: number): Promise<Order[]> =>
-    ordersWanting(store, [moneyOf(payment)], MAX_CANDIDATES, idsFrom("ord", until));
+    ordersWanting(
+      store,
+      [{ minor: payment.amountMinor, currency: payment.currency }],
+      MAX_CANDIDATES,
+      idsFrom("ord", until),
+    );
   const [named, beginning, before, around, prompted, paidBefore] = await Promise.all([
     ordersNamed(store, [typed, ...slipsOf(typed)]),
     typed.length >= SHORTEST ? ordersBeginning(store, typed, MAX_CANDIDATES) : [],
@@ -52,12 +58,13 @@ export async function suggestOrders(store: Store, payment: Payment): Promise<Sug
   const theirs = new Set([...prompted.map(({ orderId }) => orderId), ...paidBefore]);
   const similar = new Set([...named, ...beginning].map(({ id }) => id));
   const found = [...named, ...beginning, ...before, ...around, ...(await ordersById(store, [...theirs]))];
-  const candidates = [...new Map(found.map((order) => [order.id, order])).values()].filter(
+  const unpaid = [...new Map(found.map((order) => [order.id, order])).values()].filter(
     ({ status, currency, normalised }) =>
       currency === payment.currency &&
       status !== "cancelled" &&
       (normalised === typed || (status !== "paid" && status !== "refunded")),
   );
+  const candidates = inDoubt.length > 0 ? inDoubt : unpaid;
   const withAmounts = candidates.filter(({ amountMinor }) => amountMinor !== null).map(({ id }) => id);
   const attempts = await attemptsOf(store, withAmounts, withAmounts.length * 10);
 
@@ -77,8 +84,18 @@ export async function suggestOrders(store: Store, payment: Payment): Promise<Sug
   });
   return ranked
     .sort((a, b) => b.weight - a.weight || a.distance - b.distance)
-    .slice(0, MAX_SUGGESTED)
+    .slice(0, inDoubt.length || MAX_SUGGESTED)
     .map(({ order, reasons }) => ({ order: orderSummary(order), reasons }));
+}
+
+/** The orders that an open `ambiguous` case about the payment names. They are paid already, provisionally. */
+async function ordersInDoubt(store: Store, { id }: Payment): Promise<Order[]> {
+  const references = (await casesOf(store, [id], undefined, MAX_CANDIDATES))
+    .filter(({ kind, state }) => kind === "ambiguous" && state === "open")
+    .flatMap(({ facts }) => (facts?.orders ?? []) as string[]);
+  return (await ordersNamed(store, references.map(normalise))).filter(({ reference }) =>
+    references.includes(reference),
+  );
 }
 
 /** What was meant, if one character was added, left out, changed or swapped, or words were put around it. */

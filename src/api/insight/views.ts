@@ -15,7 +15,7 @@ import type { JobView } from "../operations/jobs.ts";
 import type { PostingView } from "../operations/ledger.ts";
 import type { NoticeView, RejectionView } from "../operations/notices.ts";
 
-/** What was booked on one day, in the account's time zone. */
+/** What the provider reported on one day, in the account's time zone. */
 export interface DayView {
   /** Such as `2026-03-31`. */
   day: string;
@@ -26,6 +26,13 @@ export interface DayView {
   /** Less the refunds that were undone, so it can be negative. */
   refunded: string;
   fees: string;
+}
+
+/** Provisional payments that no receipt accounts for yet, less provisional refunds. It can be negative. */
+export interface ProvisionalView {
+  account: string;
+  currency: string;
+  amount: string;
 }
 
 export interface Counts {
@@ -68,6 +75,8 @@ export interface OverviewView {
   now: string;
   /** Oldest first. A day on which nothing was booked is left out. */
   days: DayView[];
+  /** Now, whatever the period. None of it is in `days`. A sum of zero is left out. */
+  provisional: ProvisionalView[];
   /** Over the period, for all accounts. */
   counts: Counts;
   accounts: AccountHealth[];

@@ -6,7 +6,7 @@ import { paymentNotFound } from "../../domain/rules/operator.ts";
 import { orderNotFound } from "../../domain/rules/order-money.ts";
 import { storedSubscribers } from "../../store/subscribers.ts";
 import { orderByReference } from "../../store/orders.ts";
-import { paymentById } from "../../store/payments.ts";
+import { paymentsById, withPairedFees } from "../../store/payments.ts";
 import { idIn, referenceIn } from "./input.ts";
 
 export async function requireOrder({ engine }: App, reference: string): Promise<Order> {
@@ -16,7 +16,7 @@ export async function requireOrder({ engine }: App, reference: string): Promise<
 }
 
 export async function requirePayment({ engine }: App, id: string): Promise<Payment> {
-  const payment = await paymentById(engine.store, idIn(id));
+  const [payment] = await withPairedFees(engine.store, await paymentsById(engine.store, [idIn(id)]));
   if (payment) return payment;
   throw paymentNotFound();
 }

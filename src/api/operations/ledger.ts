@@ -5,6 +5,7 @@ import type { Posting } from "../../domain/records.ts";
 import { isoTime } from "../../domain/time.ts";
 import { storedAccounts } from "../../store/accounts.ts";
 import { balances, listPostings, type NumberedPosting } from "../../store/ledger.ts";
+import { partsOf, paymentsById } from "../../store/payments.ts";
 import { verifyBooks, type Violation } from "../../store/verify.ts";
 import { identifier, numberedPaging, onePage, pageOf, parse, type Caller, type Page } from "./input.ts";
 
@@ -52,9 +53,11 @@ export function ledger({ app }: Caller): Ledger {
     async postings(given = {}) {
       const { payment, ...slice } = parse(postingsInput, given);
       const nameOf = await ledgerNames(app);
+      const named = payment === undefined ? undefined : await paymentsById(store, [payment]);
+      const paymentIds = named && [...named, ...(await partsOf(store, named))].map(({ id }) => id);
       return pageOf(
         slice,
-        (rows) => listPostings(store, payment, rows),
+        (rows) => listPostings(store, paymentIds, rows),
         ({ sequence }) => sequence,
         (posting) => postingView(posting, nameOf),
       );
@@ -65,8 +68,10 @@ export function ledger({ app }: Caller): Ledger {
 
 /** Postings never change, so a renamed account's are shown under its new name only here. */
 export async function ledgerNames({ engine }: App): Promise<(stored: string) => string> {
-  const names = new Map(
-    (await storedAccounts(engine.store.read)).map(({ origin, name }) => [`provider:${origin}`, `provider:${name}`]),
+  const names = new Map<string, string>(
+    (await storedAccounts(engine.store.read)).flatMap(({ origin, name }) =>
+      ["provider", "clearing"].map((kind) => [`${kind}:${origin}`, `${kind}:${name}`] as const),
+    ),
   );
   return (stored) => names.get(stored) ?? stored;
 }

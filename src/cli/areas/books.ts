@@ -51,14 +51,15 @@ function addPayments(root: Command): void {
   const add = group(
     root,
     "payments",
-    "find, book, assign and refund payments",
+    "find, book, assign, void and refund payments",
     () => import("../commands/payments.ts"),
   );
   const filtered = (list: Command): Command =>
     paged(list)
       .option("--account <name>", "only this account's")
       .option("--order <reference>", "only this order's")
-      .option("--state <state>", "applied, unmatched or other");
+      .option("--state <state>", "applied, unmatched, other, walk_in or voided")
+      .option("--receipt <receipt>", "confirmed, inferred, or none for what is still provisional");
   filtered(add("list", "list payments, newest first", "payments --state unmatched"));
   filtered(
     add("search <text>", "find payments by receipt, reference, phone number or amount", "payments search TAB1CD2EF3"),
@@ -72,10 +73,15 @@ function addPayments(root: Command): void {
     ),
   )
     .option("--order <reference>", "the order that it pays")
-    .option("--paid-at <time>", TIME);
+    .option("--paid-at <time>", TIME)
+    .option("--attempt <id>", "it is the payment of this attempt")
+    .option("--another", "it is a further payment, and none of those that the order has");
   recorded(add("assign <payment> <order>", "give unmatched money to an order", "payments assign TAB1CD2EF3 1042"));
   recorded(
     add("unassign <payment>", "take a payment off its order", 'payments unassign TAB1CD2EF3 --note "Wrong order"'),
+  );
+  recorded(
+    add("void <payment>", "take a provisional payment out of the books", 'payments void TAB1CD2EF3 --note "Mistyped"'),
   );
   recorded(
     add(
@@ -86,6 +92,7 @@ function addPayments(root: Command): void {
   )
     .option("--amount <amount>", "a part (default: all that is left)")
     .option("--transaction-id <id>", "the provider's id of the refund")
+    .option("--another", "it is a further refund, and none of those that the payment has")
     .option("--key <key>", "a repeat with the same key records nothing; give a new one for a further refund");
 }
 

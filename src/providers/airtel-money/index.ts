@@ -17,6 +17,7 @@ export const airtelMoney = defineProvider({
     [clientId, msisdn].flatMap((name) => (name ? [fingerprint(`${country}:${currency}:${name}`)] : [])),
   timezone: ({ country }) => countryNamed(country)?.timezone ?? "UTC",
   currency: ({ currency }) => currency,
+  currencies: ({ currency }) => (currency ? [currency] : undefined),
   merchantNumbers: walletNumbers,
   routes: ["collection"],
   authenticate,

@@ -27,6 +27,7 @@ export const flutterwave = defineProvider({
   settings,
   // The merchant chooses the hash, and may choose one for two businesses. The key is Flutterwave's.
   identities: ({ secretKey, secretHash }) => (secretKey ?? secretHash).map(fingerprint),
+  currencies: ({ currency }) => currency,
   authenticate,
   // A card's token can charge it again.
   cutFields: ["token", "embedtoken", "customertoken"],

@@ -7,7 +7,7 @@ import { readCallback, ROUTES } from "./read.ts";
 import { refuseUrl, register } from "./register.ts";
 import { merchantNumbers, settings } from "./settings.ts";
 import { mpesaStatements } from "./statement.ts";
-import { timeOfPush } from "./units.ts";
+import { CURRENCY, timeOfPush } from "./units.ts";
 
 const contentType = "application/json";
 const RECEIVED = { contentType, body: JSON.stringify({ ResultCode: 0, ResultDesc: "Success" }) };
@@ -20,6 +20,16 @@ export const mpesa = defineProvider({
   identities: merchantNumbers,
   merchantNumbers,
   timezone: () => "Africa/Nairobi",
+  currencies: () => [CURRENCY],
+  idFormats: [
+    {
+      description: "a receipt of 10 letters and digits",
+      pattern: /^[A-Z\d]{10}$/,
+      letterCase: "upper",
+      alphanumeric: true,
+    },
+    { description: "a CheckoutRequestID, which begins with ws_CO_", pattern: /^ws_CO_\w+$/i },
+  ],
   allowIps: [
     ...[69, 74, 127, 128, 129, 132, 136, 138].map((host) => `196.201.212.${host}`),
     ...[44, 114].map((host) => `196.201.213.${host}`),

@@ -6,7 +6,7 @@ import { basicAuthorization } from "../shared/client.ts";
 import { Refusal } from "../shared/failures.ts";
 import { plainLabel, refuseOtherCurrency, startError } from "../shared/starts.ts";
 import { isOutgoing, moneyOf, readOutcome } from "./read.ts";
-import { marketOf, SANDBOX, type Settings } from "./settings.ts";
+import { currenciesOf, marketOf, SANDBOX, type Settings } from "./settings.ts";
 
 const REQUESTS = "/collection/v1_0/requesttopay";
 const NOTE_LENGTH = 160;
@@ -40,11 +40,9 @@ export const start: Start<Settings> = {
   needs: () => ["phone"],
   country: (settings) => marketOf(settings)?.code ?? null,
   refuse({ money }, settings) {
-    if (settings.targetEnvironment === SANDBOX) return refuseOtherCurrency("MTN's sandbox", money, ["EUR"]);
-    const market = marketOf(settings);
-    if (!market) return null;
-    // Liberian wallets hold dollars too.
-    return refuseOtherCurrency("This MTN market", money, market.code === "LR" ? ["LRD", "USD"] : [market.currency]);
+    const taken = currenciesOf(settings);
+    const where = settings.targetEnvironment === SANDBOX ? "MTN's sandbox" : "This MTN market";
+    return taken ? refuseOtherCurrency(where, money, taken) : null;
   },
   providerRef: (_, uuid) => uuid,
   async send({ id, providerRef, money, phone, orderReference }, account) {

@@ -4,7 +4,7 @@ import { walletNumbers } from "../shared/setting-types.ts";
 import { hint } from "../shared/signatures.ts";
 import { api, lookup, start } from "./api.ts";
 import { readCallback } from "./read.ts";
-import { marketOf, settings } from "./settings.ts";
+import { currenciesOf, marketOf, settings } from "./settings.ts";
 import { mtnMomoStatements } from "./statement.ts";
 
 export const mtnMomo = defineProvider({
@@ -18,6 +18,11 @@ export const mtnMomo = defineProvider({
   ],
   timezone: (account) => marketOf(account)?.timezone ?? "UTC",
   currency: (keys) => marketOf(keys)?.currency,
+  currencies: currenciesOf,
+  idFormats: [
+    { description: "a financial transaction id, which is all digits", pattern: /^\d+$/, alphanumeric: true },
+    { description: "the UUID of the request", pattern: /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i },
+  ],
   merchantNumbers: walletNumbers,
   routes: ["collection"],
   authenticate: () => hint("MTN signs nothing."),

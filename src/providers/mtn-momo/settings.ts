@@ -47,3 +47,12 @@ export type Settings = z.output<typeof settings>;
 export function marketOf({ targetEnvironment = "" }: Settings): Country | null {
   return countryNamed(MARKETS.get(targetEnvironment));
 }
+
+/** Undefined for a market whose name we do not know. */
+export function currenciesOf(keys: Settings): string[] | undefined {
+  if (keys.targetEnvironment === SANDBOX) return ["EUR"];
+  const market = marketOf(keys);
+  if (!market) return undefined;
+  // Liberian wallets hold dollars too.
+  return market.code === "LR" ? ["LRD", "USD"] : [market.currency];
+}

@@ -14,6 +14,7 @@ export const orangeSonatel = defineProvider({
   identities: ({ merchantCode }) => (merchantCode ? [merchantCode] : []),
   timezone: () => "Africa/Dakar",
   currency: () => "XOF",
+  currencies: () => ["XOF"],
   merchantNumbers: walletNumbers,
   routes: ["collection"],
   // Sonatel never resends after a 4xx, and neither its key nor its signature comes with every callback.

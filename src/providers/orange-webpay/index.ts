@@ -18,6 +18,10 @@ export const orangeWebpay = defineProvider({
   identities: ({ merchantKey = [], country = "" }) => merchantKey.map((key) => fingerprint(`${country}:${key}`)),
   timezone: ({ country }) => countryNamed(country)?.timezone ?? "UTC",
   currency: (keys) => (keys.country === SANDBOX.country ? undefined : currencyOf(keys)),
+  currencies(keys) {
+    const currency = currencyOf(keys);
+    return currency === undefined || keys.country === SANDBOX.country ? undefined : [currency];
+  },
   merchantNumbers: walletNumbers,
   routes: ["collection"],
   refuseUrl(url) {

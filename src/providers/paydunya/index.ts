@@ -9,6 +9,7 @@ export const paydunya = defineProvider({
   experimental: true,
   settings,
   currency: ({ currency }) => currency,
+  currencies: ({ currency }) => [currency],
   identities: ({ masterKey }) => masterKey.map(fingerprint),
   timezone: ({ currency }) => (currency === "XAF" ? "Africa/Douala" : "Africa/Dakar"),
   authenticate({ body }, { settings: { masterKey } }) {

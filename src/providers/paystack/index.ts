@@ -5,7 +5,7 @@ import { listing } from "./listing.ts";
 import { lookup } from "./lookup.ts";
 import { readCallback } from "./read.ts";
 import { settings } from "./settings.ts";
-import { start } from "./start.ts";
+import { CURRENCIES, start } from "./start.ts";
 import { paystackStatements } from "./statement.ts";
 
 const HEADER = "x-paystack-signature";
@@ -16,6 +16,7 @@ export const paystack = defineProvider({
   name: "Paystack",
   settings,
   identities: ({ secretKey }) => secretKey.map(fingerprint),
+  currencies: () => [...CURRENCIES.keys()],
   allowIps: ["52.31.139.75", "52.49.173.169", "52.214.14.220"],
   authenticate: (callback, { settings: { secretKey } }) =>
     judgeSignature(

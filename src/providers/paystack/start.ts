@@ -8,7 +8,7 @@ import { SCALE } from "./read.ts";
 import type { Settings } from "./settings.ts";
 
 /** Minimums are in ISO minor units. */
-const CURRENCIES = new Map([
+export const CURRENCIES = new Map([
   ["NGN", { minimum: 5000n, country: "NG" }],
   ["GHS", { minimum: 10n, country: "GH" }],
   ["KES", { minimum: 300n, country: "KE" }],

@@ -9,7 +9,7 @@ import { parseTime } from "../shared/times.ts";
 import { priceOf } from "./read.ts";
 import type { Settings } from "./settings.ts";
 
-const CURRENCIES = ["XOF", "EUR", "USD", "CAD", "GBP", "MAD"];
+export const CURRENCIES = ["XOF", "EUR", "USD", "CAD", "GBP", "MAD"];
 
 export const api: ApiDescription<Settings> = {
   baseUrl: () => "https://paytech.sn",

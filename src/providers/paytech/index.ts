@@ -1,6 +1,6 @@
 import { defineProvider } from "../provider.ts";
 import { fingerprint } from "../shared/readings.ts";
-import { api, lookup, start } from "./api.ts";
+import { api, CURRENCIES, lookup, start } from "./api.ts";
 import { authenticate } from "./authenticate.ts";
 import { readCallback } from "./read.ts";
 import { settings } from "./settings.ts";
@@ -12,6 +12,7 @@ export const paytech = defineProvider({
   // Not the key's own digest, which is half of the password that callbacks carry.
   identities: ({ apiKey }) => apiKey.map((key) => fingerprint(`merchant:${key}`)),
   timezone: () => "Africa/Dakar",
+  currencies: () => CURRENCIES,
   authenticate,
   cutFields: ["api_key_sha256", "api_secret_sha256"],
   read: readCallback,

@@ -27,6 +27,9 @@ export const stripe = defineProvider({
     const signed = { name: HEADER, header: callback.header(HEADER), secrets, bytes: callback.body.bytes };
     return judgeTimestamped(signed, ".", account.now());
   },
+  idFormats: [
+    { description: "an id with its prefix, such as pi_ for a payment or re_ for a refund", pattern: /^[a-z]+_\w+$/i },
+  ],
   cutFields: ["client_secret"],
   read: readCallback,
   api: {

@@ -7,7 +7,7 @@ import { listing } from "./listing.ts";
 import { lookup } from "./lookup.ts";
 import { readCallback } from "./read.ts";
 import { settings, type Settings } from "./settings.ts";
-import { start } from "./start.ts";
+import { CURRENCIES, start } from "./start.ts";
 import { waveStatements } from "./statement.ts";
 
 const HEADER = "wave-signature";
@@ -23,6 +23,7 @@ export const wave = defineProvider({
     "35.189.207.30", "35.195.255.192", "35.205.122.113", "35.205.190.121", "35.233.61.130", "35.240.61.196",
     "35.240.75.65", "35.241.190.127", "35.241.219.1",
   ],
+  currencies: () => CURRENCIES,
   traits: { spellsIdsDifferently: true },
   authenticate,
   read: readCallback,

@@ -5,7 +5,7 @@ import { requiredId } from "../shared/readings.ts";
 import { refuseOtherCurrency } from "../shared/starts.ts";
 import type { Settings } from "./settings.ts";
 
-const CURRENCIES = ["XOF", "GMD", "UGX", "GNF", "XAF", "SLE", "CDF"];
+export const CURRENCIES = ["XOF", "GMD", "UGX", "GNF", "XAF", "SLE", "CDF"];
 
 export const start: Start<Settings> = {
   needs: (_settings, options) => (restrictsPayer(options) ? ["returnUrl", "phone"] : ["returnUrl"]),
