@@ -106,7 +106,7 @@ async function idOf(pay: Operations, name: string): Promise<string> {
   const [only, ...others] = standing.length > 0 ? standing : named;
   if (!only || others.length === 0) return only?.id ?? name;
   throw new PaidOnceError("invalid_request", {
-    detail: "Several payments have this receipt.",
+    detail: "Several accounts have a payment with this receipt.",
     remedy: `Name one by its id: ${[only, ...others].map(({ id, account }) => `${id} (${account})`).join(", ")}.`,
   });
 }
