@@ -1,6 +1,7 @@
 // The shop's own database, with a record of handled events as `once` keeps it.
 import type { PaidOnceEvent } from "../../src/domain/views.ts";
 import type { Judge } from "./judge.ts";
+import { total } from "./truth.ts";
 
 export interface OrderRecord {
   /** Kept from the three money events alone. */
@@ -18,14 +19,6 @@ interface StoredEvent {
   id: string;
   orderId: string | null;
   held: string | null;
-}
-
-interface StoredOrder {
-  id: string;
-  reference: string;
-  status: string;
-  paidMinor: number;
-  refundedMinor: number;
 }
 
 export class Consumer {
@@ -56,45 +49,46 @@ export class Consumer {
     if (type === "order.paid") order.shipments++;
   }
 
-  /** It has acted on each stored event, in each order's own sequence, and so agrees with the books. */
-  check(judge: Judge, events: StoredEvent[], orders: StoredOrder[]): void {
-    const raised = new Map(orders.map(({ id }) => [id, [] as string[]]));
-    for (const { id, orderId } of events) raised.get(orderId ?? "")?.push(id);
-    if (events.length !== this.handled.size || events.some(({ id }) => !this.handled.has(id)))
-      judge.accuse("events", "count", { stored: events.length, handled: this.handled.size });
-    for (const order of orders) {
-      const { balance = 0n, status = null, events: had = [] } = this.orders.get(order.reference) ?? {};
-      const agrees =
-        balance === BigInt(order.paidMinor - order.refundedMinor) &&
-        (status === null ? ["open", "pending"].includes(order.status) : status === order.status) &&
-        had.join() === raised.get(order.id)?.join();
-      if (!agrees)
-        judge.accuse("events", order.reference, { order, balance, status, had, raised: raised.get(order.id) });
+  /** It was told of no money twice. Only a person's act takes money off an order, or makes it ship a second time. */
+  checkNothingTwice(judge: Judge): void {
+    for (const [reference, record] of this.orders) {
+      const { credited, debited, unapplied, shipments } = record;
+      const payments = judge.truth.paymentsOf(reference);
+      const [paid, refunded] = [total(payments, ({ minor }) => minor), total(payments, (real) => real.refunded)];
+      const twice = credited - unapplied > paid || debited - unapplied > refunded;
+      // An order that was refunded in full ships again only for another real payment.
+      const unsteady = unapplied > 0n || shipments > (refunded > 0n ? payments.length : 1);
+      if (twice || (unsteady && !judge.truth.disturbed.has(reference)))
+        judge.accuse("events", reference, { record, payments });
     }
   }
 
-  /** It has acted on no money twice. Where nothing is held, it has also missed none that the books have. */
-  checkAfterRestore(judge: Judge, events: StoredEvent[], orders: StoredOrder[]): void {
-    const waiting = new Set(events.filter(({ held }) => held !== null).map(({ orderId }) => orderId));
-    const atMpesa = judge.truths.filter(({ account }) => account === "till" || account === "paybill");
-    const guessable = new Set(atMpesa.map(({ meantFor }) => meantFor));
-    const moved = new Map(orders.map(({ reference }) => [reference, { paid: 0n, refunded: 0n }]));
-    for (const { meantFor, minor, refunded } of judge.truths) {
-      const sums = moved.get(meantFor ?? "");
-      if (sums) Object.assign(sums, { paid: sums.paid + minor, refunded: sums.refunded + refunded });
+  /** It has acted on each stored event, in each order's own sequence, and so agrees with the books. */
+  checkAgreesWithBooks(judge: Judge, events: StoredEvent[]): void {
+    const raised = new Map(events.map(({ orderId }) => [orderId, [] as string[]]));
+    for (const { id, orderId } of events) raised.get(orderId)?.push(id);
+    if (events.length !== this.handled.size || events.some(({ id }) => !this.handled.has(id)))
+      judge.accuse("events", "count", { stored: events.length, handled: this.handled.size });
+    for (const order of judge.books.orders.values()) {
+      const { balance = 0n, status = null, events: had = [] } = this.orders.get(order.reference) ?? {};
+      const ids = raised.get(order.id) ?? [];
+      const agrees =
+        balance === order.paidMinor - order.refundedMinor &&
+        (status === null ? ["open", "pending"].includes(order.status) : status === order.status) &&
+        had.join() === ids.join();
+      if (!agrees) judge.accuse("events", order.reference, { order, balance, status, had, raised: ids });
     }
-    for (const order of orders) {
-      const { credited = 0n, debited = 0n, unapplied = 0n, shipments = 0 } = this.orders.get(order.reference) ?? {};
-      const { paid, refunded } = moved.get(order.reference)!;
-      // A push that was guessed to be a stranger's receipt also bore that receipt's reversal, or gave way to its own.
-      if (guessable.has(order.reference) && debited > refunded && debited <= credited && credited - unapplied <= paid)
-        continue;
-      const twice = credited > paid || debited > refunded || (shipments > 1 && refunded === 0n);
-      // The shop may know of a real refund that the restored books hold, or have guessed onto a like payment.
-      const gone = Math.max(order.refundedMinor, Number(debited <= refunded ? debited : 0n));
-      const missed = credited - debited < order.paidMinor - gone || (order.status === "paid" && shipments === 0);
-      if (twice || (missed && !waiting.has(order.id)))
-        judge.accuse("events", order.reference, { order, credited, debited, shipments, paid, refunded });
+  }
+
+  /** It also knows of events that a restore forgot, but has missed nothing of an order that has no held event. */
+  checkNothingMissed(judge: Judge, events: StoredEvent[]): void {
+    const held = new Set(events.filter((event) => event.held !== null).map(({ orderId }) => orderId));
+    for (const order of judge.books.orders.values()) {
+      const { credited = 0n, debited = 0n, shipments = 0 } = this.orders.get(order.reference) ?? {};
+      const missed =
+        credited < order.paidMinor || debited < order.refundedMinor || (order.status === "paid" && shipments === 0);
+      if (missed && !held.has(order.id))
+        judge.accuse("events", order.reference, { order, credited, debited, shipments });
     }
   }
 }

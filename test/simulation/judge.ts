@@ -1,173 +1,136 @@
-// Knows what money really moved, and holds the books to it. It uses none of the engine's code.
-import type { Case, Payment } from "../../src/domain/records.ts";
+// Holds the books to what really happened, after every commit. It uses none of the engine's code.
+import type { Notice, StoredEvent } from "../../src/domain/records.ts";
 import type { Changes } from "../../src/store/changes.ts";
+import { counts, namesPayment, ObservedBooks, type OrderRow, type PaymentRow, type Rows } from "./observed-books.ts";
+import { total, Truth, type RealPayment } from "./truth.ts";
 
-export interface Truth {
-  account: string;
-  /** Every spelling of its id. */
-  ids: string[];
-  /** The request that it answered, if no other payment can. */
-  request: string | null;
-  minor: bigint;
-  refunded: bigint;
-  /** The order that the customer meant. Undefined if the judge was not told. */
-  meantFor: string | null | undefined;
-  /** Nothing excuses its being off that order, but a person's act or a doubt about whose it is. */
-  mustMatch: boolean;
-}
-
-export type Booked = Pick<
-  Payment,
-  | "id"
-  | "account"
-  | "transactionId"
-  | "providerRef"
-  | "amountMinor"
-  | "refundedMinor"
-  | "orderReference"
-  | "pinned"
-  | "state"
->;
-export type OpenCase = Pick<Case, "kind" | "account" | "transactionId" | "paymentId" | "facts">;
-
-export const FAULT_KINDS = ["lost", "doubled", "forged", "misplaced", "events", "books"] as const;
+export const FAULT_KINDS = [
+  "lost",
+  "doubled",
+  "forged",
+  "misplaced",
+  "unpaid",
+  "uncleared",
+  "events",
+  "books",
+] as const;
 export type FaultKind = (typeof FAULT_KINDS)[number];
 
 export class Judge {
   /** By what each is about, so that one fault counts once. */
   readonly faults = new Map<string, { kind: FaultKind; detail: string }>();
-  readonly truths: Truth[] = [];
-  readonly #byName = new Map<string, Truth>();
-  readonly #rows = new Map<string, Booked>();
-  readonly #rowOf = new Map<Truth, string>();
-  readonly #truthOf = new Map<string, Truth>();
-  /** For each account: what really came in, less what was posted as having come in. */
-  readonly #unposted = new Map<string, bigint>();
+  readonly truth = new Truth();
+  books = new ObservedBooks(this.truth);
+  /** The M-Pesa pushes that a lookup or an `stk` callback has shown to be paid. */
+  readonly #confirmedPushes = new Set<RealPayment>();
 
   accuse(kind: FaultKind, subject: string, facts: unknown): void {
-    const detail = JSON.stringify(facts, (_key, value) => (typeof value === "bigint" ? String(value) : value));
     const name = `${kind} ${subject}`;
-    if (!this.faults.has(name)) this.faults.set(name, { kind, detail: `${name}: ${detail}` });
+    if (this.faults.has(name)) return;
+    const detail = JSON.stringify(facts, (_key, value) => (typeof value === "bigint" ? String(value) : value));
+    this.faults.set(name, { kind, detail: `${name}: ${detail}` });
   }
 
-  paid(truth: Truth): Truth {
-    this.truths.push(truth);
-    for (const id of truth.ids) this.#byName.set(`${truth.account} id ${id}`, truth);
-    const request = `${truth.account} request ${truth.request}`;
-    if (truth.request !== null && !this.#byName.has(request)) this.#byName.set(request, truth);
-    this.#unposted.set(truth.account, (this.#unposted.get(truth.account) ?? 0n) + truth.minor);
-    return truth;
-  }
-
-  /** A prompt that was paid while it was being started is found to be this order's. */
-  askedFor(order: string, account: string, request: string): void {
-    const truth = this.#byName.get(`${account} request ${request}`);
-    if (truth) truth.meantFor ??= order;
-  }
-
-  /** The books must not be over after any commit. */
   committed({ inserted, updated, appended }: Changes): void {
-    const rows = [inserted, updated].flatMap((tables) => [...(tables.get("payments")?.values() ?? [])]) as Booked[];
-    // A commit is one instant, so each row is judged beside the others' last forms.
-    for (const row of rows) this.#rows.set(row.id, row);
-    for (const row of rows) this.#book(row);
-    for (const { kind, debit, amountMinor } of appended.postings) {
-      if (kind !== "payment") continue;
-      const account = debit.replace("provider:", "");
-      const left = (this.#unposted.get(account) ?? 0n) - amountMinor;
-      this.#unposted.set(account, left);
-      if (left < 0n) this.accuse("doubled", account, "More is posted than came in.");
+    const tables = (["payments", "refunds", "orders", "attempts", "cases"] as const).map((table) => [
+      table,
+      [inserted, updated].flatMap((written) => [...(written.get(table)?.values() ?? [])]),
+    ]);
+    const rows = { ...Object.fromEntries(tables), postings: appended.postings } as Rows;
+    this.#checkPairs(rows.payments, appended.events);
+    this.#check(rows);
+    for (const notice of appended.notices) this.#noteConfirmedPush(notice);
+  }
+
+  /** Forgets the commits that it saw, and judges the stored rows. */
+  reread(rows: Rows, { restored = false } = {}): void {
+    this.books = new ObservedBooks(this.truth);
+    if (restored) this.#confirmedPushes.clear();
+    this.#check(rows);
+  }
+
+  /** The engine has acknowledged a callback that proves the payment. */
+  acknowledged(real: RealPayment): void {
+    if (this.books.receiptsOf(real).length > 0 || this.books.doubts().some((open) => namesPayment(open, real))) return;
+    this.accuse("lost", `${real.account} ${real.ids[0]}`, { acknowledged: real });
+  }
+
+  /** A commit is one instant, so each row is judged beside the others' last forms. */
+  #check(rows: Rows): void {
+    const { books } = this;
+    books.add(rows);
+    for (const row of rows.payments.filter(counts)) {
+      if (row.provisional) this.#checkProvisional(row);
+      else this.#checkReceipt(row);
+    }
+    for (const { reference } of rows.orders) this.#checkOrder(reference);
+    for (const { orderReference } of rows.attempts) this.#checkOrder(orderReference);
+    const posted = rows.postings.flatMap(({ debit, credit }) => [debit, credit].map((name) => name.split(":")[1]));
+    for (const account of new Set([...posted, ...[...rows.payments, ...rows.refunds].map((row) => row.account)])) {
+      if (account === undefined) continue;
+      const [balance, reported] = [books.balance(`provider:${account}`), books.netReceipts(account)];
+      if (balance !== reported) this.accuse("books", `provider:${account}`, { balance, reported });
     }
   }
 
-  /** Forgets the commits that it saw, and starts from the stored rows. */
-  reread(rows: Booked[]): void {
-    for (const map of [this.#rows, this.#rowOf, this.#truthOf, this.#unposted]) map.clear();
-    const add = (account: string, minor: bigint) =>
-      this.#unposted.set(account, (this.#unposted.get(account) ?? 0n) + minor);
-    for (const { account, minor } of this.truths) add(account, minor);
+  #checkReceipt(row: PaymentRow): void {
+    const { books } = this;
+    const real = books.realPaymentOf(row);
+    if (!real?.reported || row.amountMinor !== real.minor || (row.feeMinor ?? real.feeMinor) !== real.feeMinor)
+      return this.accuse("forged", row.id, { row, real });
+    if (books.receiptsOf(real).length > 1) this.accuse("doubled", real.ids[0]!, books.receiptsOf(real));
+    // A person may have recorded a refund of the push that this receipt is taken to stand for.
+    const refundable = total(new Set([real, books.realPushOf(row) ?? real]), ({ refunded }) => refunded);
+    if (books.reportedRefundsOf(row) > real.refunded || row.refundedMinor > refundable)
+      this.accuse("doubled", `refund of ${row.id}`, { row, real });
+    const { orderReference: order } = row;
+    if (order !== null && order !== real.order && this.truth.overstatementsOf(order).length === 0)
+      this.accuse("misplaced", row.id, { row, real });
+  }
+
+  #checkProvisional(row: PaymentRow): void {
+    const push = this.books.realPushOf(row);
+    const typedId = row.expected?.typedId;
+    const entered = typedId && this.truth.wasEntered(row.account, typedId, row.amountMinor);
+    if (!entered && push?.minor !== row.amountMinor) this.accuse("forged", row.id, { row, push });
+  }
+
+  #checkOrder(reference: string): void {
+    const { books, truth } = this;
+    const order = books.orders.get(reference);
+    if (!order) return;
+    const payments = truth.paymentsOf(reference);
+    const words = truth.overstatementsOf(reference).filter(({ until }) => !until || !books.receiptsOf(until)[0]);
+    const paid = total([...payments, ...words], ({ minor }) => minor);
+    if (order.paidMinor > paid || order.refundedMinor > total(payments, ({ refunded }) => refunded))
+      this.accuse("doubled", reference, { order, payments, words });
+
+    const pushes = payments.filter((real) => this.#paysAtOnce(real, order));
+    if (order.paidMinor < total(pushes, ({ minor }) => minor)) this.accuse("unpaid", reference, { order, pushes });
+  }
+
+  #paysAtOnce(real: RealPayment, order: OrderRow): boolean {
+    const wanted = order.status !== "cancelled" && real.refunded === 0n && !real.takenOff;
+    return wanted && this.#confirmedPushes.has(real) && this.books.hasAttemptFor(real);
+  }
+
+  #noteConfirmedPush({ account, body, doubt }: Notice): void {
+    if (doubt !== null || !/"ResultCode":"?0\b/.test(body)) return;
+    const push = this.truth.byRequest(account, /"CheckoutRequestID":"(\w+)"/.exec(body)?.[1] ?? null);
+    if (!push?.order) return;
+    this.#confirmedPushes.add(push);
+    this.#checkOrder(push.order);
+  }
+
+  /** Where making or undoing a pair is all that happens to a payment, the shop must hear nothing of it. */
+  #checkPairs(rows: PaymentRow[], events: StoredEvent[]): void {
+    const fields = ["orderReference", "amountMinor", "refundedMinor", "provisional"] as const;
     for (const row of rows) {
-      add(row.account, -row.amountMinor);
-      this.#book(row);
+      const before = this.books.payments.get(row.id);
+      if (!before || before.pairedWith === row.pairedWith || !counts(row)) continue;
+      if (fields.some((field) => before[field] !== row[field])) continue;
+      const raised = events.find(({ orderId, data }) => orderId !== null && data.includes(`"id":"${row.id}"`));
+      if (raised) this.accuse("events", `pair of ${row.id}`, raised);
     }
-  }
-
-  /** At the end, all money is booked or an open case names it. Gives how many payments only a case explains. */
-  conclude(rows: Booked[], cases: OpenCase[]): number {
-    this.reread(rows);
-    const named = new Set(
-      cases
-        .filter(({ kind }) => kind !== "unmatched" && kind !== "excess")
-        .flatMap(({ account, transactionId, facts }) =>
-          [transactionId, facts?.providerRef, facts?.originalTransactionId].map((id) => id && `${account} ${id}`),
-        ),
-    );
-    const unmatched = new Map(
-      cases.filter(({ kind }) => kind === "unmatched").map((each) => [each.paymentId, each.facts?.reason]),
-    );
-    let explained = 0;
-    for (const truth of this.truths) {
-      const row = this.#rows.get(this.#rowOf.get(truth) ?? "");
-      const refunded = row && this.#candidates(row).some((each) => each.refunded === row.refundedMinor);
-      if (row?.amountMinor !== truth.minor || !refunded) {
-        if ([...truth.ids, truth.request].some((id) => named.has(`${truth.account} ${id}`))) explained++;
-        else this.accuse("lost", `${truth.account} ${truth.ids[0]}`, { truth, row });
-      }
-      if (!row || row.orderReference !== null || row.refundedMinor === row.amountMinor) continue;
-      const excused = !truth.mustMatch || row.pinned || unmatched.get(row.id) === "rivals_guess";
-      if (!unmatched.has(row.id) || !excused) this.accuse("misplaced", row.id, { truth, row });
-    }
-    this.#checkOrders(rows);
-    return explained;
-  }
-
-  rowFor(truth: Truth): Booked | undefined {
-    return this.#rows.get(this.#rowOf.get(truth) ?? "");
-  }
-
-  /** Whatever was guessed about receipts, no order has more than its customers paid, unless a person put it there. */
-  #checkOrders(rows: Booked[]): void {
-    const room = new Map<string | null | undefined, bigint>();
-    const add = (order: string | null | undefined, minor: bigint) => room.set(order, (room.get(order) ?? 0n) + minor);
-    for (const truth of this.truths)
-      add(truth.meantFor === undefined ? this.rowFor(truth)?.orderReference : truth.meantFor, truth.minor);
-    for (const row of rows) if (row.orderReference !== null && !row.pinned) add(row.orderReference, -row.amountMinor);
-    for (const [order, minor] of room) if (minor < 0n) this.accuse("misplaced", `${order}`, { over: -minor });
-  }
-
-  #book(row: Booked): void {
-    this.#rows.set(row.id, row);
-    const candidates = this.#candidates(row);
-    if (!candidates.some(({ minor }) => row.amountMinor <= minor)) return this.accuse("forged", row.id, row);
-    if (!this.#truthOf.has(row.id) && !this.#pair(row, new Set())) {
-      this.accuse("doubled", row.id, { row, others: candidates.map((truth) => this.rowFor(truth)) });
-    }
-    if (!candidates.some(({ refunded }) => row.refundedMinor <= refunded))
-      this.accuse("doubled", `refund of ${row.id}`, { row, candidates });
-    const meant = ({ meantFor }: Truth) => meantFor === undefined || meantFor === row.orderReference;
-    if (row.orderReference !== null && !row.pinned && !candidates.some(meant))
-      this.accuse("misplaced", row.id, { row, candidates });
-  }
-
-  /** A row that joins one payment's request to a like payment's receipt can stand for either, but not for both. */
-  #candidates({ account, transactionId, providerRef }: Booked): Truth[] {
-    const byId = this.#byName.get(`${account} id ${transactionId}`);
-    if (transactionId !== null && !byId) return [];
-    const byRequest = this.#byName.get(`${account} request ${providerRef}`);
-    return [...new Set([byId, byRequest])].filter((truth) => truth !== undefined);
-  }
-
-  /** Finds the row a real payment of its own, moving other rows to theirs if it must. */
-  #pair(row: Booked, tried: Set<Truth>): boolean {
-    for (const truth of this.#candidates(row)) {
-      if (tried.has(truth)) continue;
-      tried.add(truth);
-      const rival = this.rowFor(truth);
-      if (rival && !this.#pair(rival, tried)) continue;
-      this.#rowOf.set(truth, row.id);
-      this.#truthOf.set(row.id, truth);
-      return true;
-    }
-    return false;
   }
 }

@@ -2,7 +2,7 @@
 import { PaidOnceError } from "../../src/domain/errors.ts";
 import { DAY, HOUR, MINUTE, SECOND } from "../../src/domain/time.ts";
 import type { Announcement, Callback } from "../../src/testing/index.ts";
-import type { World } from "./world.ts";
+import type { Account, World } from "./world.ts";
 
 export const LONGEST_DELAY_MS = 3 * DAY;
 
@@ -28,17 +28,30 @@ async function delay({ dice, clock }: World): Promise<void> {
  * Delays, repeats and drops each callback by itself, so that they also change places. Unless another source can tell
  * of the money (`findable`), the provider sends each until one is acknowledged, and need never send it again.
  */
-export function announce(world: World, { callbacks }: Announcement, findable: boolean): void {
+export function announce(
+  world: World,
+  account: Account,
+  { callbacks }: Announcement,
+  findable: boolean,
+  onAcknowledged?: () => void,
+): void {
   const { dice, totals, clock } = world;
   const send = async (callback: Callback, insisting: boolean) => {
     await delay(world);
-    while (!(await deliver(world, callback)) && insisting) await clock.sleep(dice.below(5 * MINUTE));
+    world.judge.truth.report(account.name, callback.raw().body);
+    while (!(await deliver(world, callback))) {
+      if (!insisting) return;
+      await clock.sleep(dice.below(5 * MINUTE));
+    }
+    // Stripe tells of a payment through its intent, and the engine reads nothing from the charge's own event.
+    if (callback.name !== "charge.succeeded") onAcknowledged?.();
     // After a restore, the sender repeats what was acknowledged since the backup, however long before that it was sent.
     if (world.restored && insisting) world.journal.push(async () => world.begin(send(callback, true)));
   };
   const silent = findable && dice.chance(world.crowded ? 0.3 : 0.06);
   for (const callback of callbacks) {
-    if (silent || (findable && dice.chance(world.crowded ? 0.3 : 0.05))) {
+    const lostStk = callback.name === "stk" && dice.chance(account.stkLoss);
+    if (silent || lostStk || (findable && dice.chance(world.crowded ? 0.3 : 0.05))) {
       totals.dropped++;
       continue;
     }

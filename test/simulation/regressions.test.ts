@@ -1,5 +1,6 @@
 // Faults that the simulation found, or that writing it showed, each as one plain story.
 import { describe, expect, test } from "vitest";
+import { reviewPayments } from "../../src/settlement/pairing.ts";
 import { databases, type DatabaseKind } from "../support/databases.ts";
 import { openShop } from "../support/shop.ts";
 
@@ -9,6 +10,11 @@ async function openTill(database: DatabaseKind) {
   till.faults.down("error", { calls: ["listing"] });
   return Object.assign(shop, {
     till,
+    /** Lets the pairing job run, and gives the statuses of these orders. */
+    async statuses(...references: string[]) {
+      await reviewPayments(shop.app.engine);
+      return Promise.all(references.map(async (reference) => (await shop.pay.orders.get(reference)).status));
+    },
     async ownPush(reference: string, phone: string) {
       await shop.order(reference);
       const { providerRef } = till.startedByShop({ amount: "100", phone });
@@ -20,7 +26,7 @@ async function openTill(database: DatabaseKind) {
 }
 
 describe.for(databases)("on $name", (database) => {
-  test.for(["before", "after"])("a receipt guessed for the wrong push, %s its lookup, counts once", async (when) => {
+  test.for(["before", "after"])("a stranger's receipt, %s a push's lookup, holds back no order", async (when) => {
     await using shop = await openTill(database);
     const first = await shop.ownPush("first", "254722000001");
     const second = await shop.ownPush("second", "254722000002");
@@ -28,16 +34,18 @@ describe.for(databases)("on $name", (database) => {
     if (when === "before") await second.payment.callback("c2b-confirmation").deliver();
     await shop.pay.orders.check("first");
     await second.payment.callback("c2b-confirmation").deliver();
+    expect(await shop.statuses("first")).toEqual(["paid"]);
     await first.payment.callback("c2b-confirmation").deliver();
 
     await second.follow({ phone: "254722000002" });
     await shop.pay.orders.check("second");
 
-    expect(await shop.balances()).toMatchObject({ "provider:till": "200.00" });
-    expect((await shop.cases()).map(({ kind }) => kind)).toEqual(["unmatched", "ambiguous"]);
+    expect(await shop.statuses("first", "second")).toEqual(["paid", "paid"]);
+    expect(await shop.balances()).toEqual({ "provider:till": "200.00", sales: "-200.00" });
+    expect(await shop.cases()).toEqual([]);
   });
 
-  test("a push that is followed over a week after its receipt counts once, and a new one is not held up", async () => {
+  test("a push that is followed over a week after its receipt pays its order, and counts once", async () => {
     await using shop = await openTill(database);
     const old = await shop.ownPush("old", "254722000001");
     await old.payment.callback("c2b-confirmation").deliver();
@@ -46,21 +54,16 @@ describe.for(databases)("on $name", (database) => {
     await shop.restart({ workers: false });
 
     await old.follow({});
-    expect(await shop.pay.orders.check("old")).toMatchObject({ status: "pending" });
-    expect(await shop.balances()).toMatchObject({ "provider:till": "100.00" });
-    const fresh = await shop.ownPush("fresh", "254722000001");
-    await fresh.follow({});
-    expect(await shop.pay.orders.check("fresh")).toMatchObject({ status: "paid" });
+    await shop.pay.orders.check("old");
 
-    await shop.pay.payments.assign((await shop.payments())[0].id, { order: "old" });
-    expect(await shop.balances()).toEqual({ "provider:till": "200.00", sales: "-200.00" });
-    expect(await shop.cases()).toEqual([]);
+    expect(await shop.statuses("old")).toEqual(["paid"]);
+    expect(await shop.balances()).toEqual({ "provider:till": "100.00", sales: "-100.00" });
   });
 
   test.for([
-    [true, "paid", "refunded"],
-    [false, "refunded", "pending"],
-  ] as const)("a reversal of swapped receipts (the provider has told of it: %s)", async ([told, ...statuses]) => {
+    ["has", "refunded", 0],
+    ["has not", "paid", 1],
+  ] as const)("a reversal, where the stk callback %s come, leaves its order %s", async ([told, status, doubts]) => {
     await using shop = await openTill(database);
     const first = await shop.ownPush("first", "254722000001");
     const second = await shop.ownPush("second", "254722000002");
@@ -69,16 +72,19 @@ describe.for(databases)("on $name", (database) => {
     for (const { payment } of [second, first]) await payment.callback("c2b-confirmation").deliver();
     await second.follow({});
     await shop.pay.orders.check("second");
-    if (told) await second.payment.callback("stk").deliver();
+    await shop.statuses();
+    if (told === "has") await second.payment.callback("stk").deliver();
 
     await second.payment.refund();
 
-    const orders = await Promise.all(["first", "second"].map((reference) => shop.pay.orders.get(reference)));
-    expect(orders.map(({ status }) => status)).toEqual(statuses);
+    expect(await shop.statuses("first", "second")).toEqual(["paid", status]);
     expect(await shop.balances()).toMatchObject({ "provider:till": "100.00" });
+    const ambiguous = (await shop.cases()).filter(({ kind }) => kind === "ambiguous");
+    const naming = { reason: "reversed", orders: expect.arrayContaining(["second"]) };
+    expect(ambiguous).toMatchObject(Array(doubts).fill({ facts: naming }));
   });
 
-  test("a guess that the push's own callback confirms holds nothing back", async () => {
+  test("a repeat payer's second push pays its order before either stk callback comes", async () => {
     await using shop = await openTill(database);
     const first = await shop.ownPush("first", "254722000001");
     const second = await shop.ownPush("second", "254722000001");
@@ -86,58 +92,49 @@ describe.for(databases)("on $name", (database) => {
     await first.payment.callback("c2b-confirmation").deliver();
     await shop.pay.orders.check("first");
     await second.follow({});
-    expect(await shop.pay.orders.check("second")).toMatchObject({ status: "pending" });
+    await shop.pay.orders.check("second");
 
-    await first.payment.callback("stk").deliver();
+    expect(await shop.statuses("first", "second")).toEqual(["paid", "paid"]);
+    expect(await shop.balances()).toEqual({ "provider:till": "100.00", "clearing:till": "100.00", sales: "-200.00" });
 
-    expect(await shop.pay.orders.get("second")).toMatchObject({ status: "paid" });
-    expect(await shop.cases()).toEqual([]);
+    await second.payment.callback("stk").deliver();
+
+    expect(await shop.balances()).toEqual({ "provider:till": "200.00", sales: "-200.00" });
   });
 
-  test("a receipt that a person books hours later, with no time or order, joins the push that it paid", async () => {
+  test("a receipt that a person books with no order clears against its push once the provider reports it", async () => {
     await using shop = await openTill(database);
     const { follow, payment } = await shop.ownPush("1042", "254722000001");
     await follow({});
     await shop.clock.advance("1h");
-
     const { transactionId } = payment;
     await shop.pay.payments.create({ account: "till", transactionId, amount: "100", currency: "KES" });
+    expect(await shop.statuses("1042")).toEqual(["paid"]);
+    expect(await shop.balances()).toEqual({ "clearing:till": "200.00", sales: "-100.00", unmatched: "-100.00" });
 
-    expect(await shop.payments()).toMatchObject([{ transactionId, order: "1042" }]);
+    await payment.callback("c2b-confirmation").deliver();
+
+    expect(await shop.statuses("1042")).toEqual(["paid"]);
+    expect(await shop.balances()).toEqual({ "provider:till": "100.00", sales: "-100.00" });
   });
 
-  test("a receipt booked by hand, and guessed to be an older push's, is not counted again by its own push", async () => {
-    await using shop = await openTill(database);
-    const first = await shop.ownPush("first", "254722000001");
-    await first.follow({});
-    await shop.clock.advance("3h");
-    const second = await shop.ownPush("second", "254722000002");
-    const { transactionId } = second.payment;
-    await shop.pay.payments.create({ account: "till", transactionId, amount: "100", currency: "KES" });
-
-    await second.follow({ phone: "254722000002" });
-    await shop.pay.orders.check("second");
-    await first.payment.callback("c2b-confirmation").deliver();
-
-    expect(await shop.balances()).toMatchObject({ "provider:till": "200.00" });
-  });
-
-  test("an order whose push was guessed to be a stranger's receipt is not credited again by its own", async () => {
+  test("a wallet whose push was paired with a stranger's receipt is not credited again by its own", async () => {
     await using shop = await openShop(database, { simulated: { paybill: "mpesa" } });
     const paybill = shop.simulators.paybill!;
     await shop.order("wallet", null);
-    await paybill.receive({ amount: "100", reference: "typo" });
+    const stranger = await paybill.receive({ amount: "100", reference: "typo" });
     const push = paybill.startedByShop({ amount: "100", reference: "wallet" });
     const payment = await push.pay({ callbacks: "dropped" });
     const terms = { account: "paybill", amount: "100", providerRef: push.providerRef, idempotencyKey: "1" };
     await shop.pay.attempts.create("wallet", terms);
     await shop.pay.orders.check("wallet");
-    await shop.order("typo");
+    await reviewPayments(shop.app.engine);
 
     await payment.callback("c2b-confirmation").deliver();
+    await shop.clock.advance("10m");
 
     expect(await shop.balances()).toEqual({ "provider:paybill": "200.00", sales: "-100.00", unmatched: "-100.00" });
-    expect(await shop.cases()).toMatchObject([{ kind: "unmatched", transactionId: payment.transactionId }]);
+    expect(await shop.cases()).toContainEqual(expect.objectContaining({ transactionId: stranger.transactionId }));
   });
 
   test.for(["before", "after"])("a Wave checkout booked by hand %s it is listed counts once", async (when) => {

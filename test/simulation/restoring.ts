@@ -2,7 +2,7 @@
 import { recover } from "../../src/collection/recover.ts";
 import { MINUTE } from "../../src/domain/time.ts";
 import { backUp } from "../restore/backup.ts";
-import { storedPayments } from "./verdict.ts";
+import { storedRows } from "./verdict.ts";
 import type { World } from "./world.ts";
 
 /** Backs up now. Gives the function that restores, and has the shop repeat what it has done since. */
@@ -19,9 +19,7 @@ export async function backUpWorld(world: World): Promise<() => Promise<void>> {
     world.clock.jump(MINUTE);
     for (const { simulator } of world.accounts) simulator.faults.clear();
     for (const index of world.nodes.keys()) world.nodes[index] = await world.startNode();
-    world.judge.reread(await storedPayments(world));
-    // A forgotten attempt's money may stay unmatched.
-    for (const truth of world.judge.truths) truth.mustMatch = false;
+    world.judge.reread(await storedRows(world), { restored: true });
 
     for (const repeat of world.journal.splice(0)) await world.request(repeat);
     const { engine, lines } = world.nodes[0]!.app;

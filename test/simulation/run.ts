@@ -39,6 +39,7 @@ async function warmUp(world: World): Promise<void> {
   await world.request(() => pay.attempts.create("first", { account: "till", phone: "0", idempotencyKey: "first" }));
   for (const { simulator } of world.accounts)
     for (const callback of simulator.forge().callbacks) await deliver(world, callback);
+  await import("../../src/reconciliation/index.ts");
   await world.settle();
 }
 

@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import type { Payment } from "../../src/domain/records.ts";
+import type { Order, Payment } from "../../src/domain/records.ts";
 import type { Changes } from "../../src/store/changes.ts";
 import { postgres, sqlite, type DatabaseKind } from "../support/databases.ts";
 import { replayCommand, runSeed } from "./run.ts";
@@ -32,25 +32,76 @@ test("a seed replays exactly, crashes included, and another seed does not", asyn
   expect((await run(sqlite, { seed: 2 }, 50)).trace).not.toBe((await run(sqlite, { seed: 3 }, 50)).trace);
 });
 
-function newPayments({ inserted }: Changes) {
-  return [...(inserted.get("payments")?.values() ?? [])] as Payment[];
+function written<Row>({ inserted, updated }: Changes, table: "payments" | "orders") {
+  return [inserted, updated].flatMap((tables) => [...(tables.get(table)?.values() ?? [])]) as Row[];
 }
 
-const PLANTED = {
-  // The store forgets its keys, so that a repeat seems new.
-  doubled: ({ appended }: Changes) => void appended.keys.splice(0),
-  forged: (changes: Changes) => newPayments(changes).forEach((payment) => (payment.transactionId &&= "INVENTED")),
-  // A commit that stores nothing is acknowledged.
-  lost(changes: Changes) {
-    if (!newPayments(changes).some(({ account }) => account === "hmac")) return;
-    for (const rows of [changes.inserted, changes.updated]) rows.delete("payments");
-    changes.appended.keys.splice(0);
-  },
-  events: ({ appended }: Changes) =>
-    void appended.events.push(...appended.events.map((event) => ({ ...event, id: `${event.id}b` }))),
+function replace<Row extends { id: string }>(
+  changes: Changes,
+  table: "payments" | "orders",
+  edit: (row: Row) => object,
+) {
+  for (const rows of [changes.inserted.get(table), changes.updated.get(table)])
+    for (const [id, row] of rows ?? []) rows!.set(id, { ...row, ...edit(row as Row) });
+}
+
+const PLANTED: Record<string, [fault: RegExp, tamper: (changes: Changes) => void]> = {
+  "the store forgets its keys, so that a repeat seems new": [
+    /^doubled T\w{9}:/,
+    ({ appended }) => void appended.keys.splice(0),
+  ],
+  "a receipt has an id that the provider never gave": [
+    /^forged pay_/,
+    (changes) => replace<Payment>(changes, "payments", (row) => (row.provisional ? {} : { transactionId: "INVENTED" })),
+  ],
+  "a commit that stores no payment is acknowledged": [
+    /^lost paybill \w+: {"acknowledged"/,
+    ({ inserted, appended }) => {
+      inserted.delete("payments");
+      appended.keys.splice(0);
+    },
+  ],
+  "every event is raised twice": [
+    /^events order-/,
+    ({ appended: { events } }) => void events.push(...events.map((event) => ({ ...event, id: `${event.id}b` }))),
+  ],
+  "a push that a lookup has proven does not pay its order": [
+    /^unpaid order-/,
+    (changes) => {
+      if (written<Payment>(changes, "payments").some((row) => row.provisional)) changes.updated.delete("orders");
+    },
+  ],
+  "an order has a cent more than was paid for it": [
+    /^doubled order-/,
+    (changes) => replace<Order>(changes, "orders", ({ paidMinor }) => (paidMinor ? { paidMinor: paidMinor + 1n } : {})),
+  ],
+  "a walk-in's receipt is put on an order": [
+    /^misplaced pay_/,
+    (changes) => replace<Payment>(changes, "payments", (row) => ({ orderReference: row.orderReference ?? "first" })),
+  ],
+  "a provisional payment is posted to the provider's account": [
+    /^books provider:/,
+    ({ appended }) => {
+      for (const posting of appended.postings) posting.debit = posting.debit.replace("clearing:", "provider:") as never;
+    },
+  ],
+  "the pairing job never looks at a payment": [
+    /^uncleared pay_/,
+    (changes) => replace(changes, "payments", () => ({ reviewAt: null })),
+  ],
+  "a pair raises an event for its order": [
+    /^events pair of/,
+    (changes) => {
+      for (const { id, orderId, pairedWith } of written<Payment>(changes, "payments")) {
+        if (pairedWith === null || orderId === null) continue;
+        const event = { id: `evt_${id}${pairedWith}${changes.now}`, orderId, held: null, createdAt: changes.now };
+        changes.appended.events.push({ ...event, type: "payment.applied", data: JSON.stringify({ payment: { id } }) });
+      }
+    },
+  ],
 };
 
-test.for(Object.keys(PLANTED) as (keyof typeof PLANTED)[])("the judge finds a planted fault: %s", async (kind) => {
-  const { totals } = await run(sqlite, { seed: 1, tamper: PLANTED[kind] }, 100);
-  expect(totals[kind]).toBeGreaterThan(0);
+test.for(Object.entries(PLANTED))("the judge finds a planted fault: %s", async ([, [fault, tamper]]) => {
+  const { faults } = await run(sqlite, { seed: 5, tamper }, 60);
+  expect(faults).toContainEqual(expect.stringMatching(fault));
 });

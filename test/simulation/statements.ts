@@ -18,7 +18,7 @@ function nairobiTime(time: number): string {
   return isoTime(time + 3 * HOUR).replace(/(\d+)-(\d+)-(\d+)T(.*)Z/, "$3-$2-$1 $4");
 }
 
-function mpesaRows({ name }: Account, payments: TruePayment[]): unknown[][] {
+function mpesaRows({ simulator }: Account, payments: TruePayment[]): unknown[][] {
   const heading =
     "Receipt No.,Completion Time,Details,Transaction Status,Paid In,Withdrawn,Linked Transaction ID,A/C No.";
   return [
@@ -32,7 +32,7 @@ function mpesaRows({ name }: Account, payments: TruePayment[]): unknown[][] {
         amount,
         "",
         "",
-        name === "till" ? "" : reference,
+        simulator.market.supports.unsolicited === "bare" ? "" : reference,
       ],
       ...refunds.map((back) => [
         back.id,
@@ -75,6 +75,7 @@ export async function reconcile(world: World, account: Account, repair: boolean)
   const rows = rowsOf(account);
   if (rows.length === 1) return;
   const file = Buffer.from(rows.map((row) => row.join(",")).join("\n"));
+  world.judge.truth.report(account.name, file.toString());
   world.totals.statements++;
   const run = await world.insist(({ pay }) =>
     pay.reconciliations.upload(account.name, file, { repair, date: "2027-03-01" }),

@@ -10,7 +10,11 @@ const NAMES = [
   "forgeries",
   "lookups",
   "statements",
+  "pairs",
   "acts",
+  "slips",
+  "questions",
+  "voids",
   "commits",
   "crashes",
   "cuts",
@@ -18,7 +22,8 @@ const NAMES = [
   "held",
   "delivered",
   "redelivered",
-  "explained",
+  "waiting",
+  "inDoubt",
   ...FAULT_KINDS,
 ] as const;
 

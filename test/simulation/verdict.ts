@@ -1,5 +1,7 @@
 // The last judgement, from the stored rows.
-import type { Booked, OpenCase } from "./judge.ts";
+import { checkClearing, checkOrders } from "./final-checks.ts";
+import { FIELDS, type Rows } from "./observed-books.ts";
+import { answerAmbiguousCases } from "./operator.ts";
 import type { Totals } from "./totals.ts";
 import type { World } from "./world.ts";
 
@@ -9,42 +11,45 @@ export interface Verdict {
   trace: string;
 }
 
-export async function storedPayments(world: World): Promise<Booked[]> {
+function decoded(field: string, value: unknown): unknown {
+  if (value === null) return null;
+  if (field.endsWith("Minor")) return BigInt(value as number);
+  if (field === "provisional") return value === 1;
+  return field === "expected" || field === "facts" ? JSON.parse(value as string) : value;
+}
+
+export async function storedRows(world: World): Promise<Rows> {
   const { read } = world.nodes[0]!.app.engine.store;
-  const payments = await read
-    .selectFrom("payments")
-    .select(["id", "account", "transactionId", "providerRef", "amountMinor", "refundedMinor"])
-    .select(["orderReference", "pinned", "state"])
-    .execute();
-  return payments.map((row) => ({
-    ...row,
-    amountMinor: BigInt(row.amountMinor),
-    refundedMinor: BigInt(row.refundedMinor),
-    pinned: row.pinned === 1,
-  }));
+  const rows: Record<string, object[]> = {};
+  for (const table of Object.keys(FIELDS) as (keyof Rows)[]) {
+    const stored: Record<string, unknown>[] = await read.selectFrom(table).selectAll().execute();
+    rows[table] = stored.map((row) =>
+      Object.fromEntries(FIELDS[table].map((field) => [field, decoded(field, row[field])])),
+    );
+  }
+  return rows as unknown as Rows;
 }
 
 export async function verdictOn(world: World): Promise<Verdict> {
-  const { judge, consumer, totals } = world;
+  const { judge, consumer, totals, accounts } = world;
   const { app, pay } = world.nodes[0]!;
   const { read } = app.engine.store;
-  const open = read.selectFrom("cases").where("state", "=", "open");
-  const cases: OpenCase[] = (
-    await open.select(["kind", "account", "transactionId", "paymentId", "facts"]).execute()
-  ).map((row) => ({ ...row, facts: JSON.parse(row.facts ?? "null") }));
-  totals.explained = judge.conclude(await storedPayments(world), cases);
+  judge.reread(await storedRows(world));
+  totals.inDoubt = checkOrders(judge);
+  await answerAmbiguousCases(world);
+  checkOrders(judge);
+  const names = accounts.map(({ name }) => name);
+  totals.waiting = checkClearing(judge, names);
   const events = await read.selectFrom("events").select(["id", "orderId", "held"]).orderBy("sequence").execute();
-  const orders = await read
-    .selectFrom("orders")
-    .select(["id", "reference", "status", "paidMinor", "refundedMinor"])
-    .execute();
-  if (totals.restores > 0) consumer.checkAfterRestore(judge, events, orders);
-  else consumer.check(judge, events, orders);
+  consumer.checkNothingTwice(judge);
+  if (totals.restores > 0) consumer.checkNothingMissed(judge, events);
+  else consumer.checkAgreesWithBooks(judge, events);
   totals.held = events.filter(({ held }) => held !== null).length;
   for (const violation of await pay.ledger.verify()) judge.accuse("books", violation.check, violation);
 
   totals.seeds = 1;
-  totals.lookups = world.accounts.reduce((sum, { simulator }) => sum + simulator.calls.lookup, 0);
+  totals.lookups = accounts.reduce((sum, { simulator }) => sum + simulator.calls.lookup, 0);
+  totals.pairs = [...judge.books.payments.values()].filter(({ state }) => state === "paired").length;
   totals.delivered = consumer.handled.size;
   totals.redelivered = consumer.repeats;
   for (const { kind } of judge.faults.values()) totals[kind]++;

@@ -20,7 +20,10 @@ export function changeWeather(world: World, account: Account): void {
     () =>
       faults.duringStart(async (request) => {
         if (request.redirectUrl !== null || world.restored) return;
-        const facts = { request: request.providerRef, meantFor: undefined, mustMatch: false };
+        const [order = null] = [request.reference, request.providerRef].flatMap(
+          (code) => world.judge.books.orderOfAttempt(code) ?? [],
+        );
+        const facts = { request: request.providerRef, order, mustMatch: false };
         recordPayment(world, account, await request.pay(), facts, market.supports.listing);
         for (let turns = dice.below(6); turns > 0; turns--) await new Promise(setImmediate);
       }),

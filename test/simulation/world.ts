@@ -20,11 +20,16 @@ const MISHAPS: Mishap[] = ["crash before", "crash after", "cut before", "cut aft
 /** Longer than anything that a dead node can have claimed. */
 const RESTART_MS = 30 * SECOND;
 
+/** The account of a shop that sells one thing at one price, so that its payments all look alike. */
+export const ONE_PRICE_TILL = "fares";
+
 export interface Account {
   name: string;
   simulator: Simulator;
   /** Its statements are reconciled. The others must do without, or statements would cover up for every other source. */
   hasStatements: boolean;
+  /** The share of its `stk` callbacks that never arrive, beyond the losses that every callback suffers. */
+  stkLoss: number;
 }
 
 export interface Setting {
@@ -75,15 +80,19 @@ export class World {
         settings: {},
       })),
       { provider: "mpesa", name: "till", settings: { tillNumber: "7001112" } },
+      { provider: "mpesa", name: ONE_PRICE_TILL, settings: { tillNumber: "7001113" } },
     ];
     const accounts: Record<string, object> = {};
     for (const [index, { provider, name, settings }] of wanted.entries()) {
       const options = { clock: this.clock, seed: `${seed} ${name}`, listen: false, settings };
       const simulator = await simulate(provider, { ...options, callbacks: "dropped" });
       simulator.connect({ url: PUBLIC_URL, account: name });
-      this.accounts.push({ name, simulator, hasStatements: this.dice.chance(0.25) || this.restored });
+      const hasStatements = this.dice.chance(0.25) || this.restored;
+      const stkLoss = name === ONE_PRICE_TILL ? this.dice.pick([1 / 3, 1 / 3, 1]) : 0;
+      this.accounts.push({ name, simulator, hasStatements, stkLoss });
+      const walkIns = name === ONE_PRICE_TILL ? { walkIns: this.dice.pick(["case", "sales"]) } : {};
       const baseUrl = `http://127.0.1.${index}:0`;
-      accounts[name] = { ...simulator.account, baseUrl, callsPerMinute: 1e6, ...extraSettings };
+      accounts[name] = { ...simulator.account, baseUrl, callsPerMinute: 1e6, ...walkIns, ...extraSettings };
     }
     this.#config = await configFrom({
       mode: "test",
@@ -109,7 +118,12 @@ export class World {
       config: { ...this.#config, subscribers: [{ ...shop, retryWaitsMs: [2 * SECOND] }] },
       clock: this.clock,
       chance: dice,
-      send: (request) => this.accounts[Number(/(\d+):0/.exec(request.url)?.[1])]!.simulator.send(request),
+      send: async (request) => {
+        const { name, simulator } = this.accounts[Number(/(\d+):0/.exec(request.url)?.[1])]!;
+        const answer = await simulator.send(request);
+        this.judge.truth.report(name, answer.text);
+        return answer;
+      },
       mishap: () => {
         this.totals.commits++;
         if (!dice.chance(this.trouble)) return undefined;
