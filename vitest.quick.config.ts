@@ -4,7 +4,7 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     include: ["test/{domain,authentication}/*.test.ts"],
-    exclude: ["test/domain/guessing.test.ts"],
+    exclude: ["test/domain/arrival-orders.test.ts"],
     isolate: false,
     maxWorkers: 1,
   },

@@ -3,6 +3,7 @@ import { connect } from "./collection/connect.ts";
 import { expireOrders } from "./collection/expiry.ts";
 import { Line } from "./collection/line.ts";
 import { lookupsOf } from "./collection/lookups.ts";
+import { reviewPayments } from "./settlement/pairing.ts";
 import { reviewGaps } from "./collection/restores.ts";
 import { listedPages, listingOf, sweepsOf, sweepTask } from "./collection/sweeps.ts";
 import type { Config } from "./config/config.ts";
@@ -12,11 +13,12 @@ import { deliveryQueue } from "./delivery/queues.ts";
 import { reviewSubscribers } from "./delivery/review.ts";
 import type { AccountRules, Gap } from "./domain/draft.ts";
 import { PaidOnceError } from "./domain/errors.ts";
-import { EXPIRY_TASK, lookupQueue, UPKEEP_QUEUE } from "./domain/queues.ts";
+import { EXPIRY_TASK, lookupQueue, PAIRING_QUEUE, PAIRING_TASK, UPKEEP_QUEUE } from "./domain/queues.ts";
 import type { Task } from "./domain/records.ts";
 import { DAY, HOUR, MINUTE, SECOND } from "./domain/time.ts";
 import { Intake } from "./intake/intake.ts";
 import { judgeHeldNotices } from "./intake/judging.ts";
+import { decideUpgradeHolds } from "./intake/upgrade.ts";
 import type { Queue } from "./jobs/queue.ts";
 import { recurringQueue, type RecurringTasks } from "./jobs/recurring.ts";
 import { Runner } from "./jobs/runner.ts";
@@ -69,8 +71,14 @@ export async function openApp(config: Config, runtime: Runtime = {}): Promise<Ap
     const newId = idMaker(clock, chance);
     const gaps: Gap[] = [];
     const settler = new Settler(store, () => ({ now: clock.now(), mode, accounts, gaps, newId }));
-    const app = new App(config, { mode, store, settler, gaps, clock, chance, transport, logger }, stored, runtime);
+    const app = new App(
+      config,
+      { mode, accounts, store, settler, gaps, clock, chance, transport, logger },
+      stored,
+      runtime,
+    );
     await reviewGaps(app.engine);
+    await decideUpgradeHolds(app.engine, [...app.lines.keys()]);
     for (const { account } of app.lines.values()) await judgeHeldNotices(app.engine, account, config.proxies);
     return app;
   } catch (error) {
@@ -81,9 +89,14 @@ export async function openApp(config: Config, runtime: Runtime = {}): Promise<Ap
 
 /** An account that has been retired has no settings, but its payments can still be assigned and refunded. */
 function rulesFor({ name, origin }: StoredAccount, { accounts }: Config): AccountRules {
-  const { provider, claims = "all", baseUrl = null } = accounts.find((account) => account.name === name) ?? {};
+  const {
+    provider,
+    claims = "all",
+    walkIns = "case",
+    baseUrl = null,
+  } = accounts.find((account) => account.name === name) ?? {};
   const canAsk = baseUrl !== null && (provider?.lookup ?? provider?.listing) !== undefined;
-  return { name, origin, claims, canAsk, ...provider?.traits };
+  return { name, origin, claims, walkIns, canAsk, ...provider?.traits };
 }
 
 export class App {
@@ -117,6 +130,7 @@ export class App {
     this.runner = new Runner(
       [
         this.upkeep(),
+        this.recurringQueue(PAIRING_QUEUE, { [PAIRING_TASK]: () => reviewPayments(engine) }),
         ...deliveries,
         ...[...this.lines.values()]
           .flatMap((line) => [...this.queuesOf(line), ...this.dailyOf(line)])
@@ -156,6 +170,7 @@ export class App {
   async followUp(account: string): Promise<void> {
     await this.runner.tick(AFTER_CALLBACK_BUDGET_MS, [
       lookupQueue(account),
+      PAIRING_QUEUE,
       ...this.config.subscribers.map(({ name }) => name),
     ]);
   }
@@ -201,9 +216,13 @@ export class App {
         return clock.now() + 5 * MINUTE;
       },
     };
+    return this.recurringQueue(UPKEEP_QUEUE, tasks);
+  }
+
+  private recurringQueue(queue: string, tasks: RecurringTasks): Queue {
     for (const key of Object.keys(tasks))
-      this.recurring.push({ queue: UPKEEP_QUEUE, key, payload: null, runAt: clock.now() });
-    return recurringQueue(UPKEEP_QUEUE, tasks);
+      this.recurring.push({ queue, key, payload: null, runAt: this.engine.clock.now() });
+    return recurringQueue(queue, tasks);
   }
 
   private queuesOf(line: Line): Queue[] {

@@ -1,4 +1,4 @@
-import { TABLE_OF, tokensOf, type Index, type Need, type RowOf, type Rows, type Table } from "./needs.ts";
+import { nameOf, TABLE_OF, tokensOf, type Index, type Need, type RowOf, type Rows, type Table } from "./needs.ts";
 
 type AnyRow = Rows[Table];
 
@@ -13,18 +13,18 @@ export class Books implements Locked {
   /** For each index in use: token, then the ids of rows that have had it. */
   private readonly indexes = new Map<Index, Map<string, Set<string>>>();
   private readonly tables = new Map<Table, string[]>();
-  /** For each index: token, then the lowest bound that was loaded. */
-  private readonly loaded = new Map<Index, Map<string, number>>();
+  /** For each index: the needs that were loaded, by `nameOf`. */
+  private readonly loaded = new Map<Index, Set<string>>();
 
-  has({ index, token, bound = 0 }: Need): boolean {
-    return (this.loaded.get(index)?.get(token) ?? Infinity) <= bound;
+  has(need: Need): boolean {
+    return this.loaded.get(need.index)?.has(nameOf(need)) ?? false;
   }
 
   /** Takes the answers to needs of one index. A row that is already here is newer than the database's, and stays. */
   load(index: Index, needs: readonly Need[], rows: readonly AnyRow[]): void {
     const table = TABLE_OF[index];
-    const loaded = ensure(this.loaded, index, () => new Map<string, number>());
-    for (const { token, bound = 0 } of needs) loaded.set(token, Math.min(bound, loaded.get(token) ?? Infinity));
+    const loaded = ensure(this.loaded, index, () => new Set<string>());
+    for (const need of needs) loaded.add(nameOf(need));
     for (const row of rows) if (!this.rows.has(row.id)) this.put(table, row);
   }
 

@@ -5,14 +5,26 @@ import type { Need } from "./needs.ts";
 import type { Actor, Attempt, Case, Key, Notice, Order, Outcome, Payment, Refund } from "./records.ts";
 import type { Report } from "./report.ts";
 import { createAttempt, endStart, stopAsking, type NewAttempt, type StartResult } from "./rules/attempts.ts";
-import { closeCase, isFirstTime, openCase, openCaseUntil, resolveCase, type CaseTerms } from "./rules/cases.ts";
+import {
+  closeCase,
+  isFirstTime,
+  openCase,
+  openCaseUntil,
+  openCaseUntilReceipt,
+  resolveCase,
+  type CaseTerms,
+} from "./rules/cases.ts";
+import { bookByHand, voidPayment, type HandBooking } from "./rules/entries.ts";
 import { expireOrder } from "./rules/expiry.ts";
 import { confirmHint, holdHint } from "./rules/hints.ts";
 import { findAttempt } from "./rules/matching.ts";
 import { decideNotice, decideNoticeAgain, type Arrival, type Contents } from "./rules/notices.ts";
 import * as operator from "./rules/operator.ts";
 import * as orders from "./rules/orders.ts";
+import { pair } from "./rules/pairs.ts";
+import { reviewPayment, type Review } from "./rules/reviews.ts";
 import { decideKnownRow, decideRow, rehearseRow, type Rehearsal, type Row } from "./rules/rows.ts";
+import { decideUpgradeHold } from "./rules/upgrade.ts";
 import { subjectOf } from "./subjects.ts";
 import type { EventData } from "./views.ts";
 
@@ -20,6 +32,7 @@ import type { EventData } from "./views.ts";
 interface Inputs {
   notice: [{ arrival: Arrival; contents: Contents }, Outcome];
   noticeAgain: [{ notice: Notice; contents: Contents }, Outcome];
+  upgradeHold: [{ token: string }, void];
   /** One row of a listing or a statement. */
   row: [Row, Outcome];
   knownRow: [Row, boolean];
@@ -39,14 +52,20 @@ interface Inputs {
   createAttempt: [{ terms: NewAttempt }, { attempt: Attempt; created: boolean }];
   endStart: [{ id: string; result: StartResult }, Attempt];
   stopAsking: [{ id: string }, Attempt];
-  book: [{ booking: operator.HandBooking; actor: Actor }, { payment: Payment; created: boolean }];
+  book: [{ booking: HandBooking; actor: Actor }, { payment: Payment; created: boolean }];
+  void: [{ id: string; actor: Actor }, Payment];
+  pair: [{ pushId: string; receiptId: string }, void];
+  review: [Review, void];
   assign: [{ id: string; reference: string; actor: Actor }, Payment];
   unassign: [{ id: string; actor: Actor }, Payment];
   recordRefund: [{ id: string; terms: operator.HandRefund; actor: Actor }, { refund: Refund; created: boolean }];
   undoRefund: [{ id: string; refundId: string; actor: Actor }, Refund];
   resolveCase: [{ id: string; actor: Actor }, Case];
-  /** With `until`, the case closes by itself when one of those keys is booked, and is not opened if one is. */
-  openCase: [{ terms: CaseTerms; until?: { account: string; keys: Key[] } }, Case | undefined];
+  /**
+   * With `until`, the case closes by itself when one of those keys is booked, and is not opened if one is.
+   * `untilReceipt` does the same for a provisional payment that is waiting for its receipt.
+   */
+  openCase: [{ terms: CaseTerms; until?: { account: string; keys: Key[] }; untilReceipt?: string }, Case | undefined];
   closeCase: [{ subject: string; note: string }, void];
   /** `id` is new for each act, and the same if its commit is tried again. */
   recordAct: [{ id: string; actor: Actor; action: string; target: string }, void];
@@ -60,6 +79,7 @@ export type Result<T extends InputType> = Inputs[T][1];
 const RULES: { [T in InputType]: (draft: Draft, input: Input<T>) => Result<T> } = {
   notice: (draft, { arrival, contents }) => decideNotice(draft, arrival, contents),
   noticeAgain: (draft, { notice, contents }) => decideNoticeAgain(draft, notice, contents),
+  upgradeHold: (draft, { token }) => decideUpgradeHold(draft, token),
   row: (draft, row) => decideRow(draft, row).outcome,
   knownRow: decideKnownRow,
   rehearseRow,
@@ -76,13 +96,19 @@ const RULES: { [T in InputType]: (draft: Draft, input: Input<T>) => Result<T> } 
   createAttempt: (draft, { terms }) => createAttempt(draft, terms),
   endStart: (draft, { id, result }) => endStart(draft, id, result),
   stopAsking: (draft, { id }) => stopAsking(draft, id),
-  book: (draft, { booking, actor }) => operator.bookByHand(draft, booking, actor),
+  book: (draft, { booking, actor }) => bookByHand(draft, booking, actor),
+  void: (draft, { id, actor }) => voidPayment(draft, id, actor),
+  pair: (draft, { pushId, receiptId }) => pair(draft, pushId, receiptId),
+  review: reviewPayment,
   assign: (draft, { id, reference, actor }) => operator.assign(draft, id, reference, actor),
   unassign: (draft, { id, actor }) => operator.unassign(draft, id, actor),
   recordRefund: (draft, { id, terms, actor }) => operator.recordRefund(draft, id, terms, actor),
   undoRefund: (draft, { id, refundId, actor }) => operator.postBackRefund(draft, id, refundId, actor),
   resolveCase: (draft, { id, actor }) => resolveCase(draft, id, actor),
-  openCase: (draft, { terms, until }) => (until ? openCaseUntil(draft, terms, until) : openCase(draft, terms)),
+  openCase: (draft, { terms, until, untilReceipt }) => {
+    if (untilReceipt) return openCaseUntilReceipt(draft, terms, untilReceipt);
+    return until ? openCaseUntil(draft, terms, until) : openCase(draft, terms);
+  },
   closeCase: (draft, { subject, note }) => closeCase(draft, subject, note),
   recordAct: (draft, { id, actor, action, target }) => {
     if (isFirstTime(draft, "", [id])) draft.record(actor, action, target);

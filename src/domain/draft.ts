@@ -13,6 +13,8 @@ export interface AccountRules extends Traits {
   /** The name that it was first stored under. Postings and event ids use this, so that a rename changes neither. */
   origin: string;
   claims: Claims;
+  /** What becomes of money with no reference. */
+  walkIns: "case" | "sales";
   /** There is a lookup or a listing by which a hint can be checked. */
   canAsk: boolean;
 }
@@ -60,6 +62,8 @@ export class Draft {
   readonly writes: Write[] = [];
   /** The subjects of the holds that are being judged again. */
   readonly judging: string[] = [];
+  /** Set to hold each event of an order that this decision raises, for this reason. */
+  holdEvents: string | null = null;
   readonly context: Context;
   readonly now: number;
   private readonly locked: Locked;
@@ -101,6 +105,20 @@ export class Draft {
 
   one<I extends Index>(need: Need<I>): RowOf<I> | undefined {
     return this.all(need)[0];
+  }
+
+  /** The row with the changes that this decision has made since it was read. */
+  latest<Row extends { id: string }>(row: Row): Row {
+    return (this.changed.get(row.id)?.row as Row | undefined) ?? row;
+  }
+
+  /** Whether this decision made the row. */
+  isNew({ id }: { id: string }): boolean {
+    return this.fresh.includes(id);
+  }
+
+  isUnsaved(row: { id: string }): boolean {
+    return this.isNew(row) && !this.changed.has(row.id);
   }
 
   put<T extends Table>(table: T, row: Rows[T]): Rows[T] {

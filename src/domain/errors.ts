@@ -1,3 +1,5 @@
+import type { AttemptView, PaymentView, RefundView } from "./views.ts";
+
 /** Every stable error code, with the kind of trouble it is. The HTTP API maps kinds to statuses. */
 const ERROR_KINDS = {
   invalid_request: "invalid",
@@ -32,6 +34,9 @@ const ERROR_KINDS = {
   payment_differs: "conflict",
   payment_assigned: "conflict",
   payment_refunded: "conflict",
+  payment_confirmed: "conflict",
+  payment_voided: "conflict",
+  may_be_booked: "conflict",
   refund_exceeds_payment: "conflict",
   idempotency_key_reused: "conflict",
   provider_ref_taken: "conflict",
@@ -58,7 +63,15 @@ export interface ErrorDetails {
   remedy?: string;
   /** The path of the input at fault, such as `amount`. */
   field?: string;
+  records?: SimilarRecords;
   cause?: unknown;
+}
+
+/** With `may_be_booked`: what a person's entry may be the same money as. */
+export interface SimilarRecords {
+  payments: PaymentView[];
+  attempts: AttemptView[];
+  refunds: RefundView[];
 }
 
 /** Programs match `code`; the words may change. It never holds a secret. */
@@ -69,14 +82,16 @@ export class PaidOnceError extends Error {
   readonly detail: string;
   readonly remedy: string | undefined;
   readonly field: string | undefined;
+  readonly records: SimilarRecords | undefined;
 
-  constructor(code: ErrorCode, { detail, remedy, field, cause }: ErrorDetails) {
+  constructor(code: ErrorCode, { detail, remedy, field, records, cause }: ErrorDetails) {
     super(remedy ? `${detail} ${remedy}` : detail, cause === undefined ? undefined : { cause });
     this.code = code;
     this.kind = ERROR_KINDS[code];
     this.detail = detail;
     this.remedy = remedy;
     this.field = field;
+    this.records = records;
   }
 }
 

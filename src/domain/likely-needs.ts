@@ -3,7 +3,7 @@
 import { attemptCodeIn } from "./attempt-code.ts";
 import type { Input } from "./decide.ts";
 import type { AccountRules } from "./draft.ts";
-import { paymentKeysIn } from "./keys.ts";
+import { entryKeysIn, paymentKeysIn } from "./keys.ts";
 import { need, token, type Need } from "./needs.ts";
 import type { Reading } from "./report.ts";
 import { MAX_ID_LENGTH, normalise } from "./text.ts";
@@ -24,7 +24,8 @@ export function addLikelyNeeds(needs: Need[], input: Input, accounts: ReadonlyMa
 function addForReading(needs: Need[], account: AccountRules | undefined, reading: Reading): void {
   if (!account || reading.kind === "alert") return;
   const { name } = account;
-  const { reference, providerRef, money } = reading;
+  const { reference, providerRef } = reading;
+  for (const key of entryKeysIn(reading)) needs.push(need.paymentByKey(name, key));
   for (const key of paymentKeysIn(reading)) {
     const payment = need.paymentByKey(name, key);
     needs.push(payment, need.holdsByToken(payment.token));
@@ -36,9 +37,5 @@ function addForReading(needs: Need[], account: AccountRules | undefined, reading
     const request = providerRef ?? (reading.typed ? null : reference);
     if (request) needs.push(need.attemptByProviderRef(name, request));
     if (reference && reference.length <= MAX_ID_LENGTH) needs.push(need.ordersByReference(normalise(reference)));
-  }
-  if (account.provesWithoutReceipt && money) {
-    needs.push(need.holdsByToken(token.amount(name, money.minor)));
-    if (!code && !providerRef) needs.push(need.paymentsWithoutReceipt(name, money.minor));
   }
 }

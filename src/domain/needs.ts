@@ -1,10 +1,14 @@
 // The questions that a decision may ask of the books. Each is answered under a lock that every writer of a matching
 // row holds too, so the answer stays true until the commit, even when it is "there is none".
-import { keysOf, splitKey } from "./keys.ts";
+import { idsFrom } from "./ids.ts";
+import { keysOf, keysOfRefund, splitKey } from "./keys.ts";
 import type { Attempt, Case, Hold, Key, Order, Payment, Refund } from "./records.ts";
-import { HOUR } from "./time.ts";
+import { DAY, type Window } from "./time.ts";
 
-export const OLDEST_LOADED = 100;
+/** The most rows that one need loads, where an order can have any number. */
+export const MAX_LOADED = 100;
+/** Rounding a push to whole units changes its amount by less than this. */
+const ROUNDING_MINOR = 100n;
 
 export interface Rows {
   orders: Order;
@@ -21,16 +25,12 @@ export const TABLE_OF = {
   attemptById: "attempts",
   attemptByProviderRef: "attempts",
   attemptByRequest: "attempts",
+  unpaidAttempts: "attempts",
   paymentById: "payments",
   paymentByKey: "payments",
   paymentsWaiting: "payments",
-  paymentsWithoutReceipt: "payments",
-  paymentsWithoutRequest: "payments",
-  oldestWithoutRequest: "payments",
+  paymentsExpecting: "payments",
   paymentsOfOrder: "payments",
-  paymentsGuessed: "payments",
-  paymentsByHand: "payments",
-  paymentsSpeltOnce: "payments",
   refundByKey: "refunds",
   refundsOfPayment: "refunds",
   caseById: "cases",
@@ -46,8 +46,13 @@ export interface Need<I extends Index = Index> {
   token: string;
   /** The query's parameters. */
   values: string[];
-  /** Set where the query is narrower than the token. */
-  bound?: number;
+  /** Set where the query gives only some of the token's rows. The caller must then filter the answer itself. */
+  partial?: boolean;
+}
+
+/** Tells a need from the others of its index. */
+export function nameOf({ token, values, partial }: Need): string {
+  return partial ? values.join("/") : token;
 }
 
 /** Tokens name locks, and the facts that a hold can wait for. */
@@ -56,13 +61,8 @@ export const token = {
   key: (account: string, key: Key): string => `key/${account}/${key}`,
   id: (id: string): string => `id/${id}`,
   request: (orderId: string, idempotencyKey: string): string => `request/${orderId}/${idempotencyKey}`,
-  amount: (account: string, minor: bigint): string => `amount/${account}/${minor}`,
   subject: (subject: string): string => `subject/${subject}`,
 };
-
-function hourToken(account: string, minor: bigint, time: number): string {
-  return `${token.amount(account, minor)}/${Math.floor(time / HOUR)}`;
-}
 
 function byKey<I extends Index>(index: I, account: string, key: Key): Need<I> {
   return { index, token: token.key(account, key), values: [account, ...splitKey(key)] };
@@ -76,13 +76,10 @@ function byReference<I extends Index>(index: I, normalised: string): Need<I> {
   return { index, token: token.reference(normalised), values: [normalised] };
 }
 
-function byAmount<I extends Index>(index: I): (account: string, minor: bigint, seenSince: number) => Need<I> {
-  return (account, minor, seenSince) => ({
-    index,
-    token: token.amount(account, minor),
-    values: [account, String(minor), String(seenSince)],
-    bound: seenSince,
-  });
+/** Ask only after reading the order, whose lock keeps the answer true. */
+function ofOrder<I extends Index>(index: I, orderId: string, minor: bigint, { from, to }: Window): Need<I> {
+  const values = [orderId, minor - ROUNDING_MINOR, minor + ROUNDING_MINOR, from, to].map(String);
+  return { index, token: token.id(orderId), values, partial: true };
 }
 
 export const need = {
@@ -101,32 +98,16 @@ export const need = {
   paymentById: (id: string) => byId("paymentById", id),
   paymentByKey: (account: string, key: Key) => byKey("paymentByKey", account, key),
   paymentsWaiting: (normalised: string) => byReference("paymentsWaiting", normalised),
-  paymentsWithoutReceipt: (account: string, minor: bigint): Need<"paymentsWithoutReceipt"> => ({
-    index: "paymentsWithoutReceipt",
-    token: token.amount(account, minor),
-    values: [account, String(minor)],
-  }),
-  paymentsWithoutRequest: byAmount("paymentsWithoutRequest"),
-  /** At most `OLDEST_LOADED`, since a busy till has any number. */
-  oldestWithoutRequest: (account: string, minor: bigint): Need<"oldestWithoutRequest"> => ({
-    index: "oldestWithoutRequest",
-    token: token.amount(account, minor),
-    values: [account, String(minor)],
-  }),
-  /** Those of one amount that have no request. Ask only after reading the order, whose lock keeps the answer true. */
-  paymentsOfOrder: (orderId: string, minor: bigint): Need<"paymentsOfOrder"> => ({
-    index: "paymentsOfOrder",
-    token: token.amount(orderId, minor),
-    values: [orderId, String(minor)],
-  }),
-  /** Those paid in the hour of `time`. Ask only under the lock of the amount. */
-  paymentsGuessed: (account: string, minor: bigint, time: number): Need<"paymentsGuessed"> => ({
-    index: "paymentsGuessed",
-    token: hourToken(account, minor, time),
-    values: [account, String(time - (time % HOUR)), String(time - (time % HOUR) + HOUR), String(minor)],
-  }),
-  paymentsByHand: byAmount("paymentsByHand"),
-  paymentsSpeltOnce: byAmount("paymentsSpeltOnce"),
+  /** The order's rows of about this amount whose expected receipt can be from this time. */
+  paymentsExpecting: (orderId: string, minor: bigint, window: Window) =>
+    ofOrder("paymentsExpecting", orderId, minor, window),
+  /** The order's payments of about this amount that were paid in this time. */
+  paymentsOfOrder: (orderId: string, minor: bigint, window: Window): Need<"paymentsOfOrder"> => {
+    const paid = ofOrder("paymentsOfOrder", orderId, minor, window);
+    // Ids sort by time, so the order's index can skip what was booked before the window.
+    return { ...paid, values: [...paid.values, idsFrom("pay", Math.max(0, window.from - DAY))] };
+  },
+  unpaidAttempts: (orderId: string, minor: bigint, window: Window) => ofOrder("unpaidAttempts", orderId, minor, window),
   refundByKey: (account: string, key: Key) => byKey("refundByKey", account, key),
   refundsOfPayment: (paymentId: string) => byId("refundsOfPayment", paymentId),
   caseById: (id: string) => byId("caseById", id),
@@ -138,32 +119,19 @@ export const need = {
   holdsByToken: (name: string): Need<"holdsByToken"> => ({ index: "holdsByToken", token: name, values: [name] }),
 };
 
-function withoutRequest(payment: Payment): string[] {
-  return payment.providerRef && !payment.guessed ? [] : [token.amount(payment.account, payment.amountMinor)];
-}
-
 const TOKENS_OF: { [I in Index]: (row: RowOf<I>) => string[] } = {
   ordersByReference: (order) => [token.reference(order.normalised)],
   attemptById: (attempt) => [token.id(attempt.id)],
   attemptByProviderRef: ({ account, providerRef }) =>
     providerRef ? [token.key(account, `request:${providerRef}`)] : [],
   attemptByRequest: (attempt) => [token.request(attempt.orderId, attempt.idempotencyKey)],
+  unpaidAttempts: ({ orderId, paymentId }) => (paymentId === null ? [token.id(orderId)] : []),
   paymentById: (payment) => [token.id(payment.id)],
   paymentByKey: (payment) => keysOf(payment).map((key) => token.key(payment.account, key)),
   paymentsWaiting: ({ waitingFor }) => (waitingFor === null ? [] : [token.reference(waitingFor)]),
-  paymentsWithoutReceipt: (payment) =>
-    payment.transactionId ? [] : [token.amount(payment.account, payment.amountMinor)],
-  paymentsWithoutRequest: withoutRequest,
-  oldestWithoutRequest: withoutRequest,
-  paymentsOfOrder: ({ orderId, providerRef, amountMinor }) =>
-    orderId && !providerRef ? [token.amount(orderId, amountMinor)] : [],
-  paymentsGuessed: ({ guessed, account, amountMinor, paidAt }) =>
-    guessed ? [hourToken(account, amountMinor, paidAt)] : [],
-  paymentsByHand: (payment) =>
-    payment.source === "operator" && !payment.providerRef ? [token.amount(payment.account, payment.amountMinor)] : [],
-  paymentsSpeltOnce: (payment) =>
-    payment.providerRef && !payment.moreKeys ? [token.amount(payment.account, payment.amountMinor)] : [],
-  refundByKey: ({ account, key }) => (key ? [token.key(account, key)] : []),
+  paymentsExpecting: ({ orderId, expected }) => (orderId && expected ? [token.id(orderId)] : []),
+  paymentsOfOrder: ({ orderId }) => (orderId ? [token.id(orderId)] : []),
+  refundByKey: (refund) => keysOfRefund(refund).map((key) => token.key(refund.account, key)),
   refundsOfPayment: (refund) => [token.id(refund.paymentId)],
   caseById: (found) => [token.id(found.id)],
   caseBySubject: (found) => [token.subject(found.subject)],

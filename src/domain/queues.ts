@@ -1,6 +1,8 @@
 // A subscriber's queue is its name, which holds no colon. Ours all do.
 export const UPKEEP_QUEUE = "paidonce:upkeep";
 export const EXPIRY_TASK = "expiry";
+export const PAIRING_QUEUE = "paidonce:pairing";
+export const PAIRING_TASK = "pairing";
 
 export function lookupQueue(account: string): string {
   return `lookup:${account}`;

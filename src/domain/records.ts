@@ -78,8 +78,34 @@ export interface Attempt {
   createdAt: number;
 }
 
-/** `kind:value`, such as `transaction:TAB1CD2EF3`. With the account, it is unique for ever. */
-export type Key = `${"transaction" | "request" | "refund"}:${string}`;
+/**
+ * `kind:value`, such as `transaction:TAB1CD2EF3`. With the account, it is unique for ever. An `entry` key is an id that
+ * a person typed, without its case and punctuation.
+ */
+export type Key = `${"transaction" | "request" | "refund" | "entry"}:${string}`;
+
+/** The receipt that must exist, if a lookup or a person is right that a payment was made. */
+export interface ExpectedReceipt {
+  attemptId: string | null;
+  /** The push's id, once a lookup has proven that it was paid. */
+  providerRef: string | null;
+  /** The id that a person typed. */
+  typedId: string | null;
+  /** In minor units. There are two if a push's amount had to be rounded, one way or the other. */
+  amounts: number[];
+  /** The receipt's time is between these two. */
+  from: number;
+  to: number;
+  /** The number that was prompted. */
+  phone: string | null;
+  /** The receipt will bear the attempt's code. */
+  codeTravels: boolean;
+  /** A person assigned the receipt that stands for it. */
+  confirmedByPerson?: boolean;
+}
+
+/** Where money waits that is on no order. `walk_in` is counted as sales. */
+export type Suspense = "unmatched" | "other" | "walk_in";
 
 export interface Payment {
   id: string;
@@ -100,14 +126,32 @@ export interface Payment {
   payerPhone: string | null;
   payerName: string | null;
   payerEmail: string | null;
-  state: "applied" | "unmatched" | "other";
+  /**
+   * The last three count for nothing. A `paired` receipt is shown as part of the provisional payment that it is paired
+   * with, and a `merged` row has turned out to be the same money as another.
+   */
+  state: "applied" | Suspense | "paired" | "merged" | "voided";
   orderId: string | null;
   orderReference: string | null;
   attemptId: string | null;
   /** The normalised reference of the order that would take it, were that to arrive. */
   waitingFor: string | null;
-  /** Only amount and time say that its receipt and its request belong together. */
-  guessed: boolean;
+  /** It has no receipt of its own, so its money is in `clearing`. Its `transactionId` was typed, or is its pair's. */
+  provisional: boolean;
+  /** Set while it is provisional. On a receipt, it is the provisional payment that the receipt is taken to stand for. */
+  expected: ExpectedReceipt | null;
+  /** Copies of `expected.from` and `expected.to`, for the indexes. */
+  expectedFrom: number | null;
+  expectedTo: number | null;
+  /** A provisional payment and the loose receipt that it is paired with name each other. */
+  pairedWith: string | null;
+  /** Where a paired receipt goes back to if the pair is undone. */
+  pairedFrom: Suspense | null;
+  mergedInto: string | null;
+  /** A person said that it is no other payment of its order. */
+  another: boolean;
+  /** When the pairing job must next look at it. */
+  reviewAt: number | null;
   /** A person placed it, so matching leaves it alone. */
   pinned: boolean;
   late: boolean;
@@ -126,8 +170,10 @@ export interface Refund {
   id: string;
   account: string;
   paymentId: string;
-  /** Null while only an operator has told of it. */
+  /** Null while it is provisional: only an operator has told of it. */
   key: Key | null;
+  /** The id that an operator typed for it. */
+  entryKey: Key | null;
   transactionId: string | null;
   idempotencyKey: string | null;
   amountMinor: bigint;
@@ -138,10 +184,26 @@ export interface Refund {
   createdAt: number;
 }
 
-export type LedgerAccount = `provider:${string}` | "sales" | "unmatched" | "other" | "owed" | "fees";
+export type LedgerAccount = `${"provider" | "clearing"}:${string}` | "sales" | "unmatched" | "other" | "owed" | "fees";
+
+/** Only the first four move `provider:{account}`. */
+export const POSTING_KINDS = [
+  "payment",
+  "fee",
+  "refund",
+  "refund_undone",
+  "assignment",
+  "unassignment",
+  "amendment",
+  "provisional_payment",
+  "provisional_refund",
+  "pairing",
+  "correction",
+  "void",
+] as const;
 
 export interface Posting {
-  kind: "payment" | "fee" | "refund" | "refund_undone" | "assignment" | "unassignment" | "amendment";
+  kind: (typeof POSTING_KINDS)[number];
   debit: LedgerAccount;
   credit: LedgerAccount;
   amountMinor: bigint;
@@ -157,6 +219,7 @@ export const CASE_KINDS = [
   "short",
   "conflict",
   "ambiguous",
+  "corrected",
   "unreadable",
   "wrong_mode",
   "held_notice",
@@ -225,9 +288,7 @@ export interface Hold {
         history?: boolean | undefined;
       }
     | { type: "hint"; report: StoredReport }
-    | { type: "case" }
-    /** Nothing wakes this. It remembers which receipt a push had, where a guess has said otherwise. */
-    | { type: "pair"; transactionId: string; providerRef: string };
+    | { type: "case" };
 }
 
 export const EVENT_TYPES = [

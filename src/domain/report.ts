@@ -70,10 +70,14 @@ export type Reading = Report | Alert;
 
 /** What the rules of counting must know of a provider. They never ask which provider it is. */
 export interface Traits {
-  /** A lookup can prove a payment without giving its transaction id, so the two halves must be linked. */
+  /** A lookup can prove a payment without giving its transaction id. Such a payment is provisional. */
   provesWithoutReceipt?: boolean;
-  /** When a request was made, if its id seems to say. It only ever lifts a doubt; no link is made by it. */
+  /** When a request was made, if its id seems to say. It narrows the time in which its receipt is looked for. */
   timeOfRequest?: (providerRef: string) => number | null;
+  /** It can ask only for whole major units, so a request that a shop made itself was rounded. */
+  wholeUnits?: boolean;
+  /** A payment's transaction id also names its request, so a shop may follow a payment by that id. */
+  followsTransactionIds?: boolean;
   /** Its sources may spell one payment's transaction id differently; `providerRef` is what they share. */
   spellsIdsDifferently?: boolean;
 }

@@ -1,4 +1,6 @@
 // Rows as users see them, in the API and in events alike.
+import { confirmsEntry } from "./expected.ts";
+import { refundEntryKey } from "./keys.ts";
 import { formatAmount } from "./money.ts";
 import type {
   Attempt,
@@ -48,6 +50,10 @@ export function orderSummary(order: Order): OrderSummary {
   };
 }
 
+/** Whether the provider has given its own record of the money, one is only taken to be it, or there is none. */
+export const RECEIPT_STATES = ["confirmed", "inferred", "none"] as const;
+export type ReceiptState = (typeof RECEIPT_STATES)[number];
+
 export interface PaymentView {
   id: string;
   account: string;
@@ -65,6 +71,9 @@ export interface PaymentView {
   order: string | null;
   attempt: string | null;
   state: Payment["state"];
+  receipt: ReceiptState;
+  /** The other half of a pair: for a provisional payment its receipt, and the other way round. */
+  pairedWith: string | null;
   late: boolean;
   /** The source that reported it first. */
   source: Source;
@@ -76,7 +85,7 @@ export function paymentView(payment: Payment): PaymentView {
     id: payment.id,
     account: payment.account,
     transactionId: payment.transactionId,
-    providerRef: payment.providerRef,
+    providerRef: payment.providerRef ?? payment.expected?.providerRef ?? null,
     amount: formatAmount(payment.amountMinor, currency),
     amountRefunded: formatAmount(payment.refundedMinor, currency),
     fee: optionalAmount(payment.feeMinor, payment.feeCurrency),
@@ -86,11 +95,21 @@ export function paymentView(payment: Payment): PaymentView {
     payer: (phone ?? name ?? email) ? { phone, name, email } : null,
     paidAt: isoTime(payment.paidAt),
     order: payment.orderReference,
-    attempt: payment.attemptId,
+    attempt: payment.attemptId ?? payment.expected?.attemptId ?? null,
     state: payment.state,
+    receipt: receiptOf(payment),
+    pairedWith: payment.pairedWith,
     late: payment.late,
     source: payment.source,
   };
+}
+
+export function receiptOf(
+  payment: Pick<Payment, "provisional" | "pairedWith" | "expected" | "moreKeys">,
+): ReceiptState {
+  const { provisional, pairedWith, expected } = payment;
+  if (provisional) return pairedWith === null ? "none" : "inferred";
+  return expected && !expected.confirmedByPerson && !confirmsEntry(payment) ? "inferred" : "confirmed";
 }
 
 export interface RefundView {
@@ -100,6 +119,7 @@ export interface RefundView {
   amount: string;
   currency: string;
   source: Source;
+  receipt: ReceiptState;
   refundedAt: string;
   undoneAt: string | null;
 }
@@ -112,9 +132,18 @@ export function refundView(refund: Refund): RefundView {
     amount: formatAmount(refund.amountMinor, refund.currency),
     currency: refund.currency,
     source: refund.source,
+    receipt: receiptOfRefund(refund),
     refundedAt: isoTime(refund.refundedAt),
     undoneAt: optionalIsoTime(refund.undoneAt),
   };
+}
+
+/** A recorded refund that the provider's report matched only by its amount is inferred. */
+function receiptOfRefund({ key, entryKey, source, transactionId }: Refund): ReceiptState {
+  if (key === null) return "none";
+  return source !== "operator" || (transactionId !== null && entryKey === refundEntryKey(transactionId))
+    ? "confirmed"
+    : "inferred";
 }
 
 export interface AttemptView {

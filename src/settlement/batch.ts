@@ -3,7 +3,7 @@ import { Books, ensure } from "../domain/books.ts";
 import { decide, type Input } from "../domain/decide.ts";
 import type { Context } from "../domain/draft.ts";
 import { addLikelyNeeds } from "../domain/likely-needs.ts";
-import { homeOf, TABLE_OF, type Index, type Need } from "../domain/needs.ts";
+import { homeOf, nameOf, TABLE_OF, type Index, type Need } from "../domain/needs.ts";
 import { Changes } from "../store/changes.ts";
 import type { Settling, Store } from "../store/store.ts";
 
@@ -82,13 +82,11 @@ class Loader {
   async load(needs: Need[]): Promise<boolean> {
     const asked = new Map<Index, Map<string, Need>>();
     for (const need of needs) {
-      const byToken = ensure(asked, need.index, () => new Map<string, Need>());
-      const other = byToken.get(need.token);
-      if (!other || (need.bound ?? 0) < (other.bound ?? 0)) byToken.set(need.token, need);
+      ensure(asked, need.index, () => new Map<string, Need>()).set(nameOf(need), need);
       this.want(need.token);
     }
 
-    const unanswered = new Map(Array.from(asked, ([index, byToken]) => [index, [...byToken.values()]]));
+    const unanswered = new Map(Array.from(asked, ([index, byName]) => [index, [...byName.values()]]));
     while (unanswered.size > 0) {
       const answers = await this.settling.load(this.untaken.splice(0), unanswered);
       if (!answers) return false;

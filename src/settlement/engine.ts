@@ -1,4 +1,4 @@
-import type { Gap } from "../domain/draft.ts";
+import type { AccountRules, Gap } from "../domain/draft.ts";
 import type { Mode } from "../domain/report.ts";
 import type { Clock } from "../runtime/clock.ts";
 import type { Chance } from "../runtime/ids.ts";
@@ -10,6 +10,7 @@ import type { Settler } from "./settler.ts";
 /** What every feature is built on. */
 export interface Engine {
   mode: Mode;
+  accounts: ReadonlyMap<string, AccountRules>;
   store: Store;
   settler: Settler;
   /** What restores have made the books forget, as this node last read it. */

@@ -1,6 +1,6 @@
 import { ensure, type Books } from "../domain/books.ts";
 import type { Put, Write } from "../domain/draft.ts";
-import { keysOf, splitKey } from "../domain/keys.ts";
+import { keysOf, keysOfRefund, splitKey } from "../domain/keys.ts";
 import type { Table } from "../domain/needs.ts";
 import type { Key, Outcome, Task } from "../domain/records.ts";
 import type { KeyRow, Logs } from "./tables.ts";
@@ -21,6 +21,8 @@ export class Changes {
   /** Subject, then the outcome that its notices end with, if that changes. */
   readonly releases = new Map<string, Outcome | null>();
   readonly now: number;
+  /** The stored keys that a row has given up, as `account/key`. Another row must take each. */
+  private readonly givenUp = new Set<string>();
   private readonly books: Books;
 
   constructor(books: Books, now: number) {
@@ -59,8 +61,17 @@ export class Changes {
   *inserts(): Generator<[Table | keyof Changes["appended"], object[]]> {
     for (const [table, rows] of this.inserted) if (rows.size > 0) yield [table, [...rows.values()]];
     for (const table of ["keys", "postings", "notices", "acts", "events"] as const) {
-      if (this.appended[table].length > 0) yield [table, this.appended[table]];
+      const rows = table === "keys" ? this.keys().added : this.appended[table];
+      if (rows.length > 0) yield [table, rows];
     }
+  }
+
+  /** A key moves only if its owner gave it up. Any other is inserted, so that the database refuses a second owner. */
+  keys(): { added: KeyRow[]; moved: KeyRow[] } {
+    if (this.givenUp.size === 0) return { added: this.appended.keys, moved: [] };
+    const free = new Set(this.givenUp);
+    const moved = this.appended.keys.filter(({ account, kind, value }) => free.delete(`${account}/${kind}:${value}`));
+    return { added: this.appended.keys.filter((key) => !moved.includes(key)), moved };
   }
 
   private put({ table, row }: Put): void {
@@ -70,11 +81,20 @@ export class Changes {
 
     if (table !== "payments" && table !== "refunds") return;
     const had = before ? keysIn({ table, row: before } as Put) : [];
-    for (const key of keysIn({ table, row } as Put)) {
+    const has = keysIn({ table, row } as Put);
+    for (const key of had) if (!has.includes(key)) this.giveUp(row.account, key, row.id);
+    for (const key of has) {
       if (had.includes(key)) continue;
       const [kind, value] = splitKey(key);
       this.appended.keys.push({ account: row.account, kind, value, ownerId: row.id });
     }
+  }
+
+  private giveUp(account: string, key: Key, ownerId: string): void {
+    const { keys } = this.appended;
+    const gained = keys.findIndex((each) => each.ownerId === ownerId && `${each.kind}:${each.value}` === key);
+    if (gained < 0) this.givenUp.add(`${account}/${key}`);
+    else keys.splice(gained, 1);
   }
 
   private release(subject: string, outcome: Outcome | null): void {
@@ -87,5 +107,5 @@ export class Changes {
 
 function keysIn({ table, row }: Put): Key[] {
   if (table === "payments") return keysOf(row);
-  return table === "refunds" && row.key ? [row.key] : [];
+  return table === "refunds" ? keysOfRefund(row) : [];
 }

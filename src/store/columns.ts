@@ -52,20 +52,19 @@ export const COLUMNS: { [Table in keyof Written]: Column[] } = {
     },
   ),
   payments: columns<Written["payments"]>()(
-    { id: text, account: text, identity: text, amountMinor: money, currency: text, source: text, createdAt: integer },
+    { id: text, account: text, identity: text, currency: text, source: text, createdAt: integer },
     {
+      amountMinor: money, provisional: flag, expected: json, expectedFrom: integer, expectedTo: integer,
+      pairedWith: text, pairedFrom: text, mergedInto: text, another: flag, reviewAt: integer,
       transactionId: text, providerRef: text, moreKeys: json, refundedMinor: money, feeMinor: money, feeCurrency: text,
       reference: text, typed: flag, payerPhone: text, payerName: text, payerEmail: text, state: text, orderId: text,
       orderReference: text, attemptId: text, waitingFor: text, pinned: flag, late: flag, unassignments: integer,
-      paidAt: integer, timeAssumed: flag, seenAt: integer, guessed: flag,
+      paidAt: integer, timeAssumed: flag, seenAt: integer,
     },
   ),
   refunds: columns<Written["refunds"]>()(
-    {
-      id: text, account: text, paymentId: text, idempotencyKey: text, amountMinor: money, currency: text, source: text,
-      refundedAt: integer, createdAt: integer,
-    },
-    { key: text, transactionId: text, undoneAt: integer },
+    { id: text, account: text, idempotencyKey: text, currency: text, source: text, refundedAt: integer, createdAt: integer },
+    { paymentId: text, amountMinor: money, key: text, entryKey: text, transactionId: text, undoneAt: integer },
   ),
   cases: columns<Written["cases"]>()(
     { id: text, subject: text },

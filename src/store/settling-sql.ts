@@ -1,10 +1,15 @@
 // The SQL of settling that both databases share. `@` stands for our schema, and `$1`... for one need's values.
-import { OLDEST_LOADED, type Index } from "../domain/needs.ts";
+import { MAX_LOADED, type Index } from "../domain/needs.ts";
 
 const BY_KEY = "id = (select owner_id from @keys where account = $1 and kind = $2 and value = $3)";
-const AMOUNT_SINCE = "amount_minor = cast($2 as bigint) and seen_at >= cast($3 as bigint)";
-// The `||` keeps the planner on the amount's index: the account's would scan its whole history.
-const BY_AMOUNT = `account || '' = $1 and ${AMOUNT_SINCE}`;
+const [FROM, TO] = ["cast($4 as bigint)", "cast($5 as bigint)"];
+
+/** The `+ 0` keeps the planner off the index of amounts, which in a shop with one price has every payment. */
+function ofOrder(table: string, condition: string, order: string): string {
+  return `id in (select id from @${table} where order_id = $1
+    and amount_minor + 0 between cast($2 as bigint) and cast($3 as bigint)
+    and ${condition} order by ${order} limit ${MAX_LOADED})`;
+}
 
 export const CONDITIONS: Record<Index, string> = {
   ordersByReference: "normalised = $1",
@@ -14,15 +19,9 @@ export const CONDITIONS: Record<Index, string> = {
   paymentById: "id = $1",
   paymentByKey: BY_KEY,
   paymentsWaiting: "waiting_for = $1",
-  paymentsWithoutReceipt: "account = $1 and amount_minor = cast($2 as bigint) and transaction_id is null",
-  paymentsWithoutRequest: `${BY_AMOUNT} and (provider_ref is null or guessed = 1)`,
-  oldestWithoutRequest: `id in (select id from @payments where account || '' = $1 and amount_minor = cast($2 as bigint)
-    and (provider_ref is null or guessed = 1) order by seen_at limit ${OLDEST_LOADED})`,
-  paymentsOfOrder: "order_id = $1 and amount_minor + 0 = cast($2 as bigint) and provider_ref is null",
-  paymentsGuessed: `account = $1 and paid_at >= cast($2 as bigint) and paid_at < cast($3 as bigint)
-    and amount_minor + 0 = cast($4 as bigint) and guessed = 1`,
-  paymentsByHand: `account = $1 and ${AMOUNT_SINCE} and source = 'operator' and provider_ref is null`,
-  paymentsSpeltOnce: `${BY_AMOUNT} and provider_ref is not null and more_keys is null`,
+  paymentsExpecting: ofOrder("payments", `expected_to >= ${FROM} and expected_from <= ${TO}`, "expected_to"),
+  paymentsOfOrder: ofOrder("payments", `paid_at between ${FROM} and ${TO} and id >= $6`, "id desc"),
+  unpaidAttempts: ofOrder("attempts", `created_at between ${FROM} and ${TO} and payment_id is null`, "created_at desc"),
   refundByKey: BY_KEY,
   refundsOfPayment: "payment_id = $1",
   caseById: "id = $1",

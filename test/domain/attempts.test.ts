@@ -155,7 +155,7 @@ describe("matching by attempt", () => {
     const desk = ordered();
     desk.order("A2");
     desk.callback([received("T1", 100, "A1", { providerRef: "P1" }), received("T2", 5, "A2", { providerRef: "P2" })]);
-    desk.attempt("A2", { followed: true, providerRef: "P2" });
+    desk.attempt("A2", { followed: true, providerRef: "P2", amountMinor: 5n });
     expect(desk.troubles).toEqual([]);
     desk.attempt("A2", { followed: true, providerRef: "P1" });
 

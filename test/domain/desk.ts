@@ -4,8 +4,11 @@ import assert from "node:assert/strict";
 import { newAttemptCode } from "../../src/domain/attempt-code.ts";
 import { Books } from "../../src/domain/books.ts";
 import { decide } from "../../src/domain/decide.ts";
-import { keysOf } from "../../src/domain/keys.ts";
+import { isLoose } from "../../src/domain/expected.ts";
+import { keysOf, keysOfRefund } from "../../src/domain/keys.ts";
 import { homeOf, TABLE_OF } from "../../src/domain/needs.ts";
+import { planPairing } from "../../src/domain/pairing-plan.ts";
+import { paymentView } from "../../src/domain/views.ts";
 
 export const START = Date.parse("2026-03-04T09:00:00Z");
 export const OPERATOR = { name: "operator", note: "Checked." };
@@ -14,6 +17,9 @@ const ACCOUNTS = {
   plain: {},
   mute: { canAsk: false },
   till: { provesWithoutReceipt: true, timeOfRequest: (providerRef) => Number(providerRef.split("@")[1]) || null },
+  shillings: { provesWithoutReceipt: true, wholeUnits: true },
+  counter: { provesWithoutReceipt: true, walkIns: "sales" },
+  intents: { followsTransactionIds: true },
   respelling: { spellsIdsDifferently: true },
   prefixed: { claims: { prefix: "shop-" } },
   attemptsOnly: { claims: "attempts" },
@@ -21,8 +27,9 @@ const ACCOUNTS = {
 };
 
 const hasKey = (keys, [, kind, value]) => keys.includes(`${kind}:${value}`);
-const hasAmount = (row, [account, minor, since]) =>
-  row.account === account && row.amountMinor === BigInt(minor) && row.seenAt >= Number(since);
+const ofOrder = (row, [orderId, least, most]) =>
+  row.orderId === orderId && row.amountMinor >= BigInt(least) && row.amountMinor <= BigInt(most);
+const during = (time, [, , , from, to]) => time >= Number(from) && time <= Number(to);
 /** What each need's values select, as in the stores' SQL. */
 const SELECTS = {
   ordersByReference: (row, [normalised]) => row.normalised === normalised,
@@ -32,17 +39,14 @@ const SELECTS = {
   paymentById: (row, [id]) => row.id === id,
   paymentByKey: (row, values) => row.account === values[0] && hasKey(keysOf(row), values),
   paymentsWaiting: (row, [normalised]) => row.waitingFor === normalised,
-  paymentsWithoutReceipt: (row, [account, minor]) =>
-    row.account === account && row.amountMinor === BigInt(minor) && row.transactionId === null,
-  paymentsWithoutRequest: (row, values) => hasAmount(row, values) && (!row.providerRef || row.guessed),
-  oldestWithoutRequest: (row, values) => hasAmount(row, [...values, 0]) && (!row.providerRef || row.guessed),
-  paymentsOfOrder: (row, [orderId, minor]) =>
-    row.orderId === orderId && row.amountMinor === BigInt(minor) && !row.providerRef,
-  paymentsGuessed: (row, [account, from, to, minor]) =>
-    hasAmount(row, [account, minor, 0]) && row.guessed && row.paidAt >= Number(from) && row.paidAt < Number(to),
-  paymentsByHand: (row, values) => hasAmount(row, values) && row.source === "operator" && !row.providerRef,
-  paymentsSpeltOnce: (row, values) => hasAmount(row, values) && row.providerRef !== null && !row.moreKeys,
-  refundByKey: (row, values) => row.account === values[0] && hasKey([row.key], values),
+  paymentsExpecting: (row, values) =>
+    ofOrder(row, values) &&
+    row.expected &&
+    row.expectedTo >= Number(values[3]) &&
+    row.expectedFrom <= Number(values[4]),
+  paymentsOfOrder: (row, values) => ofOrder(row, values) && during(row.paidAt, values),
+  unpaidAttempts: (row, values) => ofOrder(row, values) && during(row.createdAt, values) && row.paymentId === null,
+  refundByKey: (row, values) => row.account === values[0] && hasKey(keysOfRefund(row), values),
   refundsOfPayment: (row, [id]) => row.paymentId === id,
   caseById: (row, [id]) => row.id === id,
   caseBySubject: (row, [subject]) => row.subject === subject,
@@ -100,6 +104,7 @@ export class Desk {
       name,
       origin: name,
       claims: "all",
+      walkIns: "case",
       canAsk: true,
       ...own,
     }));
@@ -111,7 +116,7 @@ export class Desk {
     const books = new Books();
     const locks = new Set();
     const newId = (prefix) => {
-      const id = `${prefix}_${++this.made}`;
+      const id = `${prefix}_${String(++this.made).padStart(6, "0")}`;
       locks.add(`id/${id}`);
       return id;
     };
@@ -130,6 +135,7 @@ export class Desk {
   }
 
   private commit(writes, locks) {
+    const keysBefore = this.keys;
     for (const write of writes) {
       const changed = write.type === "drop_hold" ? this.rows.get(write.id) : write.type === "put" && write;
       if (changed) assert(locks.has(homeOf(changed.table, changed.row)), `${changed.row.id} changed without its lock.`);
@@ -144,12 +150,41 @@ export class Desk {
       assert(!this.eventIds.has(id), "Two events have one id.");
       this.eventIds.add(id);
       if (!type.startsWith("payment.")) continue;
-      this.wallets[orderId] = (this.wallets[orderId] ?? 0) + (type === "payment.applied" ? 1 : -1) * data.amount;
+      this.wallets[orderId] =
+        (this.wallets[orderId] ?? 0) + (type === "payment.applied" ? 1 : -1) * Number(data.amount.replace(".", ""));
     }
     for (const { id, paidMinor, refundedMinor } of this.all("orders"))
       assert.equal(this.wallets[id] ?? 0, Number(paidMinor - refundedMinor), "A balance kept from events has drifted.");
-    const keys = this.payments.flatMap((payment) => keysOf(payment).map((key) => `${payment.account}/${key}`));
-    assert.equal(new Set(keys).size, keys.length, "Two payments have one key.");
+    const keys = new Set(this.keys);
+    assert.equal(keys.size, this.keys.length, "Two rows have one key.");
+    assert(
+      keysBefore.every((key) => keys.has(key)),
+      "A key has lost its owner.",
+    );
+    this.checkLedger();
+  }
+
+  private get keys() {
+    const named = (keysIn) => (row) => keysIn(row).map((key) => `${row.account}/${key}`);
+    return [...this.all("payments").flatMap(named(keysOf)), ...this.all("refunds").flatMap(named(keysOfRefund))];
+  }
+
+  /** The provider's balance is its receipts less its refunds and fees, and clearing is all that is provisional. */
+  private checkLedger() {
+    const counted = this.payments.filter(({ state }) => state !== "voided");
+    const refunds = this.all("refunds").filter(
+      ({ undoneAt, paymentId }) => undoneAt === null && counted.some(({ id }) => id === paymentId),
+    );
+    const sum = (rows, field = "amountMinor") => rows.reduce((total, row) => total + Number(row[field] ?? 0), 0);
+    const { provider = 0, clearing = 0 } = this.balances;
+    const receipts = counted.filter(({ provisional }) => !provisional);
+    assert.equal(
+      provider + sum(receipts) - sum(receipts, "feeMinor") - sum(refunds.filter(({ key }) => key)),
+      0,
+      "The provider's balance is wrong.",
+    );
+    const unpaired = counted.filter(({ provisional, pairedWith }) => provisional && !pairedWith);
+    assert.equal(clearing + sum(unpaired) - sum(refunds.filter(({ key }) => !key)), 0, "Clearing is wrong.");
   }
 
   order(reference, amount = 100, more = {}) {
@@ -200,12 +235,27 @@ export class Desk {
     return this.settle({ type: "row", account: this.account, source, reading });
   }
 
+  /** The pairing job, until nothing is due. */
+  review() {
+    for (let rounds = 0; rounds < 10; rounds++) {
+      const rows = this.all("payments").sort((left, right) => left.paidAt - right.paidAt);
+      const due = rows.filter(({ reviewAt }) => reviewAt !== null && reviewAt <= this.now);
+      if (due.length === 0) return;
+      const pushes = rows.filter(({ expected }) => expected?.providerRef);
+      const inFlight = this.all("attempts").filter(({ status }) => status === "pending");
+      const nearby = { due, pushes, receipts: rows.filter(isLoose), inFlight };
+      for (const input of planPairing(nearby, this.accounts.get(this.account))) this.settle(input);
+    }
+    assert.fail("The pairing job never ends.");
+  }
+
   act(type, fields) {
     return this.settle({ type, actor: OPERATOR, ...fields });
   }
 
   book(transactionId, minor, order = null, more = {}) {
-    const booking = { account: this.account, transactionId, money: francs(minor), order, paidAt: null, ...more };
+    const terms = { transactionId, money: francs(minor), order, paidAt: null, attempt: null, another: false };
+    const booking = { account: this.account, ...terms, ...more };
     return this.act("book", { booking });
   }
 
@@ -218,7 +268,7 @@ export class Desk {
   }
 
   recordRefund(transactionId, amount, more = {}) {
-    const terms = { idempotencyKey: `request-${++this.made}`, amount, transactionId: null, ...more };
+    const terms = { idempotencyKey: `request-${++this.made}`, amount, transactionId: null, another: false, ...more };
     return this.act("recordRefund", { id: this.payment(transactionId).id, terms });
   }
 
@@ -243,11 +293,18 @@ export class Desk {
   }
 
   payment(transactionId) {
-    return this.payments.find((payment) => payment.transactionId === transactionId);
+    const named = this.payments.filter((payment) => payment.transactionId === transactionId);
+    return named.find(({ provisional }) => !provisional) ?? named.at(-1);
   }
 
   get payments() {
-    return this.all("payments");
+    return this.all("payments").filter(({ state }) => state !== "merged");
+  }
+
+  /** The payments that a user is shown, each as `order id receipt`. */
+  get shown() {
+    const views = this.payments.filter(({ state }) => state !== "paired").map(paymentView);
+    return views.map((view) => `${view.order ?? view.state} ${view.transactionId ?? "-"} ${view.receipt}`);
   }
 
   /** The open ones. */

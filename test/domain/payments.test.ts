@@ -18,8 +18,8 @@ describe("keys", () => {
     expect(desk.payment("T1")).toMatchObject({ identity: "transaction:T1", pinned: false, timeAssumed: false });
     const posting = { currency: "XOF", paymentId: id, postedAt: desk.now };
     expect(desk.written("posting")).toEqual([
-      { ...posting, kind: "fee", debit: "fees", credit: "provider:plain", amountMinor: 2n, orderId: null },
       { ...posting, kind: "payment", debit: "provider:plain", credit: "sales", amountMinor: 100n, orderId: order.id },
+      { ...posting, kind: "fee", debit: "fees", credit: "provider:plain", amountMinor: 2n, orderId: null },
     ]);
     const summary = {
       reference: "A1",
@@ -50,6 +50,8 @@ describe("keys", () => {
       order: "A1",
       attempt: null,
       state: "applied",
+      receipt: "confirmed",
+      pairedWith: null,
       late: false,
       source: "callback",
     };
@@ -95,7 +97,7 @@ describe("keys", () => {
 
     const full = { providerRef: "P1", typed: true, fee: francs(2), payer: PAYER, occurredAt: START - 5 };
     desk.row(received("T1", 100, "a 1", full));
-    expect(desk.posted).toEqual(["fee 2: fees > provider:plain", "assignment 100: unmatched > sales"]);
+    expect(desk.posted).toEqual(["assignment 100: unmatched > sales", "fee 2: fees > provider:plain"]);
     const payer = { phone: "1", name: "2", email: "3" };
     desk.row(received("T1", 100, "B2", { fee: francs(3), payer, occurredAt: START - 9 }));
 

@@ -170,7 +170,13 @@ describe("from a person", () => {
     const { refund, created } = desk.recordRefund("T1", "30", terms);
 
     expect(created).toBe(true);
-    expect(refund).toMatchObject({ key: "refund:R1", amountMinor: 30n, source: "operator", refundedAt: START });
+    expect(refund).toMatchObject({
+      key: null,
+      entryKey: "entry:refund/R1",
+      amountMinor: 30n,
+      source: "operator",
+      refundedAt: START,
+    });
     expect(desk.written("act")).toMatchObject([{ action: "payment.refund", orderId: desk.orderNamed("A1").id }]);
     expect(desk.recordRefund("T1", "30", { idempotencyKey: "first" })).toEqual({ refund, created: false });
     expect(desk.recordRefund("T1", null, { transactionId: "R1" })).toEqual({ refund, created: false });

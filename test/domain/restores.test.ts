@@ -176,13 +176,13 @@ describe("after a restore", () => {
     expect(held(desk)).toEqual(["payment.refunded"]);
     desk.row(refunded("R3", 10, "recovered"));
     expect(held(desk)).toEqual([]);
-    desk.recordRefund("recovered", "10");
+    desk.recordRefund("recovered", "10", { another: true });
     expect(held(desk)).toEqual(["payment.refunded"]);
     desk.callback(received("new", 50, "wallet", { occurredAt: TO }));
     desk.recordRefund("new", "10");
     expect(held(desk)).toEqual([]);
     desk.now += 7 * DAY + 1;
-    desk.recordRefund("recovered", "10");
+    desk.recordRefund("recovered", "10", { another: true });
     expect(held(desk)).toEqual([]);
   });
 

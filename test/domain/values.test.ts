@@ -119,10 +119,10 @@ describe("the books of one batch", () => {
     expect([books.find(waiting), books.find(need.paymentById("added"))]).toEqual([[], []]);
   });
 
-  test("answer a bounded need only as far back as they have loaded", () => {
+  test("answer a need for part of an order's payments only if that part was loaded", () => {
     const books = new Books();
-    const since = (time) => need.paymentsWithoutRequest("till", 100n, time);
-    books.load("paymentsWithoutRequest", [since(5), since(9)], []);
-    expect([4, 5, 6].map((time) => books.has(since(time)))).toEqual([false, true, true]);
+    const since = (from) => need.paymentsOfOrder("ord_1", 100n, { from, to: 10 });
+    books.load("paymentsOfOrder", [since(5), since(9)], []);
+    expect([4, 5, 6, 9].map((time) => books.has(since(time)))).toEqual([false, true, false, true]);
   });
 });

@@ -1,14 +1,14 @@
 import type { Draft } from "../draft.ts";
 import { PaidOnceError } from "../errors.ts";
+import { amountsOf } from "../expected.ts";
 import { describeMoney } from "../money.ts";
 import { need, token } from "../needs.ts";
 import { lookupQueue, pollTask } from "../queues.ts";
 import type { Attempt, Order } from "../records.ts";
 import { failAttempt } from "./attempt-failure.ts";
-import { paymentsByKeys } from "./matching.ts";
+import { attach, paymentsByKeys } from "./matching.ts";
 import { netOf, requireOrder } from "./order-money.ts";
 import { wake } from "./readings.ts";
-import { attach } from "./received.ts";
 
 export type NewAttempt = Pick<
   Attempt,
@@ -35,7 +35,9 @@ export type StartResult =
 
 /** What is still to pay. Null for an open order. */
 export function dueOn(order: Order): bigint | null {
-  return order.amountMinor === null ? null : order.amountMinor - netOf(order);
+  if (order.amountMinor === null) return null;
+  // What was forgiven counts only while the order still has money.
+  return order.amountMinor - netOf(order) - (netOf(order) > 0n ? order.forgivenMinor : 0n);
 }
 
 export function repeatOf(attempt: Attempt, requestDigest: string): Attempt {
@@ -93,7 +95,29 @@ export function createAttempt(
       runAt: draft.now + pollAfterMs,
     });
   }
+  if (attempt.followed) refuseOthersPayment(draft, attempt);
   return { attempt: attempt.followed ? catchUp(draft, attempt) : attempt, created: true };
+}
+
+/** A shop's key must not be able to move a stranger's money onto an order, which takes an operator's act. */
+function refuseOthersPayment(draft: Draft, attempt: Attempt): void {
+  const { account, providerRef } = attempt;
+  const rules = draft.account(account);
+  const [requested] = paymentsByKeys(draft, account, [`request:${providerRef}`]);
+  const [payment] = requested ? [requested] : paymentsByKeys(draft, account, [`transaction:${providerRef}`]);
+  if (!payment) return;
+  if (!requested && !rules.followsTransactionIds) {
+    const detail = "This is a payment's transaction id, and not the id of a request to pay.";
+    throw new PaidOnceError("invalid_request", {
+      detail,
+      remedy: "An operator can assign the payment.",
+      field: "providerRef",
+    });
+  }
+  if (payment.currency !== attempt.currency || !amountsOf(attempt, rules).includes(Number(payment.amountMinor))) {
+    const detail = "That request was paid with another amount.";
+    throw new PaidOnceError("payment_differs", { detail, remedy: "Give the amount that was paid.", field: "amount" });
+  }
 }
 
 function refuseMoreThanDue(order: Order, amountMinor: bigint): void {

@@ -2,7 +2,7 @@ import { digest } from "../digest.ts";
 import type { Draft } from "../draft.ts";
 import { PaidOnceError } from "../errors.ts";
 import type { Money } from "../money.ts";
-import { need } from "../needs.ts";
+import { need, token } from "../needs.ts";
 import type { Actor, Case, CaseKind, Hold, JsonObject, Key, Outcome } from "../records.ts";
 import { clip, MAX_ID_LENGTH } from "../text.ts";
 import { caseView } from "../views.ts";
@@ -58,10 +58,34 @@ export function openCaseUntil(
   terms: CaseTerms,
   { account, keys }: { account: string; keys: Key[] },
 ): Case | undefined {
-  const needs = keys.map((key) => (key.startsWith("refund:") ? need.refundByKey : need.paymentByKey)(account, key));
-  if (needs.some((owner) => draft.one<"refundByKey" | "paymentByKey">(owner))) return undefined;
-  hold(draft, { subject: terms.subject, account, tokens: needs.map(({ token }) => token), content: { type: "case" } });
+  if (keys.some((key) => isBooked(draft, account, key))) return undefined;
+  const tokens = keys.map((key) => token.key(account, key));
+  hold(draft, { subject: terms.subject, account, tokens, content: { type: "case" } });
   return openCase(draft, terms);
+}
+
+/** An entry that was voided or undone still has its key, but books nothing. */
+function isBooked(draft: Draft, account: string, key: Key): boolean {
+  if (key.startsWith("refund:")) return draft.one(need.refundByKey(account, key)) !== undefined;
+  if (key.startsWith("entry:refund/")) return draft.one(need.refundByKey(account, key))?.undoneAt === null;
+  const payment = draft.one(need.paymentByKey(account, key));
+  return payment !== undefined && payment.state !== "voided";
+}
+
+export function openCaseUntilReceipt(draft: Draft, terms: CaseTerms, paymentId: string): Case | undefined {
+  const payment = draft.one(need.paymentById(paymentId));
+  if (!payment?.provisional || payment.pairedWith || ["voided", "merged"].includes(payment.state)) return undefined;
+  const tokens = [token.id(paymentId)];
+  hold(draft, { subject: terms.subject, account: payment.account, tokens, content: { type: "case" } });
+  return openCase(draft, terms);
+}
+
+export function closeCasesAwaitingReceipt(draft: Draft, paymentId: string): void {
+  if (draft.isNew({ id: paymentId })) return;
+  for (const held of draft.all(need.holdsByToken(token.id(paymentId)))) {
+    closeCase(draft, held.subject, "The payment no longer waits for a receipt.");
+    release(draft, held);
+  }
 }
 
 /** Closes the case, if it is open, because later evidence explains it. */

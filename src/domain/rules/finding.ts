@@ -21,8 +21,6 @@ export interface Evidence {
 export interface Finding {
   outcome: Outcome;
   payment?: Payment | undefined;
-  /** The payments that a held report could be the other half of. */
-  rivals?: Payment[];
   orderId?: string | null;
   /** The open case or the hint that its notice now waits on. */
   subject?: string | undefined;
@@ -38,6 +36,15 @@ export function conflict(draft: Draft, evidence: Evidence, detail: string, payme
     openCase(draft, { ...terms, paymentId: payment?.id, orderReference: payment?.orderReference }),
     payment,
   );
+}
+
+/** The payment is on one order, and the report says that it was made for another. */
+export function onOtherOrder(draft: Draft, evidence: Evidence, payment: Payment, meantFor: string): Finding {
+  const detail = `The payment is on ${payment.orderReference === null ? "no order" : `order ${payment.orderReference}`}, but it was made for order ${meantFor}.`;
+  const { facts, ...terms } = caseTermsFor(draft, "conflict", evidence, detail);
+  const orders = [payment.orderReference ?? [], meantFor].flat();
+  const about = { paymentId: payment.id, orderReference: payment.orderReference, facts: { ...facts, orders } };
+  return awaiting("conflict", openCase(draft, { ...terms, ...about }), payment);
 }
 
 export function otherMoney(draft: Draft, evidence: Evidence, booked: string, payment?: Payment): Finding {

@@ -1,6 +1,6 @@
 // A hint claims no key and supplies no fact. All that it can do is make us ask.
 import type { Draft } from "../draft.ts";
-import { paymentKeysIn } from "../keys.ts";
+import { entryKeysIn, paymentKeysIn, refundEntryKey } from "../keys.ts";
 import { describeMoney } from "../money.ts";
 import { need, token } from "../needs.ts";
 import { lookupQueue, pollTask } from "../queues.ts";
@@ -8,9 +8,10 @@ import type { Attempt, Payment, Refund, StoredReport } from "../records.ts";
 import type { Report } from "../report.ts";
 import { storeReport } from "../stored-report.ts";
 import { subjectOf } from "../subjects.ts";
+import { paymentOf } from "./attempt-payment.ts";
 import { closeCase, hold, openCase } from "./cases.ts";
 import { awaiting, caseTermsFor, otherMoney, type Finding } from "./finding.ts";
-import { findAttempt, paymentsByKeys } from "./matching.ts";
+import { findAttempt, paymentNamed, paymentsByKeys } from "./matching.ts";
 import { moneyOf } from "./placing.ts";
 import { refundKey } from "./refunds.ts";
 
@@ -60,7 +61,11 @@ export function confirmHint(draft: Draft, account: string, hint: Report, subject
 
 export function holdHint(draft: Draft, account: string, hint: Report, why: string, reopen = false): Finding {
   const subject = subjectOf(draft, "hint", account, hint);
-  const tokens = paymentKeysIn(hint).map((key) => token.key(account, key));
+  if (isEnteredByHand(draft, account, hint)) {
+    draft.writes.push({ type: "release_notices", subject, outcome: "duplicate" });
+    return { outcome: "duplicate" };
+  }
+  const tokens = [...paymentKeysIn(hint), ...entryKeysIn(hint)].map((key) => token.key(account, key));
   const attempt = findAttempt(draft, account, hint);
   if (attempt) tokens.push(token.id(attempt.id));
   hold(draft, { subject, account, tokens, content: { type: "hint", report: storeReport(hint) } });
@@ -69,6 +74,13 @@ export function holdHint(draft: Draft, account: string, hint: Report, why: strin
   const detail = `A callback told of ${what}, but proves nothing, and the provider has not confirmed it. ${why}`;
   const terms = caseTermsFor(draft, "held_notice", { account, report: hint, source: "callback" }, detail);
   return awaiting("held", openCase(draft, { ...terms, subject, reopen, orderReference: attempt?.orderReference }));
+}
+
+/** A person has booked what the hint tells of. The provider is still asked, but nobody needs a case about it. */
+export function isEnteredByHand(draft: Draft, account: string, hint: Report): boolean {
+  if (hint.kind !== "refunded") return paymentNamed(draft, account, hint).some(({ expected }) => expected?.typedId);
+  const recorded = hint.transactionId && draft.one(need.refundByKey(account, refundEntryKey(hint.transactionId)));
+  return recorded ? recorded.undoneAt === null : false;
 }
 
 /** A signed amount caps what a lookup will book, and is a conflict if more is booked already. */
@@ -95,7 +107,7 @@ function weighSignedAmount(
 function paymentFor(draft: Draft, account: string, hint: Report, attempt: Attempt | undefined): Payment | undefined {
   const keys = paymentKeysIn(hint);
   if (keys.length > 0) return paymentsByKeys(draft, account, keys)[0];
-  return attempt?.paymentId ? draft.one(need.paymentById(attempt.paymentId)) : undefined;
+  return attempt?.status === "succeeded" ? paymentOf(draft, attempt) : undefined;
 }
 
 function isBooked(draft: Draft, account: string, hint: Report, payment: Payment | undefined): boolean {

@@ -1,14 +1,18 @@
 // Which order a payment is for: by its attempt first, then by its reference.
 import { attemptCodeIn } from "../attempt-code.ts";
 import type { Claims, Draft } from "../draft.ts";
+import { entryKeysIn, paymentKeysIn } from "../keys.ts";
 import { need } from "../needs.ts";
 import type { Attempt, Key, Order, Payment } from "../records.ts";
 import type { Report } from "../report.ts";
 import { normalise } from "../text.ts";
 import { DAY, MINUTE } from "../time.ts";
-import { attemptOf, rivalsGuess } from "./halves.ts";
+import { attemptOf, succeed } from "./attempt-payment.ts";
+import { onOtherOrder } from "./finding.ts";
+import { countOnOrder } from "./order-count.ts";
 import { orderNamed, requireOrder } from "./order-money.ts";
-import { applyToOrder, leftOf, originOf, setAside, type Origin } from "./placing.ts";
+import { unpair } from "./pairs.ts";
+import { leftOf, moneyOf, setAside } from "./placing.ts";
 import { couldBeRemade } from "./restores.ts";
 
 const EARLY_WINDOW_MS = DAY;
@@ -18,9 +22,17 @@ export function paymentsByKeys(draft: Draft, account: string, keys: Key[]): Paym
   const found: Payment[] = [];
   for (const key of keys) {
     const payment = draft.one(need.paymentByKey(account, key));
-    if (payment && payment.id !== found[0]?.id) found.push(payment);
+    if (payment && !found.some(({ id }) => id === payment.id)) found.push(payment);
   }
   return found;
+}
+
+/** The payments that have the report's ids or, if none has, a person's entry under one of them. */
+export function paymentNamed(draft: Draft, account: string, report: Report): Payment[] {
+  const booked = paymentsByKeys(draft, account, paymentKeysIn(report));
+  if (booked.length > 0) return booked;
+  const entered = paymentsByKeys(draft, account, entryKeysIn(report));
+  return entered.filter(({ provisional, state }) => provisional && state !== "voided");
 }
 
 export function findAttempt(draft: Draft, account: string, report: Report): Attempt | undefined {
@@ -40,35 +52,45 @@ export function findAttempt(draft: Draft, account: string, report: Report): Atte
 export function match(
   draft: Draft,
   payment: Payment,
-  origin: Origin,
   timing: "after" | "before" | "by_time",
   history?: boolean,
 ): Payment {
   const attempt = attemptOf(draft, payment);
   if (!attempt && (history || !isClaimed(draft.account(payment.account).claims, payment))) {
-    return origin.account === "unmatched" ? payment : setAside(draft, payment, "other", origin);
+    return payment.state === "unmatched" && !draft.isUnsaved(payment) ? payment : setAside(draft, payment, "other");
   }
   const order = attempt
     ? requireOrder(draft, attempt.orderReference)
     : orderNamed(draft, payment.reference, payment.typed);
   if (typeof order === "string") {
     const waitingFor = order === "unknown_order" && payment.reference ? normalise(payment.reference) : null;
-    return setAside(draft, { ...payment, waitingFor }, order, origin);
+    return setAside(draft, { ...payment, waitingFor }, order);
   }
-  if (draft.account(payment.account).provesWithoutReceipt && rivalsGuess(draft, payment, order))
-    return setAside(draft, { ...payment, waitingFor: null }, "rivals_guess", origin);
   const early = timing === "before" || (timing === "by_time" && payment.seenAt < order.createdAt);
   const why =
     whyNotFor(order, payment) ?? (early && !attempt && !couldBeatOrder(draft, payment, order) ? "too_early" : null);
-  return why
-    ? setAside(draft, { ...payment, waitingFor: null }, why, origin)
-    : applyToOrder(draft, payment, order, origin);
+  return why ? setAside(draft, { ...payment, waitingFor: null }, why) : countOnOrder(draft, payment, order);
 }
 
 /** Matches again a payment that is already booked, now that more is known. */
-export function matchAgain(draft: Draft, payment: Payment, timing: "before" | "by_time"): Payment {
-  if (payment.state === "applied" || payment.pinned || leftOf(payment) === 0n) return payment;
-  return match(draft, payment, originOf(payment), timing);
+export function matchAgain(draft: Draft, given: Payment, timing: "before" | "by_time"): Payment {
+  const payment = unpair(draft, given);
+  if (payment.orderReference !== null)
+    return payment.expected ? countOnOrder(draft, payment, requireOrder(draft, payment.orderReference)) : payment;
+  return payment.pinned || leftOf(payment) === 0n ? payment : match(draft, payment, timing);
+}
+
+/** Ties a booked payment to the attempt that turns out to have asked for it. */
+export function attach(draft: Draft, known: Payment, attempt: Attempt): Payment {
+  if (known.attemptId !== null) return known;
+  succeed(draft, attempt, known);
+  const payment = matchAgain(draft, draft.put("payments", { ...known, attemptId: attempt.id }), "by_time");
+  if (payment.orderId !== null && payment.orderId !== attempt.orderId) {
+    const { account, transactionId, source } = payment;
+    const report = { kind: "received", transactionId, attemptId: attempt.id, money: moneyOf(payment) } as const;
+    onOtherOrder(draft, { account, report, source }, payment, attempt.orderReference);
+  }
+  return payment;
 }
 
 export function whyNotFor(order: Order, payment: Payment): "cancelled_order" | "other_currency" | null {

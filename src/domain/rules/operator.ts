@@ -1,23 +1,24 @@
 // What a named person may do to money. Each act is recorded, and repeating it changes nothing.
 import type { Draft } from "../draft.ts";
 import { PaidOnceError } from "../errors.ts";
-import { describeMoney, parsePositiveMoney, type Money } from "../money.ts";
+import { withExpected } from "../expected.ts";
+import { refundEntryKey } from "../keys.ts";
+import { describeMoney, parsePositiveMoney } from "../money.ts";
 import { need, token } from "../needs.ts";
 import type { Actor, Key, Order, Payment, Refund } from "../records.ts";
+import { refundView } from "../views.ts";
+import { attemptOf, setPaymentOf } from "./attempt-payment.ts";
+import { closeCase } from "./cases.ts";
+import { withIdsOf } from "./confirming.ts";
 import { whyNotFor } from "./matching.ts";
+import { countOnOrder, countSeparately } from "./order-count.ts";
 import { requireOrder } from "./order-money.ts";
-import { applyToOrder, leftOf, originOf, takeOffOrder } from "./placing.ts";
-import { decideProven, wake } from "./readings.ts";
+import { unpair } from "./pairs.ts";
+import { doubtSubject, leftOf, openUnmatchedCase, takeOffOrder } from "./placing.ts";
+import { wake } from "./readings.ts";
 import { tokensOfPayment } from "./received.ts";
-import { addRefund, refundedToken, undoRefund } from "./refunds.ts";
-
-export interface HandBooking {
-  account: string;
-  transactionId: string;
-  money: Money;
-  order: string | null;
-  paidAt: number | null;
-}
+import { addRefund, liveRefunds, undoRefund } from "./refund-money.ts";
+import { refundedToken } from "./refunds.ts";
 
 export interface HandRefund {
   idempotencyKey: string;
@@ -25,49 +26,60 @@ export interface HandRefund {
   amount: string | null;
   /** The provider's id of the refund, if the operator can see it. */
   transactionId: string | null;
-}
-
-export function bookByHand(draft: Draft, booking: HandBooking, actor: Actor): { payment: Payment; created: boolean } {
-  const { account, transactionId, money, paidAt } = booking;
-  const order = booking.order === null ? undefined : requireOrder(draft, booking.order);
-  const report = { kind: "received", transactionId, money, occurredAt: paidAt } as const;
-  const known = draft.one(need.paymentByKey(draft.account(account).name, `transaction:${transactionId}`));
-  const finding = decideProven(draft, { account, report, source: "operator" }, order);
-  if (!finding.payment || finding.outcome === "conflict") {
-    throw new PaidOnceError("payment_differs", { detail: finding.detail ?? "The payment cannot be booked." });
-  }
-
-  const created = finding.outcome === "booked";
-  if (order && created) refuseMismatch(order, finding.payment);
-  if (!known) draft.record(actor, "payment.book", finding.payment.id, order?.id);
-  const { id } = finding.payment;
-  return {
-    payment: order && !created ? assign(draft, id, order.reference, actor) : requirePayment(draft, id),
-    created,
-  };
+  /** The person says that it is none of the payment's refunds. */
+  another: boolean;
 }
 
 export function assign(draft: Draft, paymentId: string, reference: string, actor: Actor): Payment {
-  const payment = requirePayment(draft, paymentId);
+  const given = requireCounted(draft, paymentId);
   const order = requireOrder(draft, reference);
-  if (payment.orderId === order.id) return payment;
-  if (payment.orderId !== null) {
-    const detail = `The payment is on order ${payment.orderReference}.`;
+  if (given.orderId === order.id) return given;
+  if (given.orderId !== null) {
+    const detail = `The payment is on order ${given.orderReference}.`;
     throw new PaidOnceError("payment_assigned", { detail, remedy: "Unassign it first." });
   }
-  refuseMismatch(order, payment);
-  refuseSpent(payment);
-  draft.record(actor, "payment.assign", paymentId, order.id);
-  wake(draft, tokensOfPayment(draft, applyToOrder(draft, { ...payment, pinned: true }, order, originOf(payment))));
-  return requirePayment(draft, paymentId);
+  refuseMismatch(order, given);
+  const pinned = draft.put("payments", { ...unpair(draft, given), pinned: true });
+  let payment = countOnOrder(draft, pinned, order);
+  // A reversed receipt can be assigned only as a provisional payment's own.
+  if (payment.id === given.id) refuseSpent(given);
+  if (!given.provisional && payment.expected)
+    payment = draft.put("payments", withExpected(payment, { ...payment.expected, confirmedByPerson: true }));
+  closeCase(draft, doubtSubject(draft, given), `Assigned to order ${order.reference}.`);
+  draft.record(actor, "payment.assign", payment.id, order.id);
+  wake(draft, tokensOfPayment(payment));
+  return draft.latest(payment);
 }
 
 export function unassign(draft: Draft, paymentId: string, actor: Actor): Payment {
-  const payment = requirePayment(draft, paymentId);
-  if (payment.orderReference === null) return payment;
-  refuseSpent(payment);
-  draft.record(actor, "payment.unassign", paymentId, payment.orderId);
-  return takeOffOrder(draft, payment, "unassigned");
+  const given = requirePayment(draft, paymentId);
+  if (given.orderReference === null) return given;
+  refuseSpent(given);
+  draft.record(actor, "payment.unassign", given.id, given.orderId);
+  let payment = releaseAttempt(draft, given);
+  if (!payment.provisional && payment.expected) {
+    // The receipt leaves. A push that it stood for was still paid, and stays on the order.
+    const { expected } = payment;
+    const alone = withExpected(payment, null);
+    payment = draft.put("payments", expected.providerRef === null ? withIdsOf(alone, expected) : alone);
+    if (expected.providerRef !== null) countSeparately(draft, given);
+  }
+  const taken = takeOffOrder(
+    draft,
+    payment,
+    { state: "unmatched", pinned: true },
+    { kind: "unassignment", account: "unmatched" },
+  );
+  openUnmatchedCase(draft, taken, "unassigned");
+  return taken;
+}
+
+/** An entry that leaves its order is no longer its attempt's payment, unless a lookup has proven that there is one. */
+export function releaseAttempt(draft: Draft, payment: Payment): Payment {
+  const { expected } = payment;
+  if (!expected?.attemptId || expected.providerRef !== null) return payment;
+  setPaymentOf(draft, attemptOf(draft, expected), null);
+  return withExpected(payment, { ...expected, attemptId: null, codeTravels: false });
 }
 
 export function recordRefund(
@@ -77,21 +89,30 @@ export function recordRefund(
   actor: Actor,
 ): { refund: Refund; created: boolean } {
   const { idempotencyKey, amount, transactionId } = terms;
-  const payment = requirePayment(draft, paymentId);
+  const payment = requireCounted(draft, paymentId);
   const asked = amount === null ? null : parsePositiveMoney(amount, payment.currency).minor;
-  const key: Key | null = transactionId === null ? null : `refund:${transactionId}`;
-  const repeated = draft
-    .all(need.refundsOfPayment(paymentId))
-    .find((refund) => refund.idempotencyKey === idempotencyKey);
-  const known = repeated ?? (key && draft.one(need.refundByKey(payment.account, key)));
+  const refunds = draft.all(need.refundsOfPayment(payment.id));
+  const repeated = refunds.find((refund) => refund.idempotencyKey === idempotencyKey);
+  if (repeated?.undoneAt) {
+    const detail = "This Idempotency-Key belongs to a refund that was undone.";
+    throw new PaidOnceError("idempotency_key_reused", { detail, remedy: "To record it again, use a new key." });
+  }
+  const keys: Key[] = transactionId === null ? [] : [refundEntryKey(transactionId), `refund:${transactionId}`];
+  const named = [
+    ...keys.flatMap((key) => draft.one(need.refundByKey(payment.account, key)) ?? []),
+    ...refunds.filter((refund) => refund.transactionId !== null && refundEntryKey(refund.transactionId) === keys[0]),
+  ];
+  const known = repeated ?? named.find(({ undoneAt }) => undoneAt === null);
   if (known) {
-    if (known.paymentId === paymentId && (asked ?? known.amountMinor) === known.amountMinor)
+    if (known.paymentId === payment.id && (asked ?? known.amountMinor) === known.amountMinor)
       return { refund: known, created: false };
     const detail = `This ${repeated ? "Idempotency-Key" : "transaction id"} belongs to a different refund.`;
     throw new PaidOnceError(repeated ? "idempotency_key_reused" : "payment_differs", { detail });
   }
 
   const amountMinor = asked ?? leftOf(payment);
+  if (!terms.another)
+    refusePossibleRepeat(liveRefunds(draft, payment).filter((each) => each.amountMinor === amountMinor));
   if (amountMinor === 0n || amountMinor > leftOf(payment)) {
     const left = describeMoney({ minor: leftOf(payment), currency: payment.currency });
     throw new PaidOnceError("refund_exceeds_payment", {
@@ -99,40 +120,62 @@ export function recordRefund(
       field: "amount",
     });
   }
-  draft.record(actor, "payment.refund", paymentId, payment.orderId);
-  const { refund } = addRefund(draft, payment, {
-    key,
-    transactionId,
-    idempotencyKey,
-    amountMinor,
-    source: "operator",
-    refundedAt: draft.now,
+  // An undone refund hands over its keys. If the provider had reported that refund, this one is confirmed.
+  const reported = named.find(
+    (undone) => undone.key && undone.paymentId === payment.id && undone.amountMinor === amountMinor,
+  );
+  for (const undone of new Set(named))
+    draft.put("refunds", {
+      ...undone,
+      key: undone === reported ? null : undone.key,
+      entryKey: undone.entryKey === keys[0] ? null : undone.entryKey,
+    });
+  draft.record(actor, "payment.refund", payment.id, payment.orderId);
+  const ids = { key: reported?.key ?? null, entryKey: keys[0] ?? null, transactionId, idempotencyKey };
+  const { refund } = addRefund(draft, payment, { ...ids, amountMinor, source: "operator", refundedAt: draft.now });
+  wake(draft, [refundedToken(payment), ...keys.map((key) => token.key(payment.account, key))]);
+  return { refund: draft.latest(refund), created: true };
+}
+
+function refusePossibleRepeat(alike: Refund[]): void {
+  if (alike.length === 0) return;
+  throw new PaidOnceError("may_be_booked", {
+    detail: "The payment has a refund of this amount, which this may be.",
+    remedy: "If it is a further refund, say another.",
+    records: { payments: [], attempts: [], refunds: alike.map(refundView) },
   });
-  wake(draft, [refundedToken(payment), ...(key ? [token.key(payment.account, key)] : [])]);
-  return { refund, created: true };
 }
 
 /** Posts back a refund that the provider undid, or that was recorded by mistake. */
 export function postBackRefund(draft: Draft, paymentId: string, refundId: string, actor: Actor): Refund {
   const payment = requirePayment(draft, paymentId);
-  const refund = draft.all(need.refundsOfPayment(paymentId)).find(({ id }) => id === refundId);
+  const refund = draft.all(need.refundsOfPayment(payment.id)).find(({ id }) => id === refundId);
   if (!refund) throw new PaidOnceError("refund_not_found", { detail: "The payment has no refund with this id." });
   if (refund.undoneAt !== null) return refund;
-  draft.record(actor, "refund.undo", paymentId, payment.orderId);
-  return undoRefund(draft, payment, refund);
+  draft.record(actor, "refund.undo", payment.id, payment.orderId);
+  const undone = undoRefund(draft, payment, refund);
+  wake(draft, [refundedToken(payment)], { reportsOnly: true });
+  return undone;
 }
 
 export function paymentNotFound(): PaidOnceError {
   return new PaidOnceError("payment_not_found", { detail: "No payment has this id." });
 }
 
-function requirePayment(draft: Draft, id: string): Payment {
+/** A merged row's id names the payment that it was merged into. */
+export function requirePayment(draft: Draft, id: string): Payment {
   const payment = draft.one(need.paymentById(id));
-  if (payment) return payment;
-  throw paymentNotFound();
+  if (!payment) throw paymentNotFound();
+  return payment.mergedInto === null ? payment : requirePayment(draft, payment.mergedInto);
 }
 
-function refuseMismatch(order: Order, payment: Payment): void {
+function requireCounted(draft: Draft, id: string): Payment {
+  const payment = requirePayment(draft, id);
+  if (payment.state !== "voided") return payment;
+  throw new PaidOnceError("payment_voided", { detail: "The payment was voided.", remedy: "Book it again." });
+}
+
+export function refuseMismatch(order: Order, payment: Payment): void {
   const why = whyNotFor(order, payment);
   if (why === "cancelled_order")
     throw new PaidOnceError("order_closed", { detail: "The order is cancelled.", field: "order" });

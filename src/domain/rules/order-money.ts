@@ -60,7 +60,7 @@ function dueAtOf({ status, expiresAt, expiredAt }: Order): number | null {
 export interface MoneyMove {
   event: "payment.applied" | "payment.unapplied" | "payment.refunded";
   /** What tells this event from the payment's others of its type. */
-  facts: (string | number)[];
+  facts: readonly (string | number)[];
   kind: Posting["kind"];
   /** The ledger account that the money comes from, or goes to. */
   counterpart: LedgerAccount;
@@ -107,7 +107,8 @@ export function changeOrder(draft: Draft, before: Order, changes: Partial<Order>
 
   const summary = orderSummary(order);
   const doubts = move && doubtsAbout(draft, order, occurrence, move);
-  let held = doubts?.money;
+  let held = draft.holdEvents ?? doubts?.money;
+  const statusHeld = draft.holdEvents ?? doubts?.status;
   if (move && facts) {
     const about = { payment: paymentView(move.payment), order: summary };
     const earlier = refundsBeforeOrder(draft, move);
@@ -120,17 +121,17 @@ export function changeOrder(draft: Draft, before: Order, changes: Partial<Order>
       held,
     );
     for (const told of earlier) {
-      const doubt = doubtsAbout(draft, order, 0, told).money;
+      const doubt = draft.holdEvents ?? doubtsAbout(draft, order, 0, told).money;
       const amount = formatAmount(told.refund.amountMinor, currency);
       draft.raise("payment.refunded", factsOf(draft, order, told), { ...about, amount }, orderId, doubt);
       held ??= doubt;
     }
   }
   if (occurrence)
-    draft.raise(`order.${order.status}`, [order.reference, occurrence], { order: summary }, orderId, doubts?.status);
-  if (held || (occurrence && doubts?.status)) {
+    draft.raise(`order.${order.status}`, [order.reference, occurrence], { order: summary }, orderId, statusHeld);
+  if (held || (occurrence && statusHeld)) {
     const detail =
-      "Some events are held, since the shop may have acted on them before the restore. List the held jobs, discard those that it has had, and retry the rest.";
+      "Some events are held, since the shop may have acted on them before a restore or an upgrade. List the held jobs, discard those that it has had, and retry the rest.";
     openCase(draft, { subject: HELD_EVENTS, kind: "held_events", detail, reopen: true });
   }
 
@@ -145,7 +146,7 @@ export function changeOrder(draft: Draft, before: Order, changes: Partial<Order>
  */
 function refundsBeforeOrder(draft: Draft, move: MoneyMove): (MoneyMove & { refund: Refund })[] {
   const { payment } = move;
-  if (move.refund || payment.refundedMinor === 0n || payment.unassignments > 0) return [];
+  if (move.refund || move.kind === "correction" || payment.refundedMinor === 0n || payment.unassignments > 0) return [];
   const refunds = draft.all(need.refundsOfPayment(payment.id));
   const earlier = refunds.filter(({ undoneAt }) => undoneAt !== null);
   return refunds
@@ -164,10 +165,10 @@ export function refundFacts(kind: Posting["kind"], refund: Refund, earlier: read
 }
 
 /** What a move's event id is made from. It must not depend on which source spoke first. It may count on `order`. */
-function factsOf(draft: Draft, order: Order, { payment, refund, facts }: MoneyMove): (string | number)[] {
+function factsOf(draft: Draft, order: Order, { payment, refund, facts, kind }: MoneyMove): (string | number)[] {
   const { origin } = draft.account(payment.account);
   // Money is first applied once, and refunded once, whichever order has it.
-  if (refund) return [origin, payment.identity, ...facts];
+  if (refund || kind === "correction") return [origin, payment.identity, ...facts];
   if (payment.unassignments > 0) return [origin, payment.identity, order.reference, ...facts];
   // A wallet's counts would grow without bound.
   if (order.amountMinor === null || !identityVaries(draft, payment)) return [origin, payment.identity];

@@ -2,7 +2,7 @@
 import type { Draft } from "../draft.ts";
 import { paymentKeysIn } from "../keys.ts";
 import { need, token } from "../needs.ts";
-import type { Hold, Order } from "../records.ts";
+import type { Hold } from "../records.ts";
 import type { Alert, Reading, Report, Source } from "../report.ts";
 import { restoreReport } from "../stored-report.ts";
 import { alertSubject } from "../subjects.ts";
@@ -10,8 +10,8 @@ import { clip, MAX_ID_LENGTH } from "../text.ts";
 import { failAttempt } from "./attempt-failure.ts";
 import { closeCase, hold, openCase, release } from "./cases.ts";
 import { awaiting, caseTermsFor, type Evidence, type Finding } from "./finding.ts";
-import { confirmHint, decideHint } from "./hints.ts";
-import { findAttempt } from "./matching.ts";
+import { confirmHint, decideHint, isEnteredByHand } from "./hints.ts";
+import { findAttempt, paymentNamed } from "./matching.ts";
 import { decideReceived } from "./received.ts";
 import { decideRefund } from "./refunds.ts";
 
@@ -54,7 +54,7 @@ export function decideReading(
   return decideProven(draft, evidence);
 }
 
-export function decideProven(draft: Draft, evidence: Evidence, chosen?: Order): Finding {
+function decideProven(draft: Draft, evidence: Evidence): Finding {
   const { account, report } = evidence;
   if (report.kind === "failed" || report.kind === "pending") {
     const attempt = findAttempt(draft, account, report);
@@ -63,18 +63,19 @@ export function decideProven(draft: Draft, evidence: Evidence, chosen?: Order): 
     if (report.kind === "failed") failAttempt(draft, attempt, failure, report.retryable);
     return { outcome: report.kind, orderId: attempt.orderId };
   }
-  const finding = report.kind === "received" ? decideReceived(draft, evidence, chosen) : decideRefund(draft, evidence);
+  const finding = report.kind === "received" ? decideReceived(draft, evidence) : decideRefund(draft, evidence);
   wake(draft, finding.arrived ?? []);
   return finding;
 }
 
 /** Judges again whatever was held for these facts. */
-export function wake(draft: Draft, tokens: string[], { attemptArrived = false } = {}): void {
+export function wake(draft: Draft, tokens: string[], { attemptArrived = false, reportsOnly = false } = {}): void {
   for (const token of tokens) {
     for (const held of draft.all(need.holdsByToken(token))) {
       // Judging one hold can wake the others, and end them, but must not wake itself.
       const stillHeld = draft.all(need.holdsByToken(token)).some((other) => other.id === held.id);
-      if (!stillHeld || draft.judging.includes(held.subject)) continue;
+      if (!stillHeld || (reportsOnly && held.content.type !== "report") || draft.judging.includes(held.subject))
+        continue;
       draft.judging.push(held.subject);
       if (isOver(draft, held, attemptArrived)) release(draft, held);
       draft.judging.pop();
@@ -83,7 +84,6 @@ export function wake(draft: Draft, tokens: string[], { attemptArrived = false } 
 }
 
 function isOver(draft: Draft, { account, subject, content }: Hold, attemptArrived: boolean): boolean {
-  if (content.type === "pair") return false;
   if (content.type === "case") {
     if (!attemptArrived) closeCase(draft, subject, "It has been booked since.");
     return !attemptArrived;
@@ -91,7 +91,9 @@ function isOver(draft: Draft, { account, subject, content }: Hold, attemptArrive
   const report = restoreReport(content.report);
   if (content.type === "hint") {
     if (attemptArrived) decideHint(draft, account, report, "It came before its attempt.");
-    return confirmHint(draft, account, report, subject);
+    if (!isEnteredByHand(draft, account, report)) return confirmHint(draft, account, report, subject);
+    closeCase(draft, subject, "A person has booked it.", "confirmed");
+    return true;
   }
   const { source, seenAt, history } = content;
   const { outcome } = decideProven(draft, { account, report, source, seenAt, history });
@@ -101,7 +103,7 @@ function isOver(draft: Draft, { account, subject, content }: Hold, attemptArrive
 
 function decideAlert(draft: Draft, account: string, alert: Alert): Finding {
   const transactionId = alert.transactionId ? clip(alert.transactionId, MAX_ID_LENGTH) : null;
-  const payment = transactionId ? draft.one(need.paymentByKey(account, `transaction:${transactionId}`)) : undefined;
+  const payment = transactionId ? paymentNamed(draft, account, { kind: "received", transactionId })[0] : undefined;
   const subject = alertSubject(draft, account, alert);
   // An alert about the payment itself is explained by its being booked.
   if (alert.about === "unexplained" && alert.id === transactionId) {

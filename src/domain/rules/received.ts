@@ -1,83 +1,117 @@
-// Money in: it is a payment that we know, the other half of one, or new.
+// The provider reports money in: it is a payment that we know, the receipt of a provisional one, or new.
 import type { Draft } from "../draft.ts";
-import { keysOf, paymentKeysIn } from "../keys.ts";
+import { entryKey, entryKeysIn, keysOf, keysOfExpected, paymentKeysIn } from "../keys.ts";
 import { describeMoney, sameMoney, smaller, type Money } from "../money.ts";
 import { token } from "../needs.ts";
-import type { Attempt, Key, Order, Payment } from "../records.ts";
+import type { Attempt, Key, Payment } from "../records.ts";
 import type { Report } from "../report.ts";
-import { conflict, holdReport, otherMoney, type Evidence, type Finding } from "./finding.ts";
-import {
-  hasGuessedReceipt,
-  mayBeMislinked,
-  otherHalfByAttempt,
-  paymentsLacking,
-  receiptsFor,
-  type Halves,
-} from "./halves.ts";
-import { findAttempt, match, matchAgain, paymentsByKeys } from "./matching.ts";
-import { orderNamed } from "./order-money.ts";
-import { applyToOrder, heldAt, leftOf, moneyOf, openUnmatchedCase, originOf, setAside } from "./placing.ts";
-import { endDoubt, noteTruePair } from "./reversals.ts";
-import { otherSpellings } from "./spellings.ts";
+import { paymentOf, succeed } from "./attempt-payment.ts";
+import { confirm } from "./confirming.ts";
+import { conflict, holdReport, onOtherOrder, otherMoney, type Evidence, type Finding } from "./finding.ts";
+import { attach, findAttempt, match, matchAgain, paymentsByKeys } from "./matching.ts";
+import { newPayment } from "./new-payment.ts";
+import { countOnOrder } from "./order-count.ts";
+import { requireOrder } from "./order-money.ts";
+import { heldAt, moneyOf } from "./placing.ts";
+import { bookPush } from "./pushes.ts";
+import { isRecorded, liveRefunds } from "./refund-money.ts";
 
-const NO_HALVES: Halves = { candidates: [], doubt: false };
-
-/** `chosen` is the order that an operator named, which takes the place of matching. */
-export function decideReceived(draft: Draft, evidence: Evidence, chosen?: Order): Finding {
+export function decideReceived(draft: Draft, evidence: Evidence): Finding {
   const { account, report } = evidence;
   const attempt = findAttempt(draft, account, report);
-  const booked = paymentsByKeys(draft, account, paymentKeysIn(report));
-  const finding = decideAmong(draft, evidence, booked, attempt, chosen);
-  const noted = booked.some(({ guessed }) => guessed) ? noteTruePair(draft, evidence, booked, attempt) : [];
-  return noted.length > 0 ? { ...finding, arrived: [...(finding.arrived ?? []), ...noted] } : finding;
+  if (!draft.account(account).provesWithoutReceipt) return decideReceipt(draft, evidence, attempt);
+
+  const { transactionId, providerRef } = report;
+  if (!transactionId && providerRef && attempt) {
+    const { payment, created } = bookPush(draft, attempt, providerRef);
+    return { outcome: created ? "booked" : "duplicate", payment, arrived: tokensOfPayment(payment) };
+  }
+  const [placed] = transactionId
+    ? paymentsByKeys(draft, account, [`transaction:${transactionId}`, entryKey(transactionId)])
+    : [];
+  const unlinked = { ...evidence, report: { ...report, providerRef: null } };
+  if (attempt && placed && isElsewhere(placed, attempt)) {
+    // The push was paid, so its order is too. A person must say which order the receipt belongs on.
+    const { payment = placed, arrived = [] } = decideReceipt(draft, unlinked, undefined);
+    const request = providerRef ?? attempt.providerRef;
+    if (request) arrived.push(...tokensOfPayment(bookPush(draft, attempt, request).payment));
+    return { ...onOtherOrder(draft, evidence, payment, attempt.orderReference), arrived };
+  }
+  // Here the receipt alone says which payment it is. A second receipt for one push is a second payment.
+  const [requested] = transactionId && providerRef ? paymentsByKeys(draft, account, [`request:${providerRef}`]) : [];
+  return decideReceipt(draft, requested ? unlinked : evidence, attempt);
 }
 
-function decideAmong(
-  draft: Draft,
-  evidence: Evidence,
-  [known, another]: Payment[],
-  attempt?: Attempt,
-  chosen?: Order,
-): Finding {
+function isElsewhere({ orderId, attemptId, provisional, expected }: Payment, attempt: Attempt): boolean {
+  if (attemptId === attempt.id || expected?.attemptId === attempt.id) return false;
+  return (orderId !== null && orderId !== attempt.orderId) || (!provisional && attemptId !== null);
+}
+
+function decideReceipt(draft: Draft, evidence: Evidence, attempt: Attempt | undefined): Finding {
   const { account, report } = evidence;
-  if (another) return conflict(draft, evidence, `The ids in one ${evidence.source} belong to two payments.`, known);
-  const money = moneyReported(evidence, attempt);
-  if (known) return addTo(draft, known, evidence, attempt, money);
-
   const keys = paymentKeysIn(report);
-  const tokens = (): string[] => keys.map((key) => token.key(account, key));
+  const [booked, second] = paymentsByKeys(draft, account, keys).filter(({ provisional }) => !provisional);
+  if (second) return conflict(draft, evidence, `The ids in one ${evidence.source} belong to two payments.`, booked);
+  const entered = paymentsByKeys(draft, account, entryKeysIn(report));
+  const first = attempt?.paymentId && attempt.paymentId === booked?.id ? booked : paymentOf(draft, attempt);
+  const known = booked ?? (first && isOtherHalf(first, report) ? first : undefined);
+  const expecting = rowsExpecting(report, attempt, [...entered, first]);
+  const money = moneyReported(evidence, attempt) ?? (known && moneyOf(known));
   if (!money) {
+    if (expecting[0] && expecting[0].state !== "voided") return { outcome: "duplicate", payment: expecting[0] };
     const detail = "The provider confirmed a payment without its amount, and no attempt of ours gives it.";
-    return holdReport(draft, evidence, "amount_unknown", detail, tokens());
+    const tokens = [...keys, ...entryKeysIn(report)].map((key) => token.key(account, key));
+    return holdReport(draft, evidence, "amount_unknown", detail, tokens);
   }
-  const fresh = newPayment(draft, evidence, attempt, money, keys);
-  const { candidates: rivals, doubt: doubtful } = otherHalves(draft, fresh, report, attempt, chosen);
-  const [half, rival] = rivals;
-  const [twin] = half ? [] : otherSpellings(draft, fresh, chosen?.id ?? attempt?.orderId ?? null);
-  if (!half && !twin && !doubtful && !(attempt && mayBeHiddenByGuess(draft, attempt, report, money)))
-    return book(draft, fresh, evidence, attempt, chosen);
-  const placedElsewhere =
-    half?.pinned && half.orderId !== null && attempt !== undefined && half.orderId !== attempt.orderId;
-  if (half && !rival && !doubtful && !placedElsewhere && (!chosen || half.orderId === chosen.id)) {
-    const guessed = half.attemptId !== attempt?.id;
-    // A person's receipt may be that of any push until now, and such a push finds the guess by this time.
-    const seenAt = evidence.source === "operator" ? fresh.seenAt : half.seenAt;
-    return addTo(draft, { ...half, guessed, seenAt }, evidence, attempt, money);
+  const objection =
+    (known && objectToKnown(draft, evidence, known, money, attempt, first)) ??
+    expecting.map((row) => objectToConfirming(draft, evidence, row, money)).find(Boolean);
+  if (objection) return objection;
+
+  const receipt = withFee(
+    known ? withMissingFields(known, report) : newReceipt(draft, evidence, money, attempt, entered[0]),
+    report.fee,
+  );
+  if (known && receipt !== known) draft.put("payments", receipt);
+  let payment = receipt;
+  let finding: Finding | undefined;
+  for (const before of expecting) {
+    const row = draft.latest(before);
+    if (!row.expected) continue;
+    if (row.orderReference !== null && (payment.orderReference ?? row.orderReference) !== row.orderReference)
+      finding = onOtherOrder(draft, evidence, payment, row.orderReference);
+    else payment = confirm(draft, row, payment, row.expected.attemptId === attempt?.id);
   }
-  const doubt = twin
-    ? `as ${twin.transactionId}, since the provider spells one id in several ways. If it is another payment, book it by hand with its time and order`
-    : "but nothing says as which payment";
-  const detail = `A payment of ${describeMoney(money)} may be booked already, ${doubt}.`;
-  return {
-    ...holdReport(draft, evidence, "ambiguous", detail, [...tokens(), token.amount(account, money.minor)]),
-    rivals,
-  };
+  payment = draft.isUnsaved(payment)
+    ? place(draft, evidence, payment, entered[0])
+    : placeAgain(draft, payment, attempt, known);
+  if (attempt && payment.attemptId === attempt.id) succeed(draft, attempt, payment);
+  if (!known && attempt && (payment.orderId ?? attempt.orderId) !== attempt.orderId)
+    finding = onOtherOrder(draft, evidence, payment, attempt.orderReference);
+  if (receipt.feeMinor !== (known?.feeMinor ?? null)) postFee(draft, payment, receipt);
+
+  const gained = receipt !== known || payment !== known;
+  const outcome = !known && payment.id === receipt.id ? "booked" : "duplicate";
+  return { ...finding, outcome, payment, arrived: gained ? tokensOfPayment(payment) : [] };
 }
 
-function mayBeHiddenByGuess(draft: Draft, attempt: Attempt, report: Report, money: Money): boolean {
-  if (!draft.account(attempt.account).provesWithoutReceipt) return false;
-  if (!report.transactionId) return mayBeMislinked(draft, attempt, money);
-  return !report.providerRef && hasGuessedReceipt(draft, attempt, money);
+/** The rows whose expected receipt this report names. A person's placing comes first, then any other order. */
+function rowsExpecting(report: Report, attempt: Attempt | undefined, rows: (Payment | undefined)[]): Payment[] {
+  const entryKeys = entryKeysIn(report);
+  const named = [...new Set(rows)].filter((row): row is Payment => {
+    if (!row?.expected) return false;
+    return (
+      row.expected.attemptId === attempt?.id || keysOfExpected(row.expected).some((key) => entryKeys.includes(key))
+    );
+  });
+  return named.sort((left, right) => Number(left.orderId === null) - Number(right.orderId === null));
+}
+
+/** One of the attempt's reports gave only the transaction's id, and the other gives only the request's. */
+function isOtherHalf(first: Payment, report: Report): boolean {
+  return (
+    !first.expected && !first.provisional && (report.transactionId ? first.transactionId : first.providerRef) === null
+  );
 }
 
 function moneyReported({ report, source }: Evidence, attempt: Attempt | undefined): Money | undefined {
@@ -86,114 +120,74 @@ function moneyReported({ report, source }: Evidence, attempt: Attempt | undefine
   return { minor: smaller(money.minor, attempt.ceilingMinor), currency: money.currency };
 }
 
-function otherHalves(draft: Draft, fresh: Payment, report: Report, attempt?: Attempt, chosen?: Order): Halves {
-  const own = attempt && otherHalfByAttempt(draft, attempt, report);
-  if (own) return { candidates: [own], doubt: false };
-  if (!draft.account(fresh.account).provesWithoutReceipt) return NO_HALVES;
-  if (!report.transactionId) return attempt ? receiptsFor(draft, attempt, moneyOf(fresh)) : NO_HALVES;
-  if (attempt || report.providerRef) return NO_HALVES;
-  const order = chosen ?? orderNamed(draft, report.reference, report.typed);
-  const receipt = { ...fresh, orderId: typeof order === "string" ? null : order.id, pinned: chosen !== undefined };
-  return paymentsLacking(draft, fresh.account, receipt, moneyOf(fresh));
-}
-
-function newPayment(
+/** Two confirmed reports that disagree change nothing. */
+function objectToKnown(
   draft: Draft,
   evidence: Evidence,
-  attempt: Attempt | undefined,
+  known: Payment,
   money: Money,
-  keys: Key[],
-): Payment {
-  const { account, report, source, seenAt = draft.now } = evidence;
-  const identity = draft.account(account).spellsIdsDifferently ? keys.at(-1) : keys[0];
-  if (!identity) throw new Error("A received report has no key.");
-  return {
-    id: draft.newId("pay"),
-    account,
-    identity,
-    transactionId: report.transactionId ?? null,
-    providerRef: report.providerRef ?? null,
-    moreKeys: null,
-    amountMinor: money.minor,
-    currency: money.currency,
-    refundedMinor: 0n,
-    feeMinor: null,
-    feeCurrency: null,
-    reference: report.reference ?? null,
-    typed: report.typed ?? false,
-    payerPhone: report.payer?.phone ?? null,
-    payerName: report.payer?.name ?? null,
-    payerEmail: report.payer?.email ?? null,
-    state: "unmatched",
-    orderId: null,
-    orderReference: null,
-    attemptId: attempt?.id ?? null,
-    waitingFor: null,
-    guessed: false,
-    pinned: false,
-    late: false,
-    unassignments: 0,
-    source,
-    // A lookup can come hours after the money, which moved soon after the attempt began.
-    paidAt: report.occurredAt ?? (source === "lookup" && attempt ? attempt.createdAt : seenAt),
-    timeAssumed: !report.occurredAt,
-    seenAt,
-    createdAt: draft.now,
-  };
-}
-
-function book(draft: Draft, fresh: Payment, evidence: Evidence, attempt?: Attempt, chosen?: Order): Finding {
-  const charged = postFee(draft, fresh, evidence.report.fee);
-  const origin = { kind: "payment", account: heldAt(draft, fresh.account) } as const;
-  const payment = chosen
-    ? applyToOrder(draft, { ...charged, pinned: true }, chosen, origin)
-    : match(draft, charged, origin, evidence.seenAt === undefined ? "after" : "by_time", evidence.history);
-  if (attempt) succeed(draft, attempt, payment);
-  return { outcome: "booked", payment, arrived: tokensOfPayment(draft, payment) };
-}
-
-function addTo(draft: Draft, known: Payment, evidence: Evidence, attempt?: Attempt, money?: Money): Finding {
-  const { account, report } = evidence;
-  const had = keysOf(known);
-  const added = paymentKeysIn(report).filter((key) => !had.includes(key));
-  if (money && !sameMoney(money, moneyOf(known))) {
+  attempt: Attempt | undefined,
+  first: Payment | undefined,
+): Finding | undefined {
+  const { account, report, source } = evidence;
+  if (!sameMoney(money, moneyOf(known)))
     return otherMoney(draft, { ...evidence, report: { ...report, money } }, describeMoney(moneyOf(known)), known);
-  }
-  const respelt = known.transactionId !== null && added.some((key) => key.startsWith("transaction:"));
-  if (respelt && !draft.account(account).spellsIdsDifferently) {
-    const detail = `The ${evidence.source} gives this id to a payment that is booked as ${known.transactionId}.`;
+  const isNewId = report.transactionId && !keysOf(known).includes(`transaction:${report.transactionId}`);
+  if (isNewId && known.transactionId !== null && !draft.account(account).spellsIdsDifferently) {
+    const detail = `The ${source} gives this id to a payment that is booked as ${known.transactionId}.`;
     return conflict(draft, evidence, detail, known);
   }
+  if (!attempt || !first || first.id === known.id || known.attemptId !== null || !isOtherHalf(first, report))
+    return undefined;
+  const detail = `The ${source} gives this payment to attempt ${attempt.id}, whose money is booked already under its other id.`;
+  return conflict(draft, evidence, detail, known);
+}
 
-  // The receipt may have been linked by amount and time to the wrong request. Were that payment to take this request's
-  // id as well, the request's own lookup would seem a repeat, and its order would never be paid.
-  const otherRequest = known.providerRef !== null && added.some((key) => key.startsWith("request:"));
-  const otherPush = attempt ? attempt.id !== known.attemptId : known.guessed;
-  if (otherRequest && otherPush && draft.account(account).provesWithoutReceipt) {
-    const owner = attempt ? `order ${attempt.orderReference}` : "a request that we do not follow";
-    const detail = `The ${evidence.source} gives this receipt to ${owner}, but it is booked under another request.`;
-    return conflict(draft, evidence, detail, known);
-  }
+/** The provider's amount cannot replace one of which more has been refunded, or refunded in another currency. */
+function objectToConfirming(draft: Draft, evidence: Evidence, row: Payment, money: Money): Finding | undefined {
+  if (!row.provisional || row.refundedMinor === 0n) return undefined;
+  const reported = liveRefunds(draft, row).filter((refund) => !isRecorded(refund));
+  const reportedMinor = reported.reduce((sum, { amountMinor }) => sum + amountMinor, 0n);
+  if (money.currency === row.currency && reportedMinor <= money.minor) return undefined;
+  const detail = `The ${evidence.source} says ${describeMoney(money)}, which does not fit the refunds of the payment that is booked under this id. If they are wrong, undo them.`;
+  return holdReport(draft, evidence, "conflict", detail, [token.key(row.account, `refund:${row.identity}`)]);
+}
 
-  if (attempt && known.attemptId === null && otherHalfByAttempt(draft, attempt, report)) {
-    const detail = `The ${evidence.source} gives this payment to attempt ${attempt.id}, whose money is booked already under its other id.`;
-    return conflict(draft, evidence, detail, known);
-  }
+function newReceipt(draft: Draft, evidence: Evidence, money: Money, attempt?: Attempt, entered?: Payment): Payment {
+  const keys = paymentKeysIn(evidence.report);
+  const identity = draft.account(evidence.account).spellsIdsDifferently ? keys.at(-1) : keys[0];
+  const payment = newPayment(draft, evidence, money, identity as Key, entered);
+  if (!attempt) return payment;
+  // A lookup can come hours after the money, which moved soon after the attempt began.
+  const paidAt = payment.timeAssumed && evidence.source === "lookup" ? attempt.createdAt : payment.paidAt;
+  return { ...payment, attemptId: attempt.id, paidAt };
+}
 
-  let payment = postFee(draft, withMissingFields(known, evidence, added, attempt), report.fee);
-  if (payment !== known) draft.put("payments", payment);
-  if (known.guessed && !payment.guessed) endDoubt(draft, payment);
-  if (attempt) payment = attach(draft, payment, attempt);
-  if (payment.reference !== known.reference) payment = matchAgain(draft, payment, "by_time");
-  return {
-    outcome: "duplicate",
-    payment,
-    arrived: added.length > 0 || known.guessed !== payment.guessed ? tokensOfPayment(draft, payment) : [],
-  };
+/** `entered` has the id that a person typed. If it is another receipt's row by now, the person still named this one's order. */
+function place(draft: Draft, evidence: Evidence, receipt: Payment, entered: Payment | undefined): Payment {
+  const order = entered?.orderReference && receipt.attemptId === null && requireOrder(draft, entered.orderReference);
+  const isTyped = (id: string | null): boolean => id !== null && entryKeysIn(evidence.report).includes(entryKey(id));
+  if (order && order.currency === receipt.currency && ![entered.transactionId, entered.providerRef].some(isTyped))
+    return countOnOrder(draft, { ...receipt, pinned: true }, order);
+  return match(draft, receipt, evidence.seenAt === undefined ? "after" : "by_time", evidence.history);
+}
+
+/** The payment was booked already, and the report may tell more of where it belongs. */
+function placeAgain(
+  draft: Draft,
+  payment: Payment,
+  attempt: Attempt | undefined,
+  before: Payment | undefined,
+): Payment {
+  if (attempt && payment.attemptId === null) return attach(draft, payment, attempt);
+  const learnt = (["reference", "providerRef", "attemptId"] as const).some(
+    (field) => payment[field] !== before?.[field],
+  );
+  return learnt ? matchAgain(draft, payment, "by_time") : payment;
 }
 
 /** The same object if the report adds nothing. */
-function withMissingFields(known: Payment, { report }: Evidence, added: Key[], attempt: Attempt | undefined): Payment {
+function withMissingFields(known: Payment, report: Report): Payment {
   const gains: Partial<Payment> = {};
   if (known.transactionId === null && report.transactionId) gains.transactionId = report.transactionId;
   if (known.providerRef === null && report.providerRef) gains.providerRef = report.providerRef;
@@ -208,67 +202,23 @@ function withMissingFields(known: Payment, { report }: Evidence, added: Key[], a
     gains.paidAt = report.occurredAt;
     gains.timeAssumed = false;
   }
-  const namesPush = Boolean(report.providerRef) || attempt?.id === known.attemptId;
-  if (known.guessed && report.transactionId && namesPush && added.length === 0) gains.guessed = false;
-  if (added.length === 0 && Object.keys(gains).length === 0) return known;
-
-  const payment = { ...known, ...gains };
-  const more = added.filter((key) => !keysOf(payment).includes(key));
+  const payment = Object.keys(gains).length > 0 ? { ...known, ...gains } : known;
+  const more = paymentKeysIn(report).filter((key) => !keysOf(payment).includes(key));
   return more.length > 0 ? { ...payment, moreKeys: [...(known.moreKeys ?? []), ...more] } : payment;
 }
 
-function postFee(draft: Draft, payment: Payment, fee: Money | null | undefined): Payment {
+function withFee(payment: Payment, fee: Money | null | undefined): Payment {
   if (payment.feeMinor !== null || !fee || fee.minor <= 0n) return payment;
-  const { minor: amountMinor, currency } = fee;
-  draft.post({
-    kind: "fee",
-    debit: "fees",
-    credit: heldAt(draft, payment.account),
-    amountMinor,
-    currency,
-    paymentId: payment.id,
-    orderId: null,
-  });
-  return { ...payment, feeMinor: amountMinor, feeCurrency: currency };
+  return { ...payment, feeMinor: fee.minor, feeCurrency: fee.currency };
 }
 
-/** Ties a booked payment to the attempt that turns out to have asked for it. */
-export function attach(draft: Draft, known: Payment, attempt: Attempt): Payment {
-  if (known.attemptId !== null) return known;
-  const placeable = known.orderId === null && !known.pinned && leftOf(known) > 0n;
-  if (placeable && hasGuessedReceipt(draft, attempt, moneyOf(known))) {
-    // The attempt's order may have this money already, under a receipt that is not its own.
-    if (known.state === "other") return setAside(draft, known, "rivals_guess", originOf(known));
-    openUnmatchedCase(draft, known, "rivals_guess");
-    return known;
-  }
-  succeed(draft, attempt, known);
-
-  const payment = matchAgain(draft, draft.put("payments", { ...known, attemptId: attempt.id }), "by_time");
-  if (payment.orderId !== null && payment.orderId !== attempt.orderId) {
-    const report: Report = {
-      kind: "received",
-      transactionId: payment.transactionId,
-      attemptId: attempt.id,
-      money: moneyOf(payment),
-    };
-    const detail = `The payment is on order ${payment.orderReference}, but its attempt was for order ${attempt.orderReference}.`;
-    conflict(draft, { account: payment.account, report, source: payment.source }, detail, payment);
-  }
-  return payment;
+function postFee(draft: Draft, { id: paymentId, account }: Payment, { feeMinor, feeCurrency }: Payment): void {
+  const fee = { amountMinor: feeMinor ?? 0n, currency: feeCurrency ?? "" };
+  draft.post({ kind: "fee", debit: "fees", credit: heldAt(draft, account), ...fee, paymentId, orderId: null });
 }
 
-function succeed(draft: Draft, attempt: Attempt, payment: Payment): void {
-  if (attempt.paymentId !== null) return;
-  draft.put("attempts", { ...attempt, status: "succeeded", asking: false, failure: null, paymentId: payment.id });
-}
-
-export function tokensOfPayment(draft: Draft, payment: Payment): string[] {
+export function tokensOfPayment(payment: Payment): string[] {
   const { account, attemptId } = payment;
   const tokens = keysOf(payment).map((key) => token.key(account, key));
-  if (attemptId !== null) tokens.push(token.id(attemptId));
-  const { provesWithoutReceipt, spellsIdsDifferently } = draft.account(account);
-  if (provesWithoutReceipt || (spellsIdsDifferently && payment.source === "operator"))
-    tokens.push(token.amount(account, payment.amountMinor));
-  return tokens;
+  return attemptId === null ? tokens : [...tokens, token.id(attemptId)];
 }

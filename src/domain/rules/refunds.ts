@@ -1,17 +1,16 @@
 // Money back out of a payment. We record it; we never send it.
 import type { Draft } from "../draft.ts";
-import { paymentKeysIn } from "../keys.ts";
+import { entryKeysIn, paymentKeysIn, refundEntryKey } from "../keys.ts";
 import { describeMoney, sameMoney } from "../money.ts";
 import { need, token } from "../needs.ts";
 import type { Key, Payment, Refund } from "../records.ts";
 import type { Report } from "../report.ts";
-import { alertSubject, subjectOf } from "../subjects.ts";
+import { subjectOf } from "../subjects.ts";
 import { closeCase, openCase } from "./cases.ts";
 import { awaiting, caseTermsFor, conflict, holdReport, otherMoney, type Evidence, type Finding } from "./finding.ts";
-import { paymentsByKeys } from "./matching.ts";
-import { changeOrder, owedOf, refundFacts, requireOrder } from "./order-money.ts";
-import { heldAt, leftOf, moneyOf, openUnmatchedCase, unmatchedSubject } from "./placing.ts";
-import { doubtReversal, isContested, paymentReversed } from "./reversals.ts";
+import { paymentNamed } from "./matching.ts";
+import { clearingAccount, heldAt, leftOf, moneyOf, postFor } from "./placing.ts";
+import { addRefund, isRecorded, liveRefunds, undoRefund } from "./refund-money.ts";
 
 /** A refund's own id is its key. Where the provider only refunds in full, the payment's will do. */
 export function refundKey(report: Report, payment: Payment | undefined): Key | null {
@@ -27,14 +26,19 @@ export function refundedToken({ account, identity }: Payment): string {
 export function decideRefund(draft: Draft, evidence: Evidence): Finding {
   const { account, report } = evidence;
   const keys = paymentKeysIn(report);
-  const [payment, another] = paymentsByKeys(draft, account, keys);
-  if (another) return conflict(draft, evidence, "The refund names two payments.", payment);
+  const [named, another] = paymentNamed(draft, account, report);
+  if (another) return conflict(draft, evidence, "The refund names two payments.", named);
+  const entryKey = report.transactionId ? refundEntryKey(report.transactionId) : null;
+  const typed = entryKey && draft.one(need.refundByKey(account, entryKey));
+  const recorded = typed && isRecorded(typed) && typed.undoneAt === null ? typed : undefined;
+  const payment =
+    named ?? (recorded && keys.length === 0 ? draft.one(need.paymentById(recorded.paymentId)) : undefined);
 
   const key = refundKey(report, payment);
   const known =
     key && (draft.one(need.refundByKey(account, key)) ?? (payment && underOtherKey(draft, payment, report)));
   if (known) {
-    if (payment && payment.id !== known.paymentId && !isContested(draft, payment)) {
+    if (payment && payment.id !== known.paymentId) {
       return conflict(draft, evidence, "This refund is booked against another payment.", payment);
     }
     const ids = [known.transactionId, report.transactionId];
@@ -44,30 +48,52 @@ export function decideRefund(draft: Draft, evidence: Evidence): Finding {
     if (!report.money || sameMoney(report.money, moneyOf(known))) return { outcome: "duplicate", payment };
     return otherMoney(draft, evidence, describeMoney(moneyOf(known)), payment);
   }
-  const target = paymentReversed(draft, evidence, payment);
-  if (target.payment && key) return bookRefund(draft, evidence, target.payment, key);
-  const tokens = [...keys, ...target.awaited, ...(key ? [key] : [])].map((waited) => token.key(account, waited));
+  if (payment && key) {
+    const finding = bookRefund(
+      draft,
+      evidence,
+      payment,
+      key,
+      recorded?.paymentId === payment.id ? recorded : undefined,
+    );
+    if (!recorded || recorded.paymentId === payment.id) return finding;
+    const other = draft.one(need.paymentById(recorded.paymentId));
+    const detail =
+      "A person recorded this refund against another payment. Undo that record, unless the two payments are one.";
+    return other?.provisional ? finding : { ...conflict(draft, evidence, detail, other), ...finding };
+  }
+  const awaited = [...keys, ...entryKeysIn(report), key ?? [], entryKey ?? []].flat();
   const detail = `Money went back out, but ${keys.length > 0 ? "its payment is not booked" : "nothing says of which payment"}.`;
-  const misled = payment && target.awaited.length > 0 ? " A wrong guess gave its receipt to another." : "";
-  return holdReport(draft, evidence, "refund_without_payment", detail + misled, tokens);
+  return holdReport(
+    draft,
+    evidence,
+    "refund_without_payment",
+    detail,
+    awaited.map((each) => token.key(account, each)),
+  );
 }
 
-function bookRefund(draft: Draft, evidence: Evidence, payment: Payment, key: Key): Finding {
+/** `typed` is the refund that a person recorded on this payment, under the id that the provider now gives. */
+function bookRefund(draft: Draft, evidence: Evidence, given: Payment, key: Key, typed: Refund | undefined): Finding {
   const { account, report, source } = evidence;
-  const money = report.money ?? moneyOf(payment);
-  if (money.currency !== payment.currency)
-    return otherMoney(draft, evidence, `a payment in ${payment.currency}`, payment);
+  const money = report.money ?? moneyOf(given);
+  if (money.currency !== given.currency) return otherMoney(draft, evidence, `a payment in ${given.currency}`, given);
   const transactionId = report.transactionId ?? null;
   const arrived = [
     token.key(account, key),
-    refundedToken(payment),
+    refundedToken(given),
     ...paymentKeysIn(report).map((named) => token.key(account, named)),
   ];
-  const recorded = draft
-    .all(need.refundsOfPayment(payment.id))
-    .find((refund) => refund.key === null && refund.undoneAt === null && refund.amountMinor === money.minor);
+  // The provider's amount wins.
+  if (typed && typed.amountMinor !== money.minor) undoRefund(draft, given, typed);
+  const payment = draft.latest(given);
+  const alike = liveRefunds(draft, payment).filter(
+    (refund) => isRecorded(refund) && refund.amountMinor === money.minor,
+  );
+  const recorded = alike.find(({ id }) => id === typed?.id) ?? alike[0];
   if (recorded) {
     draft.put("refunds", { ...recorded, key, transactionId });
+    postFor(draft, payment, "refund", clearingAccount(draft, account), heldAt(draft, account), money.minor);
     return { outcome: "duplicate", payment, arrived };
   }
   if (money.minor > leftOf(payment)) {
@@ -86,89 +112,23 @@ function bookRefund(draft: Draft, evidence: Evidence, payment: Payment, key: Key
   }
   const refundedAt = report.occurredAt ?? evidence.seenAt ?? draft.now;
   closeCase(draft, subjectOf(draft, "refund_exceeds_payment", account, report), "It has been booked since.");
-  const terms = { key, transactionId, idempotencyKey: null, amountMinor: money.minor, source, refundedAt };
-  const refunded = addRefund(draft, payment, terms).payment;
-  doubtReversal(draft, evidence, refunded);
-  return { outcome: "booked", payment: refunded, arrived };
+  const terms = {
+    key,
+    entryKey: null,
+    transactionId,
+    idempotencyKey: null,
+    amountMinor: money.minor,
+    source,
+    refundedAt,
+  };
+  return { outcome: "booked", payment: addRefund(draft, payment, terms).payment, arrived };
 }
 
 /** A whole refund has its payment's key where the provider tells of it, and its own where a person or a file does. */
 function underOtherKey(draft: Draft, payment: Payment, { transactionId, inFull }: Report): Refund | undefined {
   return draft.all(need.refundsOfPayment(payment.id)).find((refund) => {
-    if (refund.transactionId === null) return false;
+    if (refund.transactionId === null || isRecorded(refund)) return false;
     const isWhole = refund.undoneAt === null && refund.amountMinor === payment.amountMinor;
     return refund.transactionId === transactionId || (inFull && isWhole);
   });
-}
-
-type RefundTerms = Pick<Refund, "key" | "transactionId" | "idempotencyKey" | "amountMinor" | "source" | "refundedAt">;
-
-export function addRefund(draft: Draft, payment: Payment, terms: RefundTerms): { payment: Payment; refund: Refund } {
-  const { id: paymentId, account, currency } = payment;
-  const id = draft.newId("ref");
-  const refund = draft.put("refunds", {
-    ...terms,
-    id,
-    account,
-    paymentId,
-    currency,
-    undoneAt: null,
-    createdAt: draft.now,
-  });
-  return { refund, payment: takeBack(draft, payment, refund, refund.amountMinor) };
-}
-
-export function undoRefund(draft: Draft, payment: Payment, refund: Refund): Refund {
-  const restored = takeBack(draft, payment, refund, -refund.amountMinor);
-  if (restored.state === "unmatched") openUnmatchedCase(draft, restored, "refund_undone");
-  if (refund.transactionId !== null) {
-    const subject = alertSubject(draft, refund.account, { about: "refund_undone", id: refund.transactionId });
-    closeCase(draft, subject, "The refund was posted back.");
-  }
-  return draft.put("refunds", { ...refund, undoneAt: draft.now });
-}
-
-/** Takes `minor` out of the payment, or if it is negative puts it back. */
-function takeBack(draft: Draft, before: Payment, refund: Refund, minor: bigint): Payment {
-  const payment = draft.put("payments", { ...before, refundedMinor: before.refundedMinor + minor });
-  const kind = minor > 0n ? "refund" : "refund_undone";
-  const provider = heldAt(draft, payment.account);
-  if (payment.orderReference === null) {
-    const debit = payment.state === "other" ? "other" : "unmatched";
-    draft.post({
-      kind,
-      debit,
-      credit: provider,
-      amountMinor: minor,
-      currency: payment.currency,
-      paymentId: payment.id,
-      orderId: null,
-    });
-    if (leftOf(payment) === 0n) closeCase(draft, unmatchedSubject(draft, payment), "The payment was refunded.");
-    return payment;
-  }
-
-  const order = requireOrder(draft, payment.orderReference);
-  // The excess goes first. What a paid order gives back beyond that is not due again.
-  const forgiving = minor < 0n ? minor : order.status === "paid" ? atLeastZero(minor - owedOf(order)) : 0n;
-  const changes = {
-    refundedMinor: order.refundedMinor + minor,
-    forgivenMinor: atLeastZero(order.forgivenMinor + forgiving),
-  };
-  const earlier = draft
-    .all(need.refundsOfPayment(payment.id))
-    .filter(({ undoneAt }) => minor > 0n || undoneAt !== null);
-  changeOrder(draft, order, changes, {
-    event: minor > 0n ? "payment.refunded" : "payment.applied",
-    facts: refundFacts(kind, refund, earlier),
-    kind,
-    counterpart: provider,
-    payment,
-    refund,
-  });
-  return payment;
-}
-
-function atLeastZero(minor: bigint): bigint {
-  return minor < 0n ? 0n : minor;
 }

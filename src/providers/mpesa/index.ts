@@ -36,7 +36,7 @@ export const mpesa = defineProvider({
     ...[200, 206, 207, 208].map((host) => `196.201.214.${host}`),
   ],
   routes: ROUTES,
-  traits: { provesWithoutReceipt: true, timeOfRequest: timeOfPush },
+  traits: { provesWithoutReceipt: true, wholeUnits: true, timeOfRequest: timeOfPush },
   refuseUrl,
   // M-Pesa signs nothing. The URL secret and the sender, which intake judges, are all the proof there is.
   authenticate: () => PROVEN,

@@ -22,6 +22,7 @@ export const stripe = defineProvider({
     "35.154.171.200", "35.157.207.129", "52.15.183.38", "54.88.130.119", "54.88.130.237", "54.187.174.169",
     "54.187.205.235", "54.187.216.72",
   ],
+  traits: { followsTransactionIds: true },
   authenticate(callback, account) {
     const secrets = account.settings.webhookSecret;
     const signed = { name: HEADER, header: callback.header(HEADER), secrets, bytes: callback.body.bytes };

@@ -90,6 +90,16 @@ function* stepsOf(changes: Changes): Generator<Step> {
         `insert into @${table} (${namesOf(columns)}) select * from ${rowsFrom(arrays, columns)} ${returning}`,
     };
   }
+  const { moved } = changes.keys();
+  if (moved.length > 0) {
+    yield {
+      name: "moved_keys",
+      arrays: arraysOf(COLUMNS.keys, moved),
+      sql: (arrays) =>
+        `update @keys as stored set owner_id = given.owner_id from ${rowsFrom(arrays, COLUMNS.keys)}
+          where (stored.account, stored.kind, stored.value) = (given.account, given.kind, given.value)`,
+    };
+  }
   if (changes.tasks.size > 0) {
     yield {
       name: "tasks",

@@ -28,6 +28,10 @@ export function sqliteSettling({ database }: Connection, onCommit: (changes: Cha
       });
       for (const [id, row] of rows) update.run(...valuesOf(row, columns), id);
     }
+    for (const { ownerId, account, kind, value } of changes.keys().moved) {
+      const sql = "update keys set owner_id = ? where account = ? and kind = ? and value = ?";
+      prepared("move key", () => sql).run(ownerId, account, kind, value);
+    }
     let lastInserted: number | bigint = 0;
     for (const [table, rows] of changes.inserts()) {
       const columns = COLUMNS[table];

@@ -1,0 +1,54 @@
+// Exact evidence: a receipt that shares an id with a provisional payment, or bears its attempt's code, is that payment.
+import type { Draft } from "../draft.ts";
+import { withExpected } from "../expected.ts";
+import { entryKey } from "../keys.ts";
+import type { ExpectedReceipt, Payment } from "../records.ts";
+import { attemptOf, setPaymentOf, succeed } from "./attempt-payment.ts";
+import { merge, retire } from "./merging.ts";
+import { countOnOrder } from "./order-count.ts";
+import { requireOrder } from "./order-money.ts";
+import { unpair } from "./pairs.ts";
+import { forReview } from "./review-task.ts";
+
+/**
+ * `given` is the receipt that `row` expects. `answers` says that the report names the row's attempt, and not only
+ * the id that a person typed. Gives the receipt, which is still unsaved if it had no row to take the place of.
+ */
+export function confirm(draft: Draft, row: Payment, given: Payment, answers: boolean): Payment {
+  let holder = unpair(draft, row);
+  const expected = holder.expected as ExpectedReceipt;
+  if (holder.provisional && holder.state !== "voided" && holder.currency !== given.currency)
+    holder = retire(draft, holder, { state: "voided" }, "void");
+
+  // Only a guess says that an entry is its attempt's payment, so the entry's receipt does not confirm the push.
+  const stillExpected = !answers && expected.providerRef !== null ? { ...expected, typedId: null } : null;
+  const attempt = attemptOf(draft, expected);
+  if (!stillExpected) setPaymentOf(draft, attempt, null);
+  draft.put("payments", withExpected(holder, stillExpected));
+
+  const current = draft.isUnsaved(given) ? given : unpair(draft, given);
+  let receipt = withIdsOf(current, answers ? expected : { ...expected, attemptId: null, providerRef: null });
+  if (!draft.isUnsaved(receipt)) draft.put("payments", forReview(draft, receipt));
+  if (holder.orderReference !== null) {
+    const placed = expected.typedId === null || !draft.isUnsaved(receipt) ? receipt : { ...receipt, pinned: true };
+    receipt = countOnOrder(draft, placed, requireOrder(draft, holder.orderReference), holder);
+  } else if (holder.state !== "voided" && !stillExpected) {
+    receipt = draft.isUnsaved(receipt) ? merge(draft, holder, receipt) : merge(draft, receipt, holder);
+  }
+  if (attempt && answers) succeed(draft, attempt, receipt);
+  return receipt;
+}
+
+/** The receipt takes over the keys of what was expected, so that a repeat of the lookup or the entry finds it. */
+export function withIdsOf(receipt: Payment, { attemptId, providerRef, typedId }: ExpectedReceipt): Payment {
+  const moreKeys = [...(receipt.moreKeys ?? [])];
+  if (typedId !== null) moreKeys.push(entryKey(typedId));
+  if (providerRef !== null && (receipt.providerRef ?? providerRef) !== providerRef)
+    moreKeys.push(`request:${providerRef}`);
+  return {
+    ...receipt,
+    attemptId: receipt.attemptId ?? attemptId,
+    providerRef: receipt.providerRef ?? providerRef,
+    moreKeys: moreKeys.length > 0 ? moreKeys : null,
+  };
+}

@@ -1,0 +1,163 @@
+// A person's entry of a payment. It is checked against what is known, and counts provisionally until its receipt comes.
+import { attemptCodeIn } from "../attempt-code.ts";
+import type { Draft } from "../draft.ts";
+import { PaidOnceError } from "../errors.ts";
+import { amountsOf, CLOCK_SKEW_MS, expectedOfEntry, withExpected } from "../expected.ts";
+import { entryKey, keysOf } from "../keys.ts";
+import { describeMoney, sameMoney, type Money } from "../money.ts";
+import { need, token } from "../needs.ts";
+import type { Actor, Attempt, ExpectedReceipt, Key, Order, Payment } from "../records.ts";
+import { normalise } from "../text.ts";
+import type { Window } from "../time.ts";
+import { attemptView, paymentView } from "../views.ts";
+import { paymentOf } from "./attempt-payment.ts";
+import { match, paymentsByKeys } from "./matching.ts";
+import { retire } from "./merging.ts";
+import { newProvisional } from "./new-payment.ts";
+import { assign, refuseMismatch, releaseAttempt, requirePayment } from "./operator.ts";
+import { countOnOrder } from "./order-count.ts";
+import { requireOrder } from "./order-money.ts";
+import { unpair } from "./pairs.ts";
+import { moneyOf } from "./placing.ts";
+import { wake } from "./readings.ts";
+
+export interface HandBooking {
+  account: string;
+  transactionId: string;
+  money: Money;
+  order: string | null;
+  paidAt: number | null;
+  /** The person says that it is this attempt's payment. */
+  attempt: string | null;
+  /** The person says that it is none of the order's payments or attempts. */
+  another: boolean;
+}
+
+export function bookByHand(draft: Draft, booking: HandBooking, actor: Actor): { payment: Payment; created: boolean } {
+  const { transactionId, money, paidAt } = booking;
+  const { name: account } = draft.account(booking.account);
+  const spellings = spellingsOf(transactionId);
+  const keys = spellings.flatMap((id): Key[] => [`transaction:${id}`, `request:${id}`]);
+  const found = paymentsByKeys(draft, account, [...keys, entryKey(transactionId)]);
+  const named = attemptNamed(draft, booking, spellings);
+  const orderReference = booking.order ?? named?.orderReference ?? null;
+  const known = found.find(({ state }) => state !== "voided");
+  if (known) {
+    refuseOtherMoney(known, money);
+    return {
+      payment: orderReference === null ? known : assign(draft, known.id, orderReference, actor),
+      created: false,
+    };
+  }
+
+  const order = orderReference === null ? undefined : requireOrder(draft, orderReference);
+  const entered = expectedOfEntry(transactionId, money.minor, paidAt, draft.now);
+  const attempt = named ?? (order && !booking.another ? soleAttempt(draft, booking, order, entered) : undefined);
+  const [voided] = found.filter((row) => keysOf(row).includes(entryKey(transactionId)));
+  if (voided?.expected) draft.put("payments", withExpected(voided, withoutEntry(voided.expected)));
+
+  const paid = paymentOf(draft, attempt);
+  const created = !paid || paid.state === "voided";
+  let payment: Payment;
+  if (created) {
+    const expected = { ...entered, attemptId: attempt?.id ?? null, codeTravels: attempt?.codeTravels ?? false };
+    const time = paidAt === null ? {} : { paidAt, timeAssumed: false };
+    const entry = newProvisional(draft, { account, currency: money.currency }, expected, voided);
+    const fresh = { ...entry, ...time, pinned: order !== undefined, another: booking.another && order !== undefined };
+    if (order) refuseMismatch(order, fresh);
+    payment = order ? countOnOrder(draft, fresh, order) : match(draft, fresh, "after");
+  } else {
+    refuseOtherMoney(paid, money);
+    payment = draft.put("payments", withTypedId(paid, transactionId));
+  }
+  draft.record(actor, "payment.book", payment.id, order?.id);
+  const awaited = [...keys, entryKey(transactionId)].map((key) => token.key(account, key));
+  wake(draft, attempt ? [...awaited, token.id(attempt.id)] : awaited);
+  return { payment: draft.latest(payment), created: created && draft.isNew(payment) };
+}
+
+/** Gives the opposite postings. If the provider reports the payment after all, it is booked then. */
+export function voidPayment(draft: Draft, id: string, actor: Actor): Payment {
+  const payment = requirePayment(draft, id);
+  if (payment.state === "voided") return payment;
+  if (!payment.provisional) {
+    const detail = "The provider has reported this payment, so it cannot be voided.";
+    throw new PaidOnceError("payment_confirmed", { detail, remedy: "Unassign it, or record its refund." });
+  }
+  if (payment.refundedMinor > 0n) {
+    const detail = "The payment has a refund, so it cannot be voided.";
+    throw new PaidOnceError("payment_refunded", { detail, remedy: "Undo the refund first." });
+  }
+  draft.record(actor, "payment.void", payment.id, payment.orderId);
+  return retire(draft, releaseAttempt(draft, unpair(draft, payment)), { state: "voided" }, "void");
+}
+
+/** Keys are stored as the provider spells them, which a person may not. */
+function spellingsOf(typedId: string): string[] {
+  return [...new Set([typedId, typedId.toUpperCase(), typedId.toLowerCase(), normalise(typedId)])];
+}
+
+/** The attempt that the person chose, or whose code or request's id they typed as the payment's id. */
+function attemptNamed(draft: Draft, booking: HandBooking, spellings: string[]): Attempt | undefined {
+  const { account, order } = booking;
+  const code = booking.attempt ?? attemptCodeIn(normalise(booking.transactionId));
+  const attempt =
+    code === null
+      ? spellings.map((id) => draft.one(need.attemptByProviderRef(account, id))).find(Boolean)
+      : draft.one(need.attemptById(code));
+  if (attempt?.account === account && (order ?? attempt.orderReference) === attempt.orderReference) return attempt;
+  if (booking.attempt === null) return undefined;
+  throw new PaidOnceError("attempt_not_found", {
+    detail: "No attempt of this account and order has this id.",
+    field: "attempt",
+  });
+}
+
+/** The one attempt that the entry must be the payment of. Refuses an entry that could be any of several things. */
+function soleAttempt(draft: Draft, booking: HandBooking, order: Order, { from, to }: Window): Attempt | undefined {
+  const { account, money } = booking;
+  // On a wallet, like payments from other days are ordinary.
+  const span = {
+    from: order.amountMinor === null ? from : 0,
+    to: order.amountMinor === null ? to + CLOCK_SKEW_MS : draft.now + CLOCK_SKEW_MS,
+  };
+  const inSpan = (time: number): boolean => time >= span.from && time <= span.to;
+  const payments = draft
+    .all(need.paymentsOfOrder(order.id, money.minor, span))
+    .filter(
+      (payment) =>
+        (payment.amountMinor === money.minor || payment.expected?.amounts.includes(Number(money.minor))) &&
+        inSpan(payment.paidAt),
+    );
+  const attempts = draft
+    .all(need.unpaidAttempts(order.id, money.minor, span))
+    .filter((attempt) => attempt.account === account && inSpan(attempt.createdAt))
+    .filter((attempt) => amountsOf(attempt, draft.account(account)).includes(Number(money.minor)));
+  if (payments.length === 0 && attempts.length <= 1) return attempts[0];
+  throw new PaidOnceError("may_be_booked", {
+    detail: `The order has ${payments.length > 0 ? "a payment" : "several attempts"} of ${describeMoney(money)}, which this may be.`,
+    remedy: "If it is an attempt's payment, give that attempt. If it is a further payment, say another.",
+    records: { payments: payments.map(paymentView), attempts: attempts.map(attemptView), refunds: [] },
+  });
+}
+
+function withTypedId(payment: Payment, typedId: string): Payment {
+  if (payment.expected?.typedId === null) return withExpected(payment, { ...payment.expected, typedId });
+  if (!payment.provisional) return { ...payment, moreKeys: [...(payment.moreKeys ?? []), entryKey(typedId)] };
+  throw new PaidOnceError("payment_differs", {
+    detail: `The attempt's payment is booked by hand already, as ${payment.expected?.typedId}.`,
+    remedy: "If that id is wrong, void it first.",
+  });
+}
+
+function withoutEntry(expected: ExpectedReceipt): ExpectedReceipt | null {
+  return expected.providerRef === null ? null : { ...expected, typedId: null };
+}
+
+function refuseOtherMoney(known: Payment, money: Money): void {
+  if (sameMoney(money, moneyOf(known)) || known.expected?.amounts.includes(Number(money.minor))) return;
+  throw new PaidOnceError("payment_differs", {
+    detail: `This payment is booked already, as ${describeMoney(moneyOf(known))}.`,
+    ...(known.provisional && { remedy: "If that is wrong, void it first." }),
+  });
+}

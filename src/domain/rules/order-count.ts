@@ -1,0 +1,120 @@
+// On one order, count the larger side: a receipt that fits a provisional payment stands for it, whichever came first.
+// The receipt's row then keeps what was expected, so that the order can right itself when exact evidence comes.
+import type { Draft } from "../draft.ts";
+import { CLOCK_SKEW_MS, earliestTimeOf, fits, withExpected } from "../expected.ts";
+import { matchToReceipts } from "../maximum-matching.ts";
+import { need } from "../needs.ts";
+import type { ExpectedReceipt, Order, Payment } from "../records.ts";
+import { HOUR } from "../time.ts";
+import { linkExpected } from "./attempt-payment.ts";
+import { merge } from "./merging.ts";
+import { newProvisional } from "./new-payment.ts";
+import { requireOrder } from "./order-money.ts";
+import { unpair } from "./pairs.ts";
+import { applyToOrder } from "./placing.ts";
+import { isRecorded, liveRefunds } from "./refund-money.ts";
+import { forReview } from "./review-task.ts";
+
+/**
+ * Puts a payment on the order, or counts again around one that is on it, and gives the row that then has its money.
+ * `confirmed` is a row of the order, as it was before this payment turned out to be the receipt that it expected.
+ */
+export function countOnOrder(draft: Draft, payment: Payment, order: Order, confirmed?: Payment): Payment {
+  const others = order.paidMinor === 0n ? [] : likePayments(draft, order, payment, confirmed);
+  if (others.length === 0 && (payment.provisional || !payment.expected))
+    return payment.orderId === order.id ? payment : linkExpected(draft, applyToOrder(draft, payment, order));
+  const twin = payment.provisional && !payment.another ? joinEntryAndPush(draft, payment, others) : undefined;
+  if (twin) return twin;
+
+  const rows = [...others, payment];
+  const wanted = rows.flatMap((row) => (row.expected && !row.another ? row.expected : []));
+  const receipts = rows.filter((row) => !row.provisional);
+  const taken = new Map<Payment, ExpectedReceipt>();
+  for (const receipt of receipts)
+    if (receipt.expected && fits(receipt.expected, receipt)) taken.set(receipt, receipt.expected);
+  const seekers = wanted.filter((expected) => ![...taken.values()].includes(expected));
+  const unmet = matchToReceipts(seekers, receipts, fits, taken);
+
+  // A provisional row whose payment a receipt now stands for is spare. It serves an expectation that has lost its
+  // receipt, or else it is the same money as `payment`.
+  const spare = rows.filter(
+    (row) => row.provisional && !(row.expected && (row.another || unmet.includes(row.expected))),
+  );
+  const changed = new Map<Payment, ExpectedReceipt | null>(receipts.map((row) => [row, taken.get(row) ?? null]));
+  const displaced = receipts.filter(({ expected }) => expected && unmet.includes(expected));
+  const unserved = displaced.filter(({ expected, amountMinor }) => {
+    const index = spare.findIndex((row) => row.amountMinor === amountMinor && row !== payment);
+    for (const row of index < 0 ? [] : spare.splice(index, 1)) changed.set(row, expected);
+    return index < 0;
+  });
+  for (const row of spare) changed.set(row, null);
+  let counted = payment;
+  for (const [row, expected] of changed) {
+    const saved = expected === row.expected ? row : giveExpected(draft, row, expected);
+    if (row === payment) counted = saved;
+  }
+
+  for (const row of unserved) countSeparately(draft, row);
+  for (const row of spare.filter((each) => each !== payment)) counted = merge(draft, row, counted);
+  const standIn = receipts.find((receipt) => taken.get(receipt) === payment.expected);
+  if (standIn && counted.provisional) return merge(draft, standIn, counted);
+  if (counted.orderId === order.id) return counted;
+  return linkExpected(draft, applyToOrder(draft, counted, requireOrder(draft, order.reference)));
+}
+
+/** The provisional payment that this receipt stood for counts on the order by itself. */
+export function countSeparately(draft: Draft, receipt: Payment): void {
+  if (!receipt.expected || receipt.orderReference === null) return;
+  const provisional = newProvisional(draft, receipt, { ...receipt.expected, confirmedByPerson: false }, receipt);
+  linkExpected(draft, applyToOrder(draft, provisional, requireOrder(draft, receipt.orderReference)));
+}
+
+function giveExpected(draft: Draft, row: Payment, expected: ExpectedReceipt | null): Payment {
+  if (draft.isUnsaved(row)) return withExpected(row, expected);
+  return linkExpected(draft, draft.put("payments", forReview(draft, withExpected(unpair(draft, row), expected))));
+}
+
+/** A person's entry and a push that was made before it, with one amount and time, expect one receipt. */
+function joinEntryAndPush(draft: Draft, payment: Payment, others: Payment[]): Payment | undefined {
+  for (const other of others) {
+    const sides = [payment.expected, other.expected];
+    const entry = sides.find((expected) => expected?.typedId && !expected.attemptId);
+    const push = sides.find((expected) => expected?.attemptId && !expected.typedId);
+    if (!entry || !push || payment.amountMinor !== other.amountMinor) continue;
+    const both = { ...push, typedId: entry.typedId };
+    const inTime = push.from + CLOCK_SKEW_MS <= entry.to && entry.from <= push.to;
+    if (!inTime || !(other.provisional || fits(both, other))) continue;
+    return merge(draft, giveExpected(draft, other, both), giveExpected(draft, payment, null));
+  }
+  return undefined;
+}
+
+/** The order's rows that expect a receipt of about this amount and time, and the receipts that could be those. */
+function likePayments(draft: Draft, order: Order, payment: Payment, confirmed?: Payment): Payment[] {
+  const { amountMinor } = confirmed ?? payment;
+  const own = [payment.expected, confirmed?.expected].filter((expected) => expected !== null && expected !== undefined);
+  const times = own.length > 0 ? own.flatMap(({ from, to }) => [from, to]) : [earliestTimeOf(payment), payment.paidAt];
+  const near = { from: Math.min(...times) - HOUR, to: Math.max(...times) + HOUR };
+  const expecting = draft
+    .all(need.paymentsExpecting(order.id, amountMinor, near))
+    .filter(({ expected }) => expected && expected.from <= near.to && expected.to >= near.from)
+    .filter(({ expected }) => expected?.amounts.includes(Number(amountMinor)));
+  const all = [...own, ...expecting.flatMap(({ expected }) => expected ?? [])];
+  if (all.length === 0) return [];
+
+  const span = { from: Math.min(...all.map(({ from }) => from)), to: Math.max(...all.map(({ to }) => to)) + HOUR };
+  const receipts = draft
+    .all(need.paymentsOfOrder(order.id, amountMinor, span))
+    .filter((row) => !row.provisional && all.some((expected) => fits(expected, row)));
+  const rows = new Map([...expecting, ...receipts].map((row) => [row.id, row]));
+  const like = [...rows.values()]
+    .filter((row) => row.account === payment.account && !isLeftOut(draft, row))
+    .filter(({ id }) => id !== payment.id && id !== confirmed?.id)
+    .sort((left, right) => left.paidAt - right.paidAt || (left.id < right.id ? -1 : 1));
+  return confirmed && confirmed.id !== payment.id ? [draft.latest(confirmed), ...like] : like;
+}
+
+/** A person said that it is a further payment, or the provider has refunded it under the id that was typed. */
+function isLeftOut(draft: Draft, row: Payment): boolean {
+  return row.another || (row.provisional && row.refundedMinor > 0n && !liveRefunds(draft, row).every(isRecorded));
+}

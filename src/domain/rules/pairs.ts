@@ -1,0 +1,52 @@
+// A push that has no receipt, paired with a loose receipt that fits it. A pair touches no order and both sides have
+// one amount, so a wrong pair changes no total, and it is undone whenever anything speaks against it.
+import type { Draft } from "../draft.ts";
+import { fits, isLoose } from "../expected.ts";
+import { need } from "../needs.ts";
+import type { Payment, Suspense } from "../records.ts";
+import { closeCase, closeCasesAwaitingReceipt } from "./cases.ts";
+import { clearingAccount, postFor, suspenseAccount, unmatchedSubject } from "./placing.ts";
+import { forReview } from "./review-task.ts";
+
+/** Only a push that a lookup proved. Were a person's entry paired, a forged SMS would reconcile clean. */
+export function isUnconfirmedPush({ provisional, expected, state }: Payment): boolean {
+  return provisional && Boolean(expected?.providerRef) && state !== "voided" && state !== "merged";
+}
+
+export function canPair(push: Payment, receipt: Payment): boolean {
+  const sameMoney = push.amountMinor === receipt.amountMinor && push.currency === receipt.currency;
+  if (!sameMoney || !push.expected || !isUnconfirmedPush(push)) return false;
+  return isLoose(receipt) && receipt.refundedMinor === 0n && fits(push.expected, receipt);
+}
+
+/** The job chose the two without locks, so this does nothing if they no longer fit. */
+export function pair(draft: Draft, pushId: string, receiptId: string): void {
+  const [given, loose] = [pushId, receiptId].map((id) => draft.one(need.paymentById(id)));
+  if (!given || !loose || given.pairedWith === receiptId || !canPair(given, loose)) return;
+  const [push, receipt] = [unpair(draft, given), unpair(draft, loose)];
+
+  const pairedFrom = receipt.state as Suspense;
+  const clearing = clearingAccount(draft, receipt.account);
+  postFor(draft, receipt, "pairing", suspenseAccount(pairedFrom), clearing, receipt.amountMinor);
+  draft.put("payments", { ...receipt, state: "paired", pairedFrom, pairedWith: push.id });
+  const { transactionId, payerPhone, payerName } = receipt;
+  draft.put("payments", { ...push, pairedWith: receipt.id, transactionId, payerPhone, payerName });
+  closeCase(draft, unmatchedSubject(draft, receipt), "It is taken to be the receipt of a push that was paid.");
+  closeCasesAwaitingReceipt(draft, push.id);
+}
+
+/** Takes either side of a pair, and gives that side as it then is. */
+export function unpair(draft: Draft, given: Payment): Payment {
+  const payment = draft.latest(given);
+  const other = payment.pairedWith === null ? undefined : draft.one(need.paymentById(payment.pairedWith));
+  if (!other) return payment;
+  const [push, receipt] = payment.provisional ? [payment, other] : [other, payment];
+
+  const state = receipt.pairedFrom ?? "unmatched";
+  const clearing = clearingAccount(draft, receipt.account);
+  postFor(draft, receipt, "pairing", clearing, suspenseAccount(state), receipt.amountMinor);
+  draft.put("payments", forReview(draft, { ...receipt, state, pairedFrom: null, pairedWith: null }));
+  const copied = { transactionId: push.expected?.typedId ?? null, payerPhone: null, payerName: null };
+  draft.put("payments", forReview(draft, { ...push, ...copied, pairedWith: null }));
+  return draft.latest(payment);
+}

@@ -1,0 +1,94 @@
+// The pairing job's last step for a payment: the cases that had to wait until pairing was tried.
+import type { Draft } from "../draft.ts";
+import { fits, isLoose, PROMPT_LIFE_MS, UNTIMED_AGE_MS } from "../expected.ts";
+import { need } from "../needs.ts";
+import type { Payment } from "../records.ts";
+import { HOUR, MINUTE, SECOND } from "../time.ts";
+import { closeCase, openCase } from "./cases.ts";
+import { isUnconfirmedPush } from "./pairs.ts";
+import { doubtSubject, leftOf, moneyOf, showUnmatched } from "./placing.ts";
+
+/** Just past the lookup that is made five minutes after a push. */
+const IN_FLIGHT_PATIENCE_MS = 6 * MINUTE;
+const IN_FLIGHT_RECHECK_MS = 30 * SECOND;
+const DOUBT_RECHECK_MS = 15 * MINUTE;
+
+export interface Review {
+  id: string;
+  /** As the job read it. */
+  reviewAt: number | null;
+  /** The pushes for which `raisesDoubt` held when the job read them. */
+  pushIds: string[];
+  /** A push that it could answer has had no result yet. */
+  inFlight: boolean;
+}
+
+const DOUBTS = {
+  reversed: (receipt: string, orders: string): string =>
+    `Receipt ${receipt} was reversed, and may be the payment of order ${orders}. If it is, assign it to that order, which is then refunded. If not, resolve this case.`,
+  paid_twice: (receipt: string, orders: string): string =>
+    `Receipt ${receipt} fits a push for order ${orders}, which has another receipt of this amount. The customer may have paid twice. If so, assign it to that order.`,
+  old_receipt: (receipt: string, orders: string): string =>
+    `A push for order ${orders} was paid, and receipt ${receipt}, from well before the push was followed, is taken to be its payment. If they are two payments, book the second by hand as a further one.`,
+};
+
+export function reviewPayment(draft: Draft, { id, reviewAt, pushIds, inFlight }: Review): void {
+  const payment = draft.one(need.paymentById(id));
+  // It has changed since the job read it, and is marked to be read again.
+  if (payment?.reviewAt !== reviewAt) return;
+
+  const waits = inFlight && payment.state === "unmatched" && draft.now < payment.createdAt + IN_FLIGHT_PATIENCE_MS;
+  if (!waits) showUnmatched(draft, payment);
+  const pushes = pushIds.flatMap((pushId) => draft.one(need.paymentById(pushId)) ?? []);
+  const doubted = reviewDoubt(draft, payment, pushes);
+  const next = waits ? draft.now + IN_FLIGHT_RECHECK_MS : doubted ? draft.now + DOUBT_RECHECK_MS : null;
+  if (next !== reviewAt) draft.put("payments", { ...payment, reviewAt: next });
+}
+
+/** Whether this loose receipt, if it is the push's own, shows that the push's order has the wrong amount of money. */
+export function raisesDoubt(receipt: Payment, push: Payment): boolean {
+  if (!isLoose(receipt) || push.orderId === null || !push.expected || !fits(push.expected, receipt)) return false;
+  return standsForPush(push) || (leftOf(receipt) === 0n && isUnconfirmedPush(push));
+}
+
+function standsForPush({ provisional, expected }: Payment): boolean {
+  return !provisional && Boolean(expected?.providerRef) && !expected?.confirmedByPerson;
+}
+
+/** Nothing gives the push's time, and its receipt is too early to be taken on trust. */
+function hasOldReceipt(payment: Payment): boolean {
+  const { from = 0, to = 0 } = payment.expected ?? {};
+  const untimed = to - from > UNTIMED_AGE_MS;
+  return standsForPush(payment) && untimed && payment.paidAt < to - PROMPT_LIFE_MS - HOUR;
+}
+
+/** Gives whether the receipt now has an open case. */
+function reviewDoubt(draft: Draft, receipt: Payment, pushes: Payment[]): boolean {
+  if (receipt.provisional) return false;
+  const subject = doubtSubject(draft, receipt);
+  const isOld = hasOldReceipt(receipt);
+  const doubted = isOld ? [receipt] : pushes.filter((push) => raisesDoubt(receipt, push));
+  const orders = [...new Set(doubted.flatMap(({ orderReference }) => orderReference ?? []))];
+  if (orders.length === 0) {
+    closeCase(draft, subject, "The provider or a person has since said whose receipt it is.");
+    return false;
+  }
+
+  const reason = isOld ? "old_receipt" : leftOf(receipt) === 0n ? "reversed" : "paid_twice";
+  const before = draft.one(need.caseBySubject(subject));
+  const named = before?.facts?.reason === reason ? (before.facts.orders as string[]) : [];
+  const answered = Boolean(before?.resolvedBy) && orders.every((order) => named.includes(order));
+  const { state } = openCase(draft, {
+    subject,
+    kind: "ambiguous",
+    detail: DOUBTS[reason](receipt.transactionId ?? receipt.id, orders.join(" or ")),
+    account: receipt.account,
+    transactionId: receipt.transactionId,
+    paymentId: receipt.id,
+    orderReference: orders[0],
+    money: moneyOf(receipt),
+    facts: { reason, orders },
+    reopen: !answered,
+  });
+  return state === "open";
+}
