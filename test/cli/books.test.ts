@@ -28,9 +28,9 @@ test.for(databases)("an operator books, moves and refunds money, on the record (
   expect((await run(...refund)).stdout).toMatch(/^Recorded a refund of 100.00 KES/);
   expect((await run(...refund)).stdout).toMatch(/already recorded/);
   expect((await run("payments", "refund", "T1", "--amount", "50")).error?.remedy).toMatch(/new --key/);
-  await run(...refund, "--key", "second");
+  await run(...refund, "--key", "second", "--another");
 
-  expect(await shop.balances()).toEqual({ "provider:partner": "1100.00", sales: "-1100.00" });
+  expect(await shop.balances()).toEqual({ "clearing:partner": "1100.00", sales: "-1100.00" });
   expect((await run("orders")).stdout).toMatch(/^1042 +paid +1300.00 KES +1300.00 +200.00/m);
   expect((await run("orders", "--status", "cancelled", "--json")).json.data).toMatchObject([{ reference: "1043" }]);
   expect((await run("orders", "--limit", "1")).stdout).toMatch(/There are more: add --after \S+/);

@@ -1,6 +1,7 @@
 // One M-Pesa payment has four sources, and the query's answer shares no id with a confirmation or a Pull row.
 import { describe, expect, test } from "vitest";
 import { lookUp } from "../../src/collection/lookups.ts";
+import { reviewPayments } from "../../src/settlement/pairing.ts";
 import { sweep } from "../../src/collection/sweeps.ts";
 import { attemptById } from "../../src/store/orders.ts";
 import type { SimulatedPayment } from "../../src/testing/index.ts";
@@ -49,6 +50,7 @@ async function paidQuietly(counter: Counter, phone = PHONE) {
 const confirm = (payment: SimulatedPayment) => payment.callback("c2b-confirmation").deliver();
 
 async function expectReceipts(counter: Counter, ...sales: { reference: string; payment: SimulatedPayment }[]) {
+  await reviewPayments(counter.shop.app.engine);
   for (const { reference, payment } of sales) {
     expect(await counter.look(reference)).toMatchObject({
       status: "paid",
@@ -88,6 +90,7 @@ describe.for(databases)("M-Pesa on $name", (database) => {
       sales.push({ reference, payment });
       for (const source of order) {
         await sources[source]();
+        await reviewPayments(shop.app.engine);
         expect((await shop.payments()).length, `${order.join()} at ${source}`).toBe(sales.length);
       }
     }
@@ -118,7 +121,9 @@ describe.for(databases)("M-Pesa on $name", (database) => {
       await shop.clock.advance("5h");
       await follow(counter, reference, request.providerRef);
 
-      expect(await query(shop, reference)).toBe("duplicate");
+      // A receipt that is on no order is not the order's money until the lookup says that the push was paid.
+      expect(await query(shop, reference)).toBe(kind === "nothing" ? "booked" : "duplicate");
+      await reviewPayments(shop.app.engine);
       expect(await shop.payments()).toMatchObject([{ order: reference }]);
       await counter.expectTruth();
     },
@@ -138,41 +143,37 @@ describe.for(databases)("M-Pesa on $name", (database) => {
     await expectReceipts(counter, { reference, payment });
   });
 
-  test.for(["a later callback", "assigning"])("two receipts that fit one query are held until %s", async (remedy) => {
-    await using shop = await openMpesa(database, TILL);
-    const counter = new Counter(shop);
-    const [first, second] = [await paidQuietly(counter), await paidQuietly(counter)];
-    for (const { payment } of [first, second]) await confirm(payment);
-    for (const { reference } of [first, second]) expect(await query(shop, reference)).toBe("held");
-    expect((await shop.cases()).map(({ kind }) => kind)).toEqual(["unmatched", "unmatched", "ambiguous", "ambiguous"]);
-    await counter.expectTruth();
+  describe.for(["receipts", "queries"])("two pushes from one phone, whose %s come first and are crossed", (earlier) => {
+    test.for(["a later callback", "assigning", "booking by hand"])(
+      "are paid at once, and sorted out by %s",
+      async (remedy) => {
+        await using shop = await openMpesa(database, TILL);
+        const counter = new Counter(shop);
+        const [first, second] = [await paidQuietly(counter), await paidQuietly(counter)];
+        const receipts = async () => {
+          for (const { payment } of [second, first]) await confirm(payment);
+        };
+        if (earlier === "receipts") await receipts();
+        for (const { reference } of [first, second]) expect(await query(shop, reference)).toBe("booked");
+        expect(await shop.events("order.paid")).toHaveLength(2);
+        if (earlier === "queries") await receipts();
+        await reviewPayments(shop.app.engine);
+        expect(await shop.cases()).toEqual([]);
+        await counter.expectTruth();
 
-    if (remedy === "assigning")
-      await shop.pay.payments.assign((await shop.payments())[1].id, { order: second.reference });
-    else await second.payment.callback("stk").deliver();
+        const { transactionId, amount, currency } = second.payment;
+        const [crossed] = (await counter.look(first.reference)).payments;
+        expect(crossed).toMatchObject({ transactionId, receipt: "inferred" });
+        const order = second.reference;
+        if (remedy === "a later callback") await second.payment.callback("stk").deliver();
+        else if (remedy === "assigning") await shop.pay.payments.assign(crossed.pairedWith, { order });
+        else await shop.pay.payments.create({ account: "main", transactionId, amount, currency, order });
 
-    await expectReceipts(counter, first, second);
+        await expectReceipts(counter, first, second);
+        expect(await shop.events("order.paid")).toHaveLength(2);
+      },
+    );
   });
-
-  test.for(["a later callback", "booking by hand"])(
-    "a receipt that fits two queries is held until %s",
-    async (remedy) => {
-      await using shop = await openMpesa(database, TILL);
-      const counter = new Counter(shop);
-      const [first, second] = [await paidQuietly(counter), await paidQuietly(counter)];
-      for (const { reference } of [first, second]) await query(shop, reference);
-      for (const { payment } of [first, second]) await confirm(payment);
-      expect((await shop.cases()).map(({ kind }) => kind)).toEqual(["ambiguous", "ambiguous"]);
-      await counter.expectTruth();
-
-      const { transactionId, amount, currency } = second.payment;
-      if (remedy === "a later callback") await second.payment.callback("stk").deliver();
-      else
-        await shop.pay.payments.create({ account: "main", transactionId, amount, currency, order: second.reference });
-
-      await expectReceipts(counter, first, second);
-    },
-  );
 
   test.for([
     ["hashed", null],
@@ -198,21 +199,22 @@ describe.for(databases)("M-Pesa on $name", (database) => {
     await counter.provider.receive({ phone: "254722000111" });
 
     expect(await query(shop, reference)).toBe("booked");
+    await reviewPayments(shop.app.engine);
     expect(await shop.payments()).toMatchObject([{ order: null }, { order: reference, transactionId: null }]);
   });
 
-  test("a receipt that was linked to the wrong push does not swallow the right one", async () => {
+  test("a receipt that was paired with the wrong push does not swallow the right one", async () => {
     await using shop = await openMpesa(database, TILL);
     const counter = new Counter(shop);
     const [first, second] = [await paidQuietly(counter), await paidQuietly(counter)];
     await query(shop, first.reference);
     await confirm(second.payment);
+    await reviewPayments(shop.app.engine);
     await second.payment.callback("stk").deliver();
     await shop.pay.orders.check(second.reference);
     await confirm(first.payment);
 
     expect(await shop.events("order.paid")).toHaveLength(2);
-    expect(await shop.cases()).toMatchObject([{ kind: "conflict", transactionId: second.payment.transactionId }]);
-    await counter.expectTruth();
+    await expectReceipts(counter, first, second);
   });
 });

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { configFrom } from "../../src/config/config.ts";
 import { databases } from "../support/databases.ts";
 import { openShop, PARTNER_SECRET } from "../support/shop.ts";
 
@@ -30,4 +31,16 @@ test.for(databases)("a start that could count money again is refused, with its r
   }
   await shop.restart();
   expect(await shop.payments()).toHaveLength(1);
+});
+
+test("walkIns is case or sales, and changing it does not have held notices judged again", async () => {
+  const accountWith = async (settings: object) => {
+    const accounts = { partner: { provider: "hmac", secret: PARTNER_SECRET, ...settings } };
+    return (await configFrom({ mode: "test", accounts })).accounts[0];
+  };
+  const { walkIns, fingerprint } = await accountWith({});
+
+  expect(walkIns).toBe("case");
+  expect(await accountWith({ walkIns: "sales" })).toMatchObject({ walkIns: "sales", fingerprint });
+  await expect(accountWith({ walkIns: true })).rejects.toThrow(/accounts\.partner\.walkIns: must be case or sales/);
 });

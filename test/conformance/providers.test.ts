@@ -236,6 +236,19 @@ describe.for(subjects)("$name on $database.name", ({ settings, database }) => {
     await expectEnd(reference, "paid", 1);
   });
 
+  test.for(["transactionId", "providerRef"] as const)("booked by hand under its %s, then reported", async (field) => {
+    const { reference, request } = await counter.sale();
+    const payment = await request.pay({ callbacks: "held" });
+    const { amount, currency } = payment;
+    const transactionId = ` ${payment[field]}.`;
+    await shop.pay.payments.create({ account: "main", transactionId, amount, currency, order: reference });
+    await payment.deliver();
+    await shop.clock.advance("2m");
+
+    await expectEnd(reference, "paid", 1);
+    expect((await counter.look(reference)).payments).toMatchObject([{ receipt: expect.not.stringMatching("none") }]);
+  });
+
   test("forged", async () => {
     const { reference, request } = await counter.sale();
     const answers = await request.forge().deliver();

@@ -51,8 +51,10 @@ describe.for(databases)("the overview on $name", (database) => {
     await shop.clock.advance("135m");
     await shop.send({ transactionId: "T3", amount: "20" });
     const [{ id }] = await shop.payments();
-    await shop.pay.refunds.create(id, { amount: "60", idempotencyKey: "1" });
-    await shop.pay.refunds.undo(id, (await shop.pay.refunds.create(id, { amount: "5", idempotencyKey: "2" })).id);
+    for (const amount of ["60", "5"])
+      await shop.send({ transactionId: `R${amount}`, originalTransactionId: "T1", amount, status: "refunded" });
+    await shop.pay.refunds.undo(id, (await shop.pay.payments.get(id)).refunds[1].id);
+    await shop.pay.refunds.create(id, { amount: "7", idempotencyKey: "1" });
 
     const row = { account: "partner", payments: 1, currency: "KES", fees: "0.00" };
     expect((await overview(shop)).days).toEqual([
@@ -61,7 +63,8 @@ describe.for(databases)("the overview on $name", (database) => {
       { ...row, day: "2027-03-02", received: "20.00", refunded: "60.00" },
     ]);
     expect(await overview(shop, 1)).toMatchObject({
-      counts: { payments: 1, callbacks: 1 },
+      counts: { payments: 1, callbacks: 3 },
+      provisional: [{ account: "partner", currency: "KES", amount: "-7.00" }],
       accounts: [{ firstDay: "2027-03-02", today: "2027-03-02", lastCallbackAt: "2027-03-01T21:00:00.000Z" }],
       attention: { cases: [{ kind: "unmatched", count: 2 }] },
     });

@@ -41,9 +41,9 @@ describe.for(databases)("on $name", (database) => {
     await shop.order("INV-1043");
     const { id } = await receive(shop, "TAB1CD2EF3", "inv 1042", 100);
     const stray = await receive(shop, "TAB2", "for Rice", 7);
-    await shop.pay.refunds.create(id, { amount: "1", transactionId: "REV1", idempotencyKey: "1" });
+    await shop.pay.refunds.create(id, { amount: "1", transactionId: "TAB1REV001", idempotencyKey: "1" });
 
-    for (const q of [" tab1cd2ef3 ", "TAB1 CD2 EF3", id, "rev1"])
+    for (const q of [" tab1cd2ef3 ", "TAB1 CD2 EF3", id, "tab1rev001"])
       expect(await found(shop, q)).toEqual(["TAB1CD2EF3 receipt", "#INV-1042 receipt"]);
     expect(await found(shop, "inv1042")).toEqual(["TAB1CD2EF3 reference", "#INV-1042 reference"]);
     expect(await found(shop, "inv-104")).toEqual(["#INV-1042 reference", "#INV-1043 reference"]);

@@ -38,9 +38,9 @@ describe.for(databases)("a story on $name", (database) => {
     expect(story).toMatchObject({ order: { status: "paid" }, truncated: false });
     expect(story.entries.map(told)).toEqual([
       ...["created", "order.amend", "attempt"],
-      ...["lookup booked", "payment", "posting payment", "payment.applied", "order.paid", "delivery done"],
-      "callback duplicate",
-      ...["payment.refund", "refund", "posting refund", "payment.refunded"],
+      ...["lookup booked", "payment", "posting provisional_payment", "payment.applied", "order.paid", "delivery done"],
+      ...["callback duplicate", "posting payment"],
+      ...["payment.refund", "refund", "posting provisional_refund", "payment.refunded"],
     ]);
     await rollUp(shop.app.engine.store);
     expect(await shop.pay.insight.orderStory("A")).toEqual(story);

@@ -93,7 +93,7 @@ async function entriesOf(app: App, { attempts, payments, order }: Subjects, limi
     ledgerNames(app),
   ]);
   // A notice is found under the order that its payment was on at the time.
-  const orderIds = [...new Set(postings.flatMap(({ orderId }) => orderId ?? []))];
+  const orderIds = [...new Set([...postings, ...rows].flatMap(({ orderId }) => orderId ?? []))];
   const noticeFilters = order
     ? [{ orderId: order.id }]
     : orderIds.flatMap((orderId) => paymentIds.map((paymentId) => ({ orderId, paymentId })));

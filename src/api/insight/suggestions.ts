@@ -4,7 +4,7 @@ import type { Attempt, Order, Payment } from "../../domain/records.ts";
 import { normalise } from "../../domain/text.ts";
 import { HOUR } from "../../domain/time.ts";
 import { orderSummary } from "../../domain/views.ts";
-import { idsFrom } from "../../runtime/ids.ts";
+import { idsFrom } from "../../domain/ids.ts";
 import { attemptsOf } from "../../store/orders.ts";
 import {
   attemptsWithPhone,

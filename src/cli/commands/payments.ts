@@ -68,7 +68,7 @@ export const refund: Action<RefundOptions> = (options, name) =>
     const sum = money(made.amount, made.currency);
     const line = wasCreated(made)
       ? `Recorded a refund of ${sum}. No money was sent.`
-      : `This refund of ${sum} was already recorded${made.undoneAt ? ", and then undone" : ""}. For a further one, give a new --key.`;
+      : `This refund of ${sum} was already recorded. For a further one, give a new --key.`;
     return { json: made, lines: [line] };
   });
 
