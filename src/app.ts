@@ -39,6 +39,7 @@ import { purge } from "./store/purge.ts";
 import { noticeRestore } from "./store/restores.ts";
 import { openStore } from "./store/open.ts";
 import type { Store } from "./store/store.ts";
+import { reopenOldNodesCallbacks } from "./store/upgrade.ts";
 
 const LOOK_FOR_JOBS_MS = 250;
 const KEPT_FOR_MS = 7 * DAY;
@@ -79,6 +80,7 @@ export async function openApp(config: Config, runtime: Runtime = {}): Promise<Ap
     );
     await reviewGaps(app.engine);
     await decideUpgradeHolds(app.engine, [...app.lines.keys()]);
+    await reopenOldNodesCallbacks(store);
     for (const { account } of app.lines.values()) await judgeHeldNotices(app.engine, account, config.proxies);
     return app;
   } catch (error) {

@@ -54,7 +54,7 @@ export async function moveAccount(transaction: Queries, from: string, to: string
     await transaction.updateTable(table).set({ account: to }).where("account", "=", from).execute();
   }
   const moved = (column: string): RawBuilder<string> =>
-    sql`replace(replace(${sql.ref(column)}, ${`key/${from}/`}, ${`key/${to}/`}), ${`amount/${from}/`}, ${`amount/${to}/`})`;
+    sql`replace(${sql.ref(column)}, ${`key/${from}/`}, ${`key/${to}/`})`;
   const held = { account: to, token: moved("token"), tokens: moved("tokens") };
   await transaction.updateTable("holds").set(held).where("account", "=", from).execute();
   for (const queue of [lookupQueue, sweepQueue, reconciliationQueue]) {

@@ -1,14 +1,16 @@
 import { sql } from "kysely";
 import { PaidOnceError } from "../domain/errors.ts";
 import type { Mode } from "../domain/report.ts";
-import { dialectWords, type DialectWords } from "./migrations/dialect-words.ts";
+import { dialectWords, type DialectWords, type Step } from "./migrations/dialect-words.ts";
 import { insight } from "./migrations/first-insight.ts";
 import { reconciliationTables } from "./migrations/first-reconciliation.ts";
 import { first } from "./migrations/first.ts";
+import { second } from "./migrations/second.ts";
 import type { Queries, Store } from "./store.ts";
 
-const MIGRATIONS = [
-  (words: DialectWords): string[] => [...first(words), ...insight(words), ...reconciliationTables(words)],
+const MIGRATIONS: ((words: DialectWords) => Step[])[] = [
+  (words) => [...first(words), ...insight(words), ...reconciliationTables(words)],
+  second,
 ];
 
 export interface Migrated {
@@ -20,18 +22,18 @@ export interface Migrated {
 export async function migrate(store: Store, mode: Mode): Promise<Migrated> {
   const to = MIGRATIONS.length;
   if ((await versionIn(store, store.read, mode)) === to) return { from: to, to };
-  return store.write(async (transaction) => {
+  return store.migration(async (transaction) => {
     const from = await versionIn(store, transaction, mode);
     const words = dialectWords(store);
-    const statements = MIGRATIONS.slice(from).flatMap((migration) => migration(words));
+    const steps = MIGRATIONS.slice(from).flatMap((migration) => migration(words));
     if (from === 0) {
       if (store.dialect === "postgres" && !(await hasSchema(store, transaction)))
         await transaction.schema.createSchema(store.schema).execute();
-      statements.unshift(
+      steps.unshift(
         `create table ${words.name("meta")} (name ${words.text} primary key, value ${words.text} not null)`,
       );
     }
-    for (const statement of statements) await sql.raw(statement).execute(transaction);
+    for (const step of steps) await (typeof step === "string" ? sql.raw(step).execute(transaction) : step(transaction));
     await transaction
       .insertInto("meta")
       .values([
@@ -41,7 +43,7 @@ export async function migrate(store: Store, mode: Mode): Promise<Migrated> {
       .onConflict((conflict) => conflict.column("name").doUpdateSet((row) => ({ value: row.ref("excluded.value") })))
       .execute();
     return { from, to };
-  }, "migrate");
+  });
 }
 
 export async function requireMigrated(store: Store, mode: Mode): Promise<void> {

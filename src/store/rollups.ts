@@ -19,11 +19,13 @@ type Summary = (store: Store, source: Sql) => Sql;
 export const flowsOf: Summary = (_store, source) =>
   sql`select debit, credit, currency, sum(amount_minor) as amount_minor from ${source} group by 1, 2, 3`;
 
-// A payment with an excess has two postings, which can fall in two slices, so only the first counts it. The limit
-// keeps the inner query whole: merged into the outer one, it would look each payment up three times.
+// A payment with an excess has two postings, which can fall in two slices, so only the first counts it. A posting
+// through `clearing` is always whole, and one that debits it takes back a payment which turned out to have no receipt.
+// The limit keeps the inner query whole: merged into the outer one, it would look each payment up three times.
 export const takingsOf: Summary = (store, source) => sql`
-  select quarter, ledger_account, currency, count(source) as payments,
-    count(*) filter (where source = 'listing') as swept, count(*) filter (where source = 'statement') as repaired,
+  select quarter, ledger_account, currency, sum(case when source is null then 0 else direction end) as payments,
+    sum(case source when 'listing' then direction else 0 end) as swept,
+    sum(case source when 'statement' then direction else 0 end) as repaired,
     sum(case when kind = 'payment' then minor else 0 end) as received_minor,
     sum(case when kind in ('refund', 'refund_undone') then -minor else 0 end) as refunded_minor,
     sum(case when kind = 'fee' then -minor else 0 end) as fees_minor
@@ -31,10 +33,11 @@ export const takingsOf: Summary = (store, source) => sql`
     select posted_at - posted_at % ${sql.lit(QUARTER_MS)} as quarter, kind, currency,
       case when debit like 'provider:%' then debit else credit end as ledger_account,
       case when debit like 'provider:%' then amount_minor else -amount_minor end as minor,
-      case when kind = 'payment' and not exists (
+      case when debit like 'provider:%' then 1 else -1 end as direction,
+      case when kind = 'payment' and (debit like 'clearing:%' or credit like 'clearing:%' or not exists (
         select 1 from ${store.table("postings")} as earlier
         where earlier.payment_id = log.payment_id and earlier.sequence + 0 < log.sequence and earlier.kind = 'payment'
-      ) then (select source from ${store.table("payments")} where id = log.payment_id) end as source
+      )) then (select source from ${store.table("payments")} where id = log.payment_id) end as source
     from ${source} where kind in ('payment', 'fee', 'refund', 'refund_undone')
     limit ${sql.lit(Number.MAX_SAFE_INTEGER)}
   ) as moves group by 1, 2, 3`;
@@ -90,7 +93,7 @@ function rowsOf(store: Store, log: Log, after: Sql, upTo: number): Sql {
 }
 
 function markOf(store: Store, log: Log): Sql {
-  return sql`(select sequence from ${store.table("rollups")} where log = ${sql.lit(log)})`;
+  return sql`(select mark from ${store.table("rollups")} where log = ${sql.lit(log)})`;
 }
 
 /** The rows that are not rolled up yet. No worker may be running, so a reader that finds many rolls them up first. */
@@ -118,21 +121,21 @@ export async function rollUp(store: Store, logs: Log[] = ["postings", "notices",
 /** After notices are deleted: SQLite numbers the next one from the highest that is left. */
 export async function rewindNotices(store: Store, transaction: Queries): Promise<void> {
   const last = sql`(select coalesce(max(sequence), 0) from ${store.table("notices")})`;
-  await sql`update ${store.table("rollups")} set sequence = ${last} where log = 'notices' and sequence > ${last}`.execute(
+  await sql`update ${store.table("rollups")} set mark = ${last} where log = 'notices' and mark > ${last}`.execute(
     transaction,
   );
 }
 
 function progressOf(store: Store, log: Log): Promise<{ mark: number; last: number }> {
   const last = sql<number>`(select coalesce(max(sequence), 0) from ${store.table(log)})`;
-  const progress = store.read.selectFrom("rollups").select(["sequence as mark", last.as("last")]);
+  const progress = store.read.selectFrom("rollups").select(["mark", last.as("last")]);
   return progress.where("log", "=", log).executeTakeFirstOrThrow();
 }
 
 /** Gives whether there is more to do. */
 async function rollSlice(store: Store, transaction: Queries, log: Log, horizon: number): Promise<boolean> {
-  const marks = transaction.selectFrom("rollups").select("sequence");
-  const { sequence: mark } = await marks.where("log", "=", log).executeTakeFirstOrThrow();
+  const marks = transaction.selectFrom("rollups").select("mark");
+  const { mark } = await marks.where("log", "=", log).executeTakeFirstOrThrow();
   const next = transaction
     .selectFrom(log)
     .select("sequence")
@@ -145,6 +148,6 @@ async function rollSlice(store: Store, transaction: Queries, log: Log, horizon: 
   if (last === null) return false;
   for (const statement of STATEMENTS[log](store, rowsOf(store, log, sql.lit(mark), last)))
     await statement.execute(transaction);
-  await transaction.updateTable("rollups").set({ sequence: last }).where("log", "=", log).execute();
+  await transaction.updateTable("rollups").set({ mark: last }).where("log", "=", log).execute();
   return last < horizon;
 }

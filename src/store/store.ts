@@ -38,6 +38,8 @@ export interface Store {
   read: Queries;
   /** A transaction. No two that name one `lock` overlap, on any node. */
   write<T>(work: (transaction: Queries) => Promise<T>, lock?: string): Promise<T>;
+  /** A transaction with no time limit, since its work grows with the books. No two overlap, on any node. */
+  migration<T>(work: (transaction: Queries) => Promise<T>): Promise<T>;
   /** Reads that all see one instant, with no time limit. */
   snapshot<T>(work: (transaction: Queries) => Promise<T>): Promise<T>;
   settle<T>(work: (settling: Settling) => Promise<T>): Promise<T>;

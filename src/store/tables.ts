@@ -93,7 +93,7 @@ export type Tables = { [Table in keyof Rows]: Stored<Rows[Table]> } & {
     accessKeys: AccessKeyRow;
     sessions: SessionRow;
     /** How far each log is rolled up. */
-    rollups: { log: string; sequence: number };
+    rollups: { log: string; mark: number };
     /** All that has been posted from one ledger account to another. */
     flows: { debit: string; credit: string; currency: string; amountMinor: number };
     /** Sums for each quarter of an hour, which only raw SQL reads and writes. */

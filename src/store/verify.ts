@@ -1,6 +1,7 @@
 // Recomputes the promises from the stored rows, in SQL that shares nothing with the code that wrote them.
-import { sql } from "kysely";
-import type { Store } from "./store.ts";
+import { sql, type RawBuilder } from "kysely";
+import { entryKey } from "../domain/keys.ts";
+import type { Queries, Store } from "./store.ts";
 
 const MAX_EXAMPLES = 20;
 
@@ -18,24 +19,51 @@ const LEFT = "(payment.amount_minor - payment.refunded_minor)";
 const NET = "(paid_minor - refunded_minor)";
 const SALES = `(case when ${NET} > orders.amount_minor then orders.amount_minor else ${NET} end)`;
 const rolledUp = (log: string): string =>
-  `@${log} as log where sequence <= (select mark.sequence from @rollups as mark where mark.log = '${log}')`;
+  `@${log} as log where sequence <= (select mark from @rollups as rollup_mark where rollup_mark.log = '${log}')`;
 const hasKey = (kind: string, value: string, owner: string): string =>
   `exists (select 1 from @keys as known where known.account = ${owner}.account and known.kind = '${kind}'
     and known.value = ${value} and known.owner_id = ${owner}.id)`;
+const field = (column: string, name: string): string => `(cast(${column} as JSON_TEXT) ->> '${name}')`;
+const EXPECTED_REQUEST = field("payment.expected", "providerRef");
+const TYPED_ID = field("payment.expected", "typedId");
+/** Each merged row, with the payment at the end of its chain of merges. */
+const SURVIVORS = `with recursive chain (id, target) as (
+    select id, merged_into from @payments where state = 'merged'
+    union select chain.id, next.merged_into from chain join @payments as next on next.id = chain.target and next.state = 'merged'
+  ), survivors as (
+    select chain.id, target as survivor from chain join @payments as last on last.id = target and last.state <> 'merged'
+  )`;
+const refundsOf = (condition: string): string =>
+  `(select coalesce(sum(amount_minor), 0) from @refunds where payment_id = payment.id and undone_at is null and ${condition})`;
+const RECEIVED = "(case when payment.provisional = 1 then 0 else payment.amount_minor end)";
+/** What a payment adds to `clearing`, before its refunds. The two rows of a pair cancel out. */
+const UNCLEARED = `(case when payment.state = 'paired' then -payment.amount_minor
+  when payment.provisional = 1 and payment.state <> 'voided' then payment.amount_minor else 0 end)`;
+const leftIf = (states: string): string => `case when payment.state in (${states}) then ${LEFT} else 0 end`;
 
 /** Each query gives the rows that break its promise, as `id`. `@` stands for our schema. */
 const CHECKS: [check: string, detail: string, query: string][] = [
   [
     "payment_keys",
     "A payment does not hold the keys of its ids, so it may be counted twice.",
-    `select id from @payments as payment where coalesce(transaction_id, provider_ref) is null
-      or (transaction_id is not null and not ${hasKey("transaction", "payment.transaction_id", "payment")})
-      or (provider_ref is not null and not ${hasKey("request", "payment.provider_ref", "payment")})`,
+    `select id from @payments as payment where state <> 'merged' and (
+      (${EXPECTED_REQUEST} is not null and not ${hasKey("request", EXPECTED_REQUEST, "payment")})
+      or case when provisional = 1 then state <> 'voided' and coalesce(${EXPECTED_REQUEST}, ${TYPED_ID}) is null
+        else coalesce(transaction_id, provider_ref) is null
+          or (transaction_id is not null and not ${hasKey("transaction", "payment.transaction_id", "payment")})
+          or (provider_ref is not null and not ${hasKey("request", "payment.provider_ref", "payment")}) end)`,
+  ],
+  [
+    "stray_keys",
+    "A provisional payment holds a receipt's key, or a merged row holds any key, so a report would find the wrong row.",
+    `select value as id from @keys where owner_id in (select id from @payments where state = 'merged')
+      or (kind = 'transaction' and owner_id in (select id from @payments where provisional = 1))`,
   ],
   [
     "refund_keys",
     "A refund does not hold its key, or has no payment.",
     `select id from @refunds as refund where (key is not null and not ${hasKey("refund", "substr(refund.key, 8)", "refund")})
+      or (entry_key is not null and not ${hasKey("entry", "substr(refund.entry_key, 7)", "refund")})
       or not exists (select 1 from @payments where id = refund.payment_id)`,
   ],
   [
@@ -50,25 +78,72 @@ const CHECKS: [check: string, detail: string, query: string][] = [
   [
     "payment_refunds",
     "A payment's refunded amount is not the sum of its refunds.",
-    `select id from @payments as payment where refunded_minor <>
-      (select coalesce(sum(amount_minor), 0) from @refunds where payment_id = payment.id and undone_at is null)`,
+    `select id from @payments as payment where refunded_minor <> ${refundsOf("true")}`,
   ],
   [
     "payment_postings",
     "A payment's postings do not add up to its amount, refunds and fee.",
-    `select payment.id from @payments as payment left join @accounts as account on account.name = payment.account
-      where not exists (
-        select 1 from @postings as posting where posting.payment_id = payment.id
-          and posting.currency = case when kind = 'fee' then payment.fee_currency else payment.currency end
-        group by posting.payment_id
-        having sum(case when kind = 'payment' then posting.amount_minor else 0 end) = payment.amount_minor
-          and count(*) = (select count(*) from @postings where payment_id = payment.id)
-          and -${movedTo("'provider:' || account.origin")} = ${LEFT} - coalesce(payment.fee_minor, 0)
-          and -${movedTo("'fees'")} = coalesce(payment.fee_minor, 0)
-          and ${movedTo("'sales', 'owed'")} = case when payment.state = 'applied' then ${LEFT} else 0 end
-          and ${movedTo("'unmatched'")} = case when payment.state = 'unmatched' then ${LEFT} else 0 end
-          and ${movedTo("'other'")} = case when payment.state = 'other' then ${LEFT} else 0 end
-      )`,
+    `${SURVIVORS} select payment.id from @payments as payment left join (
+        select owner.id, ${movedTo("'provider:' || account.origin")} as provider,
+          ${movedTo("'clearing:' || account.origin")} as clearing, ${movedTo("'fees'")} as fees,
+          ${movedTo("'sales', 'owed'")} as sales, ${movedTo("'unmatched'")} as unmatched, ${movedTo("'other'")} as other,
+          sum(case when kind <> 'payment' then 0 when debit like 'provider:%' then posting.amount_minor
+            else -posting.amount_minor end) as received,
+          count(*) filter (where posting.currency is distinct from
+            case when kind = 'fee' then coalesce(owner.fee_currency, posting.currency) else owner.currency end) as foreign_currency
+        from @postings as posting left join survivors on survivors.id = posting.payment_id
+          join @payments as owner on owner.id = coalesce(survivor, posting.payment_id)
+          join @accounts as account on account.name = owner.account
+        group by owner.id
+      ) as posted on posted.id = payment.id
+      where payment.state <> 'merged' and (posted.id is null or foreign_currency > 0 or received <> ${RECEIVED}
+        or -provider <> ${RECEIVED} - ${refundsOf("key is not null")} - coalesce(payment.fee_minor, 0)
+        or -clearing <> ${UNCLEARED} - ${refundsOf("key is null")}
+        or -fees <> coalesce(payment.fee_minor, 0)
+        or sales <> ${leftIf("'applied', 'walk_in'")}
+        or unmatched <> ${leftIf("'unmatched'")}
+        or other <> ${leftIf("'other'")})`,
+  ],
+  [
+    "provider_postings",
+    "A provider's balance was moved by something that the provider does not report.",
+    `select cast(sequence as text) as id from @postings
+      where (debit like 'provider:%' or credit like 'provider:%') <> (kind in ('payment', 'fee', 'refund', 'refund_undone'))`,
+  ],
+  [
+    "clearing",
+    "A clearing balance is not the unpaired provisional payments, less the provisional refunds.",
+    `select ledger_account || ' in ' || currency as id from (
+        select debit as ledger_account, currency, amount_minor from @postings where debit like 'clearing:%'
+        union all select credit, currency, -amount_minor from @postings where credit like 'clearing:%'
+        union all select 'clearing:' || origin, currency, -amount_minor from @payments join @accounts on name = account
+          where provisional = 1 and paired_with is null and state not in ('merged', 'voided')
+        union all select 'clearing:' || origin, currency, amount_minor from @refunds as refund join @accounts on name = account
+          where key is null and undone_at is null
+            and not exists (select 1 from @payments where id = refund.payment_id and state = 'merged')
+      ) as both_sides group by ledger_account, currency having sum(amount_minor) <> 0`,
+  ],
+  [
+    "pairs",
+    "A pair is not one provisional push and one loose receipt, of the same money, that name each other.",
+    `select id from @payments as payment where (paired_with is not null or state = 'paired') and not exists (
+      select 1 from @payments as other where other.id = payment.paired_with and other.paired_with = payment.id
+        and other.account = payment.account and other.amount_minor = payment.amount_minor and other.currency = payment.currency
+        and case when payment.state = 'paired'
+          then payment.provisional = 0 and payment.refunded_minor = 0 and payment.paired_from is not null and other.provisional = 1
+          else ${EXPECTED_REQUEST} is not null and payment.state not in ('merged', 'voided') and other.state = 'paired' end)`,
+  ],
+  [
+    "merged_payments",
+    "A merged row leads to no payment of its account.",
+    `${SURVIVORS} select payment.id from @payments as payment left join survivors on survivors.id = payment.id
+      where (state = 'merged' or merged_into is not null)
+        and not exists (select 1 from @payments where id = survivor and account = payment.account)`,
+  ],
+  [
+    "voided_payments",
+    "A voided payment has a receipt or a refund.",
+    "select id from @payments where state = 'voided' and (provisional = 0 or refunded_minor > 0)",
   ],
   [
     "payment_order",
@@ -104,12 +179,14 @@ const CHECKS: [check: string, detail: string, query: string][] = [
   [
     "order_events",
     "An order lacks the events of its status or its money, or has too many.",
+    // A correction raises `payment.unapplied` for the difference, and leaves the payment on its order.
     `select reference as id from @orders as orders left join (
         select order_id, sum(case when type = 'order.paid' then 1 else 0 end) as paid,
-          sum(case type when 'payment.applied' then 1 when 'payment.unapplied' then -1 else 0 end) as applied
+          sum(case type when 'payment.applied' then 1 when 'payment.unapplied' then
+            case when ${field("cast(data as JSON_TEXT) -> 'payment'", "state")} = 'applied' then 0 else -1 end else 0 end) as applied
         from @events group by order_id
       ) as raised on raised.order_id = orders.id
-      where coalesce(paid, 0) <> coalesce(cast(cast(entered as JSON_TEXT) ->> 'paid' as integer), 0)
+      where coalesce(paid, 0) <> coalesce(cast(${field("entered", "paid")} as integer), 0)
         or (status = 'paid' and coalesce(paid, 0) = 0)
         or coalesce(applied, 0) < (select count(*) from @payments where order_id = orders.id)`,
   ],
@@ -117,7 +194,7 @@ const CHECKS: [check: string, detail: string, query: string][] = [
   [
     "unmatched_cases",
     "Unmatched money was never shown to a person.",
-    `select id from @payments as payment where state = 'unmatched' and ${LEFT} > 0
+    `select id from @payments as payment where state = 'unmatched' and ${LEFT} > 0 and review_at is null
       except select payment_id from @cases where kind = 'unmatched'`,
   ],
   [
@@ -133,9 +210,12 @@ const CHECKS: [check: string, detail: string, query: string][] = [
     "The sums that the overview is read from are not those of the postings.",
     `select held_at || ' in ' || currency || ' at ' || quarter as id from (
         select case when debit like 'provider:%' then debit else credit end as held_at, currency,
-          posted_at / 900000 * 900000 as quarter, count(distinct case when kind = 'payment' then payment_id end) as payments,
-          sum(case when kind = 'payment' then amount_minor else 0 end) as received,
-          sum(case when kind = 'fee' then amount_minor else 0 end) as fees,
+          posted_at / 900000 * 900000 as quarter,
+          count(distinct case when kind = 'payment' and debit like 'provider:%' and credit not like 'clearing:%' then payment_id end)
+            + count(*) filter (where kind = 'payment' and credit like 'clearing:%')
+            - count(*) filter (where kind = 'payment' and debit like 'clearing:%') as payments,
+          sum(case when kind <> 'payment' then 0 when debit like 'provider:%' then amount_minor else -amount_minor end) as received,
+          sum(case when kind <> 'fee' then 0 when debit like 'provider:%' then -amount_minor else amount_minor end) as fees,
           sum(case when debit like 'provider:%' then amount_minor else -amount_minor end) as net
         from ${rolledUp("postings")} and (debit like 'provider:%' or credit like 'provider:%') group by 1, 2, 3
         union all select ledger_account, currency, quarter, -payments, -received_minor, -fees_minor,
@@ -152,19 +232,40 @@ const CHECKS: [check: string, detail: string, query: string][] = [
 ];
 
 export function verifyBooks(store: Store): Promise<Violation[]> {
+  const inDialect = (query: string): RawBuilder<unknown> =>
+    sql.raw(
+      query.replaceAll("@", `"${store.schema}".`).replaceAll("JSON_TEXT", store.dialect === "sqlite" ? "text" : "json"),
+    );
   return store.snapshot(async (transaction) => {
     const violations: Violation[] = [];
     for (const [check, detail, query] of CHECKS) {
-      const text = query
-        .replaceAll("@", `"${store.schema}".`)
-        .replace("JSON_TEXT", store.dialect === "sqlite" ? "text" : "json");
       // Materialized, so that the planner reckons on reading every row, as it will when the books are right.
       const found = sql<{
         id: string;
-      }>`with found as materialized (${sql.raw(text)}) select id from found limit ${MAX_EXAMPLES}`;
+      }>`with found as materialized (${inDialect(query)}) select id from found limit ${MAX_EXAMPLES}`;
       const { rows } = await found.execute(transaction);
-      if (rows.length > 0) violations.push({ check, detail, examples: rows.map(({ id }) => id) });
+      violations.push({ check, detail, examples: rows.map(({ id }) => id) });
     }
-    return violations;
+    violations.push(await checkEntryKeys(transaction, inDialect(TYPED_ID)));
+    return violations.filter(({ examples }) => examples.length > 0);
   });
+}
+
+/** Not in SQL, since SQLite cannot take the punctuation out of a typed id. People type few. */
+async function checkEntryKeys(transaction: Queries, typedId: RawBuilder<unknown>): Promise<Violation> {
+  const entries = await transaction
+    .selectFrom("payments as payment")
+    .select(["id", "account", typedId.$castTo<string>().as("typedId")])
+    .where("state", "<>", "merged")
+    .where(typedId, "is not", null)
+    .execute();
+  const keys = await transaction.selectFrom("keys").selectAll().where("kind", "=", "entry").execute();
+  const owners = new Map(keys.map(({ account, value, ownerId }) => [`${account}/entry:${value}`, ownerId]));
+  const keyless = entries.filter((entry) => owners.get(`${entry.account}/${entryKey(entry.typedId)}`) !== entry.id);
+  return {
+    check: "entry_keys",
+    detail:
+      "A payment that a person booked does not hold the key of the typed id, so its receipt may be counted again.",
+    examples: keyless.slice(0, MAX_EXAMPLES).map(({ id }) => id),
+  };
 }

@@ -2,9 +2,6 @@
 import type { PaidOnce } from "../../src/index.ts";
 import { PARTNER_SECRET } from "../support/shop.ts";
 
-export const FIXTURES = new URL("../fixtures/databases/", import.meta.url);
-export const DUMPED_SCHEMA = "paidonce_fixture";
-
 export const ACCOUNTS = {
   partner: {
     provider: "hmac",
@@ -13,6 +10,16 @@ export const ACCOUNTS = {
   },
   nairobi: { provider: "mpesa", shortCode: "600000", urlSecret: "fixture-url-secret" },
 };
+
+/** A simulator's credentials follow from its place in this list. */
+const SIMULATED = {
+  till: { provider: "mpesa", tillNumber: "700111", callsPerMinute: 100_000 },
+  paybill: { provider: "mpesa", callsPerMinute: 100_000 },
+  paystack: "paystack",
+  wave: "wave",
+};
+
+export const GUESSED_LINKS_SHOP = { accounts: { partner: ACCOUNTS.partner }, simulated: SIMULATED, workers: false };
 
 export async function everythingIn(pay: PaidOnce) {
   const all = { limit: 1000 };

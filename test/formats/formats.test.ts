@@ -1,26 +1,11 @@
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { gunzipSync } from "node:zlib";
+import { readdirSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { query } from "../../scripts/services/postgres.ts";
-import { databases, type DatabaseKind } from "../support/databases.ts";
+import { databases } from "../support/databases.ts";
 import { openShop } from "../support/shop.ts";
-import { ACCOUNTS, DUMPED_SCHEMA, everythingIn, FIXTURES } from "./books.ts";
+import { ACCOUNTS, everythingIn } from "./books.ts";
+import { factsOf, filledFrom, FIXTURES } from "./dumps.ts";
 
-const formats = [...new Set(readdirSync(FIXTURES).map((name) => name.split(".")[0]))];
-const fixture = (name: string) => gunzipSync(readFileSync(new URL(`${name}.gz`, FIXTURES)));
-
-function filledFrom(format: string, kind: DatabaseKind): DatabaseKind {
-  return {
-    name: kind.name,
-    async create() {
-      const created = await kind.create();
-      const { database, schema } = created.settings;
-      if (schema === undefined) writeFileSync(database, fixture(`${format}.sqlite.db`));
-      else await query(database, String(fixture(`${format}.postgresql.sql`)).replaceAll(DUMPED_SCHEMA, schema));
-      return created;
-    },
-  };
-}
+const formats = [...new Set(readdirSync(FIXTURES).flatMap((name) => /^format-\d+/.exec(name) ?? []))];
 
 describe.for(formats)("a filled database of %s", (format) => {
   test.for(databases)("opens whole, and goes on counting ($name)", async (kind) => {
@@ -31,11 +16,12 @@ describe.for(formats)("a filled database of %s", (format) => {
     await using shop = await openShop(filledFrom(format, kind), { accounts: ACCOUNTS, subscribers, workers: false });
 
     // A later version may add fields, and a loaded copy adds the case that says so, but nothing may be lost or changed.
-    const stored: Record<string, object[]> = JSON.parse(String(fixture(`${format}.${kind.name.toLowerCase()}.json`)));
+    const stored: Record<string, object[]> = factsOf(format, kind);
     const read = await everythingIn(shop.pay);
     read.cases = read.cases.filter((found) => found.kind !== "restored");
     read.events = read.events.slice(0, stored.events.length);
     expect(Object.values(stored).every((rows) => rows.length > 0)).toBe(true);
+    if (format === "format-1") moveHandBookingToClearing(stored);
     expect(read).toMatchObject(stored);
 
     const before = await shop.balances();
@@ -50,3 +36,11 @@ describe.for(formats)("a filled database of %s", (format) => {
     expect(handled).toEqual(["dead", "expired"]);
   });
 });
+
+/** The one change that the second migration makes to these books. */
+function moveHandBookingToClearing({ balances, postings }) {
+  const provider = balances.find(({ ledgerAccount }) => ledgerAccount === "provider:nairobi");
+  balances.unshift({ ...provider, ledgerAccount: "clearing:nairobi" });
+  provider.balance = "0.00";
+  postings.push({ debit: "clearing:nairobi", credit: "provider:nairobi", amount: "40.00" });
+}

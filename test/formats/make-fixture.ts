@@ -1,13 +1,10 @@
 // Fills a database of each kind with some of everything, and keeps it. Run it once for each new format:
 //   npx tsx test/formats/make-fixture.ts FORMAT
-import { execFileSync } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
-import { gzipSync } from "node:zlib";
 import { startPostgres } from "../../scripts/services/postgres.ts";
-import { postgresProgram } from "../../scripts/services/programs.ts";
 import { databases } from "../support/databases.ts";
 import { openShop, type Shop } from "../support/shop.ts";
-import { ACCOUNTS, DUMPED_SCHEMA, everythingIn, FIXTURES } from "./books.ts";
+import { ACCOUNTS, everythingIn } from "./books.ts";
+import { saveFixture } from "./dumps.ts";
 
 async function trade(shop: Shop) {
   const { pay } = shop;
@@ -57,8 +54,6 @@ async function trade(shop: Shop) {
 
 await using server = await startPostgres({ fsync: false });
 process.env.PAIDONCE_TEST_POSTGRES = server.url;
-const keep = (name: string, bytes: Buffer | string) =>
-  writeFileSync(new URL(`format-${process.argv[2]}.${name}.gz`, FIXTURES), gzipSync(bytes));
 
 for (const kind of databases) {
   const handle = ({ data }) => (data.order.reference === "dead" ? Promise.reject(new Error("Down.")) : undefined);
@@ -67,15 +62,5 @@ for (const kind of databases) {
     subscribers: { shop: { events: ["order.paid"], retry: [], handle } },
   });
   await trade(shop);
-  const { database, schema } = shop.database.settings;
-  keep(`${kind.name.toLowerCase()}.json`, JSON.stringify(await everythingIn(shop.pay)));
-  await shop.app.close();
-  if (schema === undefined) {
-    keep("sqlite.db", readFileSync(database));
-  } else {
-    const dump = execFileSync(postgresProgram("pg_dump"), ["--inserts", "--no-owner", `--schema=${schema}`, database], {
-      encoding: "utf8",
-    });
-    keep("postgresql.sql", dump.replaceAll(schema, DUMPED_SCHEMA).replace(/^(\\|--).*\n/gm, ""));
-  }
+  await saveFixture(`format-${process.argv[2]}`, kind, shop, await everythingIn(shop.pay));
 }

@@ -1,4 +1,7 @@
-import type { Store } from "../store.ts";
+import type { Queries, Store } from "../store.ts";
+
+/** One statement of a migration, or code for what SQL cannot work out. */
+export type Step = string | ((transaction: Queries) => Promise<void>);
 
 /** The few words in which the two databases' definitions differ. */
 export interface DialectWords {
@@ -15,6 +18,8 @@ export interface DialectWords {
   numbered: string;
   /** Statements that make the database itself refuse these actions. */
   forbid: (table: string, actions: ("update" | "delete")[]) => string[];
+  /** Statements that keep everyone else out of these tables until the commit. */
+  lock: (...tables: string[]) => string[];
 }
 
 export function dialectWords({ dialect, schema }: Store): DialectWords {
@@ -31,6 +36,7 @@ export function dialectWords({ dialect, schema }: Store): DialectWords {
           (action) => `create trigger ${table}_refuse_${action} before ${action} on ${table}
             begin select raise(abort, '${table} are permanent'); end`,
         ),
+      lock: () => [],
     };
   }
   const name = (unqualified: string): string => `"${schema}".${unqualified}`;
@@ -47,5 +53,6 @@ export function dialectWords({ dialect, schema }: Store): DialectWords {
       `create trigger ${table}_refuse before ${actions.join(" or ")} or truncate on ${name(table)}
         for each statement execute function ${name("refuse")}()`,
     ],
+    lock: (...tables) => [`lock table ${tables.map(name).join(", ")}`],
   };
 }

@@ -49,6 +49,13 @@ export function openPostgres(url: string, schema: string): Store {
     read,
     write: (work, lock) =>
       transaction(QUERY_LIMIT_MS, `${BEGIN}; select ${SAFE_SETTINGS}; ${lock ? lockOn(lock) : ""}`, work),
+    migration: (work) =>
+      transaction(
+        null,
+        // The wait for another node's migration has no limit. The waits for tables keep theirs, since all queue behind them.
+        `${BEGIN}; set local statement_timeout = 0; set local lock_timeout = 0; ${lockOn("migrate")}; select ${SAFE_SETTINGS}`,
+        work,
+      ),
     snapshot: (work) => transaction(null, "begin isolation level repeatable read read only", work),
     settle: (work) =>
       connections.use(SETTLE_LIMIT_MS, async (session) => {

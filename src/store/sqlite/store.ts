@@ -45,18 +45,21 @@ export async function openSqlite(path: string, synchronous: "full" | "off" = "fu
     return result;
   }
 
+  const write: Store["write"] = (work) =>
+    exclusively(async () => {
+      const result = await work(transaction);
+      writer.prepare("commit").run();
+      return result;
+    });
+
   return {
     dialect: "sqlite",
     schema: "main",
     concurrent: false,
     lineage: witness,
     read,
-    write: (work) =>
-      exclusively(async () => {
-        const result = await work(transaction);
-        writer.prepare("commit").run();
-        return result;
-      }),
+    write,
+    migration: write,
     async snapshot(work) {
       const connection = new Connection(path, READER_BUSY_MS);
       try {
