@@ -12,6 +12,7 @@ import { ONE_PRICE_TILL, type Account, type World } from "./world.ts";
 const REGULARS = 12;
 const STRANGER_ADDRESS = "203.0.113.9";
 const ONE_PRICE = "1000";
+const SHORT_AMOUNT = "700";
 
 type Ties = Pick<RealPayment, "request" | "order" | "mustMatch">;
 
@@ -122,14 +123,17 @@ export class Sale {
     const request = simulator.startedByShop({ amount: this.#amount, reference: ownReference, phone });
     const terms = {
       ...this.#following(request),
-      amount,
       ...(phone && dice.chance(0.5) && { phone }),
     };
     const follow = async (delayMs: number) => {
       if (delayMs > 0) await clock.sleep(delayMs);
-      const attempt = await world.tell(({ pay }) => pay.attempts.create(reference, terms));
-      if (attempt instanceof PaidOnceError) throw attempt;
-      this.attemptId = attempt.id;
+      const tell = (asked: string) =>
+        world.tell(({ pay }) => pay.attempts.create(reference, { ...terms, amount: asked }));
+      let attempt = await tell(amount);
+      // A request that is booked already can be followed only with the amount that was paid.
+      if (attempt instanceof PaidOnceError && attempt.code === "payment_differs") attempt = await tell(SHORT_AMOUNT);
+      if (attempt instanceof PaidOnceError) world.judge.accuse("books", reference, { refused: attempt.code, terms });
+      else this.attemptId = attempt.id;
     };
     await Promise.all([
       follow(dice.chance(0.7) ? 0 : dice.below(dice.pick([10 * MINUTE, 3 * HOUR]))),
@@ -160,7 +164,7 @@ export class Sale {
     if (fails) announce(world, account, await request.fail({ cancelled: dice.chance(0.5) }), true);
     for (let first = request.status === "open"; request.payable; first = false) {
       const short = otherAmount && provider !== "paytech" && dice.chance(0.03);
-      const payment = await request.pay(short ? { amount: "700" } : {});
+      const payment = await request.pay(short ? { amount: SHORT_AMOUNT } : {});
       const tied = first && !short && askable;
       const asked = provider === "mpesa" && (!first || short) ? null : request.providerRef;
       this.#paid(payment, { request: asked, order: reference, mustMatch: tied }, listing || tied);
