@@ -13,7 +13,10 @@ export class Totals {
   add({ changes }: Committed): void {
     for (const { account, source, outcome } of changes.appended.notices)
       count(this.noticeCounts, account, source, outcome);
-    for (const row of changes.inserted.get("payments")?.values() ?? []) {
+    // Counted when its receipt comes, since a provisional payment may turn out to be one that is counted already.
+    const received = changes.appended.postings.filter(({ kind }) => kind === "payment");
+    for (const id of new Set(received.map(({ paymentId }) => paymentId ?? ""))) {
+      const row = changes.inserted.get("payments")?.get(id) ?? changes.updated.get("payments")?.get(id);
       const { account, source, state } = row as Payment;
       count(this.paymentCounts, account, source, state);
     }

@@ -2,6 +2,8 @@
 import { MAX_LOADED, type Index } from "../domain/needs.ts";
 
 const BY_KEY = "id = (select owner_id from @keys where account = $1 and kind = $2 and value = $3)";
+/** Any number of customers can have typed one reference. The rest keep their cases. */
+const MAX_WAITING = 500;
 const [FROM, TO] = ["cast($4 as bigint)", "cast($5 as bigint)"];
 
 /** The `+ 0` keeps the planner off the index of amounts, which in a shop with one price has every payment. */
@@ -18,7 +20,7 @@ export const CONDITIONS: Record<Index, string> = {
   attemptByRequest: "order_id = $1 and idempotency_key = $2",
   paymentById: "id = $1",
   paymentByKey: BY_KEY,
-  paymentsWaiting: "waiting_for = $1",
+  paymentsWaiting: `id in (select id from @payments where waiting_for = $1 order by id desc limit ${MAX_WAITING})`,
   paymentsExpecting: ofOrder("payments", `expected_to >= ${FROM} and expected_from <= ${TO}`, "expected_to"),
   paymentsOfOrder: ofOrder("payments", `paid_at between ${FROM} and ${TO} and id >= $6`, "id desc"),
   unpaidAttempts: ofOrder("attempts", `created_at between ${FROM} and ${TO} and payment_id is null`, "created_at desc"),

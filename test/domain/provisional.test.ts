@@ -439,3 +439,21 @@ test("what a paid order gave back is not asked for again", () => {
   desk.unassign("T2");
   expect(dueOn(desk.orderNamed("A"))).toBe(40n);
 });
+
+test("an entry that is corrected to a push's amount stands for that push", () => {
+  const desk = pushed(["A"]);
+  desk.book("T1", 9100, "A");
+  lookUp(desk, "PA");
+  receipt(desk, "T1");
+  expect([desk.balances, desk.troubles]).toEqual([{ provider: -100, sales: 100 }, []]);
+});
+
+test("a push that a person took off its order stays off when its receipt comes", () => {
+  const desk = pushed(["A"]);
+  lookUp(desk, "PA");
+  receipt(desk, "T1");
+  desk.review();
+  desk.act("unassign", { id: desk.payments[0].id });
+  stk(desk, "T1", "PA");
+  expect(desk.shown).toEqual(["unmatched T1 confirmed"]);
+});

@@ -26,7 +26,7 @@ describe.for(databases)("holds on $name", (database) => {
       return moved;
     });
 
-    const tokens = ["key/renamed/transaction:T1", "key/renamed/refund:R1"];
-    expect(holds).toEqual(tokens.map((token) => ({ token, tokens: JSON.stringify(tokens) })));
+    const tokens = ["transaction:T1", "entry:T1", "refund:R1", "entry:refund/R1"].map((key) => `key/renamed/${key}`);
+    expect(new Set(holds)).toEqual(new Set(tokens.map((token) => ({ token, tokens: JSON.stringify(tokens) }))));
   });
 });

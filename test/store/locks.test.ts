@@ -1,6 +1,7 @@
 // Each race here is staged step by step, so that a missing lock fails every time.
 import pg from "pg";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
+import { startPostgres } from "../../scripts/services/postgres.ts";
 import { settleBatch } from "../../src/settlement/batch.ts";
 import { queueLock, takeTurn } from "../../src/store/job-turn.ts";
 import { lockNumber, SEQUENCE_LOCK } from "../../src/store/postgres/locks.ts";
@@ -19,8 +20,8 @@ const PAYMENT = {
 const REFUND = { kind: "refunded", transactionId: "R1", providerRef: "P1", money: shillings(100n) };
 const TURN = { queue: "shop", lease: "lease", now: 0, leaseEndsAt: 1, endings: [], renew: [], claim: 1 };
 
-async function paidShop() {
-  const shop = await openShop(postgres, { workers: false });
+async function paidShop(database = postgres) {
+  const shop = await openShop(database, { workers: false });
   await shop.order("A1");
   await shop.app.engine.settler.settle(row(PAYMENT));
   return shop;
@@ -70,4 +71,24 @@ test("a payment found by its second key is read again under its own lock, so no 
   );
 
   expect(await shop.payments()).toMatchObject([{ fee: "0.50", amountRefunded: "1.00" }]);
+});
+
+test("a full lock table refuses only the input that fills it", async () => {
+  // A server of its own, since the table is shared by all of a server's connections.
+  const server = await startPostgres({
+    fsync: false,
+    settings: { max_connections: 20, max_locks_per_transaction: 10 },
+  });
+  onTestFinished(() => server.stop());
+  await using shop = await paidShop({
+    create: () => ({ settings: { database: server.url }, drop() {}, [Symbol.asyncDispose]() {} }),
+  });
+  const { settler } = shop.app.engine;
+  const keys = Array.from({ length: 3000 }, (_none, index) => ({ ...PAYMENT, transactionId: `many-${index}` }));
+  const arrival = { account: "partner", source: "callback", attemptId: null, doubt: null };
+  const [huge, ordinary] = await Promise.allSettled([
+    settler.settle({ type: "notice", arrival, contents: keys }),
+    settler.settle(row(REFUND)),
+  ]);
+  expect([huge.reason.code, ordinary.value]).toEqual(["overloaded", "booked"]);
 });

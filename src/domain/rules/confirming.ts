@@ -32,6 +32,9 @@ export function confirm(draft: Draft, row: Payment, given: Payment, answers: boo
   if (holder.orderReference !== null) {
     const placed = expected.typedId === null || !draft.isUnsaved(receipt) ? receipt : { ...receipt, pinned: true };
     receipt = countOnOrder(draft, placed, requireOrder(draft, holder.orderReference), holder);
+    // At its true amount, it may stand for another provisional payment too.
+    if (receipt.amountMinor !== holder.amountMinor)
+      receipt = countOnOrder(draft, receipt, requireOrder(draft, holder.orderReference));
   } else if (holder.state !== "voided" && !stillExpected) {
     receipt = draft.isUnsaved(receipt) ? merge(draft, holder, receipt) : merge(draft, receipt, holder);
   }

@@ -30,7 +30,10 @@ export function merge(draft: Draft, keptRow: Payment, other: Payment): Payment {
 
   const gainsReceipt = kept.provisional && !gone.provisional;
   const joined = withExpected(gainsReceipt ? withReceipt(kept, gone) : kept, gone.expected ?? kept.expected);
-  let payment = linkExpected(draft, draft.put("payments", forReview(draft, joined)));
+  let payment = linkExpected(
+    draft,
+    draft.put("payments", forReview(draft, { ...joined, pinned: kept.pinned || gone.pinned })),
+  );
   if (gainsReceipt) {
     closeCasesAwaitingReceipt(draft, payment.id);
     if (gone.amountMinor !== payment.amountMinor) payment = correct(draft, payment, gone.amountMinor);
@@ -59,7 +62,6 @@ function withReceipt(kept: Payment, receipt: Payment): Payment {
     ...{ transactionId, providerRef, moreKeys, attemptId, reference, typed, paidAt, timeAssumed },
     ...{ payerPhone, payerName, payerEmail, feeMinor, feeCurrency },
     provisional: false,
-    pinned: kept.pinned || receipt.pinned,
   };
 }
 

@@ -68,7 +68,12 @@ export function originOf(draft: Draft, payment: Payment): Origin {
 }
 
 export function applyToOrder(draft: Draft, payment: Payment, order: Order): Payment {
-  const origin = originOf(draft, payment);
+  let origin = originOf(draft, payment);
+  if (origin.account === "sales") {
+    // A walk-in goes by way of `unmatched`, since a posting from sales to sales could not name the order.
+    postFor(draft, payment, origin.kind, "sales", "unmatched", leftOf(payment));
+    origin = { ...origin, account: "unmatched" };
+  }
   const overdue = order.status !== "paid" && order.expiresAt !== null && order.expiresAt <= draft.now;
   const late = order.expiredAt !== null || overdue;
   const onOrder = { orderId: order.id, orderReference: order.reference, waitingFor: null, late };

@@ -90,9 +90,9 @@ function decideReceipt(draft: Draft, evidence: Evidence, attempt: Attempt | unde
     finding = onOtherOrder(draft, evidence, payment, attempt.orderReference);
   if (receipt.feeMinor !== (known?.feeMinor ?? null)) postFee(draft, payment, receipt);
 
-  const gained = receipt !== known || payment !== known;
+  const [had, has] = [known ? tokensOfPayment(known) : [], tokensOfPayment(payment)];
   const outcome = !known && payment.id === receipt.id ? "booked" : "duplicate";
-  return { ...finding, outcome, payment, arrived: gained ? tokensOfPayment(payment) : [] };
+  return { ...finding, outcome, payment, arrived: has.every((each) => had.includes(each)) ? [] : has };
 }
 
 /** The rows whose expected receipt this report names. A person's placing comes first, then any other order. */

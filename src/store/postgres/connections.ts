@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import pg from "pg";
 import { ensure } from "../../domain/books.ts";
-import { messageOf } from "../../domain/errors.ts";
+import { messageOf, PaidOnceError } from "../../domain/errors.ts";
 import { databaseUnavailable } from "../store.ts";
 import { END_ABANDONED } from "./locks.ts";
 import { Trip, type TextRow } from "./trip.ts";
@@ -12,6 +12,7 @@ const CONNECT_LIMIT_MS = 5000;
 const UNAVAILABLE = /^(08|53|57|58|25P03|25006)/;
 // A pooler in transaction mode hands each transaction a different server, which may or may not know a statement.
 const POOLER_SIGNS = new Set(["26000", "42P05"]);
+const LOCK_TABLE_FULL = "53200";
 const DEADLOCK = "40P01";
 const LOCK_TIMEOUT = "55P03";
 
@@ -101,6 +102,9 @@ export class Connections {
 }
 
 function explain(error: unknown): never {
+  // Not an outage: a smaller batch may fit, so the other waiting callbacks must not be turned away.
+  if (error instanceof pg.DatabaseError && error.code === LOCK_TABLE_FULL)
+    throw new PaidOnceError("overloaded", { detail: "The database has no room for more locks.", cause: error });
   const refused = error instanceof pg.DatabaseError && !UNAVAILABLE.test(error.code ?? "");
   throw refused ? error : databaseUnavailable(messageOf(error), error);
 }
