@@ -2,7 +2,6 @@
 import type { Input } from "./decide.ts";
 import { expectedOfPush, fits, isLoose } from "./expected.ts";
 import { matchToReceipts } from "./maximum-matching.ts";
-import { MAX_LOADED } from "./needs.ts";
 import type { Attempt, Payment } from "./records.ts";
 import type { Traits } from "./report.ts";
 import { canPair, isUnconfirmedPush } from "./rules/pairs.ts";
@@ -29,15 +28,11 @@ export function planPairing(nearby: Nearby, traits: Traits): Input<"pair" | "rev
   );
   const awaited = nearby.inFlight.map((attempt) => expectedOfPush(attempt, attempt.providerRef ?? attempt.id, traits));
   const reviews = [...due, ...newlyDoubted].map((payment): Input<"review"> => {
-    const doubted = pushes.filter((push) => raisesDoubt(payment, push)).slice(0, MAX_LOADED);
+    const distance = (push: Payment): number => Math.abs(push.paidAt - payment.paidAt);
+    const doubted = pushes.filter((push) => raisesDoubt(payment, push)).sort((a, b) => distance(a) - distance(b));
+    const orders = [...new Set(doubted.flatMap(({ orderReference }) => orderReference ?? []))];
     const inFlight = isLoose(payment) && awaited.some((expected) => fits(expected, payment));
-    return {
-      type: "review",
-      id: payment.id,
-      reviewAt: payment.reviewAt,
-      pushIds: doubted.map(({ id }) => id),
-      inFlight,
-    };
+    return { type: "review", id: payment.id, reviewAt: payment.reviewAt, orders, inFlight };
   });
   return [...newPairs(pushes.filter(isUnconfirmedPush), receipts), ...reviews];
 }

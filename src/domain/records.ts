@@ -100,7 +100,7 @@ export interface ExpectedReceipt {
   phone: string | null;
   /** The receipt will bear the attempt's code. */
   codeTravels: boolean;
-  /** A person assigned the receipt that stands for it. */
+  /** A person has said that the receipt which stands for it is its own. */
   confirmedByPerson?: boolean;
 }
 

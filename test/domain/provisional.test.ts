@@ -82,6 +82,7 @@ describe("a push that a lookup proves", () => {
 
     desk.unassign("T1");
     desk.assign("T1", "A");
+    stk(desk, "T1", "PA");
     expect(desk.shown).toEqual(["A T1 confirmed"]);
     expect(desk.balances).toEqual({ provider: -100, sales: 100 });
   });
@@ -186,6 +187,7 @@ describe("a reversal of a loose or paired receipt", () => {
     const desk = reversed();
     const { id } = desk.payments.find(({ orderReference }) => orderReference === "B");
     expect(desk.assign("R1", "B")).toMatchObject({ id, refundedMinor: 100n });
+    expect(desk.shown).toContain("B R1 confirmed");
     expect(desk.raised).toEqual(["payment.refunded", "order.refunded"]);
     desk.review();
     expect([statusOf(desk, "A"), desk.troubles]).toEqual(["paid", []]);
@@ -456,4 +458,16 @@ test("a push that a person took off its order stays off when its receipt comes",
   desk.act("unassign", { id: desk.payments[0].id });
   stk(desk, "T1", "PA");
   expect(desk.shown).toEqual(["unmatched T1 confirmed"]);
+});
+
+test("assigning a second receipt to a paired push's order asks whether the customer paid twice", () => {
+  const desk = pushed(["wallet"]);
+  lookUp(desk, "Pwallet");
+  for (const id of ["R1", "R2"]) receipt(desk, id);
+  desk.review();
+  desk.assign("R2", "wallet");
+  desk.review();
+  expect(desk.troubles).toContain("ambiguous: paid_twice");
+  desk.assign("R1", "wallet");
+  expect([desk.balances, desk.troubles]).toEqual([{ provider: -200, sales: 200 }, []]);
 });

@@ -11,14 +11,15 @@ import { doubtSubject, leftOf, moneyOf, showUnmatched } from "./placing.ts";
 /** Just past the lookup that is made five minutes after a push. */
 const IN_FLIGHT_PATIENCE_MS = 6 * MINUTE;
 const IN_FLIGHT_RECHECK_MS = 30 * SECOND;
+const MAX_NAMED = 10;
 const DOUBT_RECHECK_MS = 15 * MINUTE;
 
 export interface Review {
   id: string;
   /** As the job read it. */
   reviewAt: number | null;
-  /** The pushes for which `raisesDoubt` held when the job read them. */
-  pushIds: string[];
+  /** The orders of the pushes for which `raisesDoubt` holds, the likeliest first. */
+  orders: string[];
   /** A push that it could answer has had no result yet. */
   inFlight: boolean;
 }
@@ -32,15 +33,14 @@ const DOUBTS = {
     `A push for order ${orders} was paid, and receipt ${receipt}, from well before the push was followed, is taken to be its payment. If they are two payments, book the second by hand as a further one.`,
 };
 
-export function reviewPayment(draft: Draft, { id, reviewAt, pushIds, inFlight }: Review): void {
+export function reviewPayment(draft: Draft, { id, reviewAt, orders, inFlight }: Review): void {
   const payment = draft.one(need.paymentById(id));
   // It has changed since the job read it, and is marked to be read again.
   if (payment?.reviewAt !== reviewAt) return;
 
   const waits = inFlight && payment.state === "unmatched" && draft.now < payment.createdAt + IN_FLIGHT_PATIENCE_MS;
   if (!waits) showUnmatched(draft, payment);
-  const pushes = pushIds.flatMap((pushId) => draft.one(need.paymentById(pushId)) ?? []);
-  const doubted = reviewDoubt(draft, payment, pushes);
+  const doubted = reviewDoubt(draft, payment, orders);
   const next = waits ? draft.now + IN_FLIGHT_RECHECK_MS : doubted ? draft.now + DOUBT_RECHECK_MS : null;
   if (next !== reviewAt) draft.put("payments", { ...payment, reviewAt: next });
 }
@@ -62,13 +62,17 @@ function hasOldReceipt(payment: Payment): boolean {
   return standsForPush(payment) && untimed && payment.paidAt < to - PROMPT_LIFE_MS - HOUR;
 }
 
+function listOf(orders: string[]): string {
+  const more = orders.length - MAX_NAMED;
+  return [...orders.slice(0, MAX_NAMED), ...(more > 0 ? [`one of ${more} more`] : [])].join(" or ");
+}
+
 /** Gives whether the receipt now has an open case. */
-function reviewDoubt(draft: Draft, receipt: Payment, pushes: Payment[]): boolean {
+function reviewDoubt(draft: Draft, receipt: Payment, doubted: string[]): boolean {
   if (receipt.provisional) return false;
   const subject = doubtSubject(draft, receipt);
   const isOld = hasOldReceipt(receipt);
-  const doubted = isOld ? [receipt] : pushes.filter((push) => raisesDoubt(receipt, push));
-  const orders = [...new Set(doubted.flatMap(({ orderReference }) => orderReference ?? []))];
+  const orders = isOld ? [receipt.orderReference ?? ""] : isLoose(receipt) ? doubted : [];
   if (orders.length === 0) {
     closeCase(draft, subject, "The provider or a person has since said whose receipt it is.");
     return false;
@@ -81,7 +85,7 @@ function reviewDoubt(draft: Draft, receipt: Payment, pushes: Payment[]): boolean
   const { state } = openCase(draft, {
     subject,
     kind: "ambiguous",
-    detail: DOUBTS[reason](receipt.transactionId ?? receipt.id, orders.join(" or ")),
+    detail: DOUBTS[reason](receipt.transactionId ?? receipt.id, listOf(orders)),
     account: receipt.account,
     transactionId: receipt.transactionId,
     paymentId: receipt.id,

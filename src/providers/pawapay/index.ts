@@ -18,6 +18,7 @@ export const pawapay = defineProvider({
     "18.192.208.15", "18.195.113.136", "3.72.212.107", "54.73.125.42", "54.155.38.214", "54.73.130.113", "3.64.89.224",
   ],
   routes: ["collection"],
+  traits: { followsTransactionIds: true },
   authenticate,
   read: readCallback,
   api: {

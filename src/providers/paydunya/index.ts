@@ -12,6 +12,7 @@ export const paydunya = defineProvider({
   currencies: ({ currency }) => [currency],
   identities: ({ masterKey }) => masterKey.map(fingerprint),
   timezone: ({ currency }) => (currency === "XAF" ? "Africa/Douala" : "Africa/Dakar"),
+  traits: { followsTransactionIds: true },
   authenticate({ body }, { settings: { masterKey } }) {
     const hash = unlessUnreadable(() => dataOf(body).looseText("hash"));
     return isDigestOf("sha512", hash, masterKey)

@@ -13,6 +13,7 @@ export const paytech = defineProvider({
   identities: ({ apiKey }) => apiKey.map((key) => fingerprint(`merchant:${key}`)),
   timezone: () => "Africa/Dakar",
   currencies: () => CURRENCIES,
+  traits: { followsTransactionIds: true },
   authenticate,
   cutFields: ["api_key_sha256", "api_secret_sha256"],
   read: readCallback,
