@@ -10,9 +10,10 @@ import { gapSubject, ledgerSide } from "./gaps.ts";
 import { givingWay } from "./giving-way.ts";
 import { LOOKALIKE_MS } from "./lookalikes.ts";
 import type { Reach } from "./source.ts";
+import { unconfirmedGap, unconfirmedPayments } from "./unconfirmed.ts";
 
 export interface Absences {
-  /** Payments that it shows, though by our time they are outside its period. */
+  /** Payments that it shows, though by our time they are outside its period, and provisional ones that it shows. */
   sightings: string[];
   /** Payments near its edges that it does not show. The neighbouring statement decides about them. */
   undecided: string[];
@@ -24,7 +25,12 @@ export interface Absences {
 export async function findAbsences(comparison: Comparison, folder: string, reach: Reach | null): Promise<Absences> {
   const { engine, account, source, planning } = comparison.terms;
   const { store } = engine;
-  const absences: Absences = { sightings: [], undecided: [], currency: null, warnings: [] };
+  const absences: Absences = {
+    sightings: [...comparison.provisionalShown],
+    undecided: [],
+    currency: null,
+    warnings: [],
+  };
   for await (const ids of givingWay(engine, comparison.strays.outside(reach?.window))) absences.sightings.push(...ids);
   if (!reach) return absences;
 
@@ -33,6 +39,8 @@ export async function findAbsences(comparison: Comparison, folder: string, reach
   const undecidedBefore = await undecidedDuring(store, account.name, widened(edges, EDGE_MS));
   // Several portals give one file for each currency.
   const [currency = null, another] = source.kind === "file" ? comparison.stated.currencies : [];
+  const inOtherCurrency = (payment: { currency: string }): boolean =>
+    currency !== null && !another && payment.currency !== currency;
   const passed = { currency: 0, period: 0 };
 
   /** Near an edge, a payment is missing only once the statements on both sides have lacked it. */
@@ -42,7 +50,7 @@ export async function findAbsences(comparison: Comparison, folder: string, reach
   };
 
   const searched = widened(days ?? window, planning ? LOOKALIKE_MS : EDGE_MS);
-  for await (const slice of givingWay(engine, paymentsDuring(store, account.name, searched))) {
+  for await (const slice of givingWay(engine, paymentsDuring(store, account.name, searched, "receipts"))) {
     const unseen: string[] = [];
     for (const { id, paidAt } of slice) {
       if (!comparison.shows(id)) unseen.push(id);
@@ -51,7 +59,7 @@ export async function findAbsences(comparison: Comparison, folder: string, reach
     for (const payment of await neverShown(comparison, folder, unseen)) {
       const { id, paidAt, transactionId, identity } = payment;
       planning?.lookalikes.add(payment);
-      if (currency && !another && payment.currency !== currency) {
+      if (inOtherCurrency(payment)) {
         if (holds(window, paidAt)) passed.currency++;
         continue;
       }
@@ -68,6 +76,17 @@ export async function findAbsences(comparison: Comparison, folder: string, reach
         passed.period++;
       }
     }
+    await comparison.terms.log.write();
+  }
+
+  for await (const { payment } of unconfirmedPayments(engine, account, folder, window)) {
+    if (comparison.shows(payment.id)) continue;
+    if (inOtherCurrency(payment)) {
+      passed.currency++;
+      continue;
+    }
+    comparison.count(payment);
+    comparison.report(unconfirmedGap(payment));
     await comparison.terms.log.write();
   }
 
@@ -91,7 +110,7 @@ async function neverShown(comparison: Comparison, folder: string, ids: string[])
   const { store } = comparison.terms.engine;
   const sighted = await sightedAmong(store, ids);
   const payments = await paymentsWithIds(store, ids);
-  // A gap that a person booked by hand has the time of that act, and not its own.
+  // A gap that was booked later, by a source that gives no time, has the time of that booking and not its own.
   const gapOf = ({ transactionId }: Stored<Payment>): string =>
     gapSubject(folder, { kind: "missing_in_ledger", transactionId });
   const formerGaps = await casesWithSubjects(store, payments.filter(({ timeAssumed }) => timeAssumed).map(gapOf));

@@ -1,5 +1,6 @@
 // One pass over a statement. It changes nothing in the books.
 import { digest } from "../domain/digest.ts";
+import { entryKey, refundEntryKey } from "../domain/keys.ts";
 import { sameMoney, type Money } from "../domain/money.ts";
 import type { GapKind } from "../domain/reconciliations.ts";
 import type { Key } from "../domain/records.ts";
@@ -8,6 +9,7 @@ import { DAY } from "../domain/time.ts";
 import type { Account } from "../providers/account.ts";
 import type { Engine } from "../settlement/engine.ts";
 import { paymentsWithIds, type ComparedPayment } from "../store/compared-payments.ts";
+import { ConfirmationFilter } from "./confirmation-filter.ts";
 import { EDGE_MS } from "./days.ts";
 import { NAMELESS, type GapCases } from "./gap-cases.ts";
 import type { GapLog } from "./gap-log.ts";
@@ -16,7 +18,6 @@ import { givingWay } from "./giving-way.ts";
 import { feeOf, grossOf, withPayments, type Found } from "./ledger-side.ts";
 import { Marks } from "./marks.ts";
 import type { RepairPlan } from "./plan.ts";
-import { receiptlessTest } from "./receiptless.ts";
 import {
   rowOf,
   type Entry,
@@ -38,7 +39,7 @@ const FIRST_LABEL_BIT = 3;
 const LAST_LABEL_BIT = 29;
 
 const SAMPLE = 200;
-const AMBIGUOUS = "It may be a payment that has no receipt yet, but nothing says which.";
+const CORRECTABLE = "The payment is provisional, so a repair gives it the statement's amount.";
 
 export interface Terms {
   engine: Engine;
@@ -54,16 +55,18 @@ export interface Terms {
 
 interface Rehearsed extends Rehearsal {
   row: Row;
-  /** The booked payment that the row would be added to. */
-  half: ComparedPayment | undefined;
+  /** The provisional payment that the row would be the receipt of. */
+  provisional: ComparedPayment | undefined;
 }
 
 export class Comparison {
   readonly terms: Terms;
   readonly stated = new Totals();
   readonly booked = new Totals();
-  /** Rows that give a booked payment its receipt, or a recorded refund its id. */
+  /** Rows that give a provisional payment or refund its receipt. */
   readonly links: Row[] = [];
+  /** The ids of the provisional payments that the statement has, whether or not it confirms them. */
+  readonly provisionalShown: string[] = [];
   readonly strays = new Strays();
   /** The first few ids that the ledger lacks. */
   readonly unknownIds: string[] = [];
@@ -78,17 +81,27 @@ export class Comparison {
 
   async read(): Promise<void> {
     const { engine, account, source, log } = this.terms;
-    const mayLink = await receiptlessTest(engine.store, account.name);
+    const filter = await ConfirmationFilter.load(engine, account.name);
+    // Rows that would only stand for a provisional payment wait, since a later row may have its exact id.
+    const inferred: [PaymentEntry, Found, Rehearsed][] = [];
     for await (const { entries, find } of withPayments(engine.store, account, givingWay(engine, source.entries()))) {
+      const isExact = (entry: PaymentEntry): boolean =>
+        Boolean(find(entry).provisional) || filter.hasAttemptCode(entry);
       const doubtful = entries.filter(
         (entry): entry is PaymentEntry | RefundEntry =>
           entry.kind === "refund" ||
-          (entry.kind === "payment" && mayLink(entry) && !find(entry).payment?.transactionId),
+          (entry.kind === "payment" && !find(entry).payment && (isExact(entry) || filter.fitsAmountAndTime(entry))),
       );
-      const rehearsed = await this.rehearse(doubtful);
-      for (const entry of entries) this.take(entry, find(entry), rehearsed.get(entry));
+      const rehearsals = await this.rehearse(doubtful);
+      for (const entry of entries) {
+        const rehearsed = rehearsals.get(entry);
+        if (entry.kind === "payment" && rehearsed?.provisional && !isExact(entry))
+          inferred.push([entry, find(entry), rehearsed]);
+        else this.take(entry, find(entry), rehearsed);
+      }
       await log.write();
     }
+    for (const waiting of inferred) this.takePayment(...waiting);
   }
 
   /** Whether the statement has the payment. The id is for one that was booked while the statement was being read. */
@@ -114,31 +127,31 @@ export class Comparison {
     const rows = entries.map((entry) => rowOf(account.name, source, entry));
     const findings = await engine.settler.settleAll(rows.map((row) => ({ type: "rehearseRow", ...row }) as const));
     // A finding's payment is as the row would leave it, or one that the row would make.
-    const ids = findings.flatMap(({ payment, outcome }) => (payment && outcome !== "booked" ? [payment.id] : []));
-    const halves = new Map(
-      (ids.length > 0 ? await paymentsWithIds(engine.store, ids) : []).map((half) => [half.id, half]),
-    );
+    const ids = findings.flatMap(({ payment }) => payment?.id ?? []);
+    const stored = ids.length > 0 ? await paymentsWithIds(engine.store, ids) : [];
+    const provisional = new Map(stored.filter((each) => each.provisional).map((each) => [each.id, each]));
     return new Map(
       findings.map((finding, index) => [
         entries[index] as Entry,
-        { ...finding, row: rows[index] as Row, half: halves.get(finding.payment?.id ?? "") },
+        { ...finding, row: rows[index] as Row, provisional: provisional.get(finding.payment?.id ?? "") },
       ]),
     );
   }
 
   private take(entry: Entry, found: Found, rehearsed: Rehearsed | undefined): void {
     this.lastTime = entry.occurredAt ?? this.lastTime;
+    const payment = found.payment ?? found.provisional;
     if (entry.kind === "payment") this.takePayment(entry, found, rehearsed);
     else if (entry.kind === "fee") this.takeFee(entry, found.payment);
-    else if (entry.kind === "refund") this.takeRefund(entry, found.payment, rehearsed as Rehearsed);
-    else if (entry.kind === "refund_mention") this.takeMention(entry, found.payment);
-    else if (entry.kind === "neighbour") this.see(entry, found.payment);
-    else this.takeUnreadable(entry, found.payment);
+    else if (entry.kind === "refund") this.takeRefund(entry, payment, rehearsed as Rehearsed);
+    else if (entry.kind === "refund_mention") this.takeMention(entry, payment);
+    else if (entry.kind === "neighbour") this.see(entry, payment);
+    else this.takeUnreadable(entry, payment);
   }
 
   private takePayment(entry: PaymentEntry, found: Found, rehearsed: Rehearsed | undefined): void {
-    const { cases, planning, planned, account } = this.terms;
-    const { transactionId, money, providerRef } = entry;
+    const { cases, planning, planned, account, source } = this.terms;
+    const { transactionId, money } = entry;
     const key = found.payment?.id ?? rowKey(transactionId);
     if (this.mark(key, OWN_ROW)) {
       planning?.noteRepeat(entry);
@@ -147,27 +160,37 @@ export class Comparison {
     this.stated.add("payments", money);
     cases.noteRow(transactionId);
 
-    // Only one row can be a payment's other half.
-    const half = rehearsed?.half;
-    const payment = found.payment ?? (half && !this.mark(half.id, OWN_ROW) ? half : undefined);
+    // The rules void an entry in another currency and book the row anew, so the rehearsal does not name that entry.
+    const otherCurrency = found.provisional?.currency === money.currency ? undefined : found.provisional;
+    const provisional = rehearsed?.provisional ?? otherCurrency;
+    // Only one row can be a provisional payment's receipt.
+    const payment = found.payment ?? (provisional && !this.mark(provisional.id, OWN_ROW) ? provisional : undefined);
     if (!payment) {
       this.mark(key, SHOWN);
-      for (const { id } of rehearsed?.rivals ?? []) this.mark(id, SHOWN);
-      if (rehearsed?.rivals) planning?.noteAmbiguous(entry);
       if (this.unknownIds.length < SAMPLE) this.unknownIds.push(transactionId);
-      const until: Key[] = [`transaction:${transactionId}`];
-      if (providerRef && account.provider.traits?.spellsIdsDifferently) until.push(`request:${providerRef}`);
-      const detail = rehearsed?.rivals ? AMBIGUOUS : planned?.whyHeldBack(entry, found);
-      return this.gap("missing_in_ledger", entry, found.rival, { until, detail });
+      const more = { until: this.keysThatBook(entry, found), detail: planned?.whyHeldBack(entry, found) };
+      return this.gap("missing_in_ledger", entry, found.rival, more);
     }
 
     this.see(entry, payment);
     this.count(payment);
-    if (!sameMoney(money, grossOf(payment))) return this.gap("amount_differs", entry, payment);
+    if (payment.provisional) planning?.noteReceipt(entry, payment);
+    if (!sameMoney(money, grossOf(payment)))
+      return this.gap("amount_differs", entry, payment, { detail: payment.provisional ? CORRECTABLE : undefined });
     this.matched++;
-    if (payment.transactionId !== null) return;
-    this.links.push(rowOf(account.name, this.terms.source, entry));
-    planning?.noteLink(entry, payment);
+    if (!payment.provisional && payment.transactionId !== null) return;
+    // A reference would put the payment on an order, which only a repair may do.
+    const wouldAssign = payment.id === found.provisional?.id && payment.state !== "applied";
+    this.links.push(rowOf(account.name, source, wouldAssign ? { ...entry, reference: null } : entry));
+  }
+
+  /** The keys under which a provider's report, or a person, would book this missing payment. */
+  private keysThatBook({ transactionId, providerRef }: PaymentEntry, found: Found): Key[] {
+    const keys: Key[] = [`transaction:${transactionId}`];
+    if (providerRef && this.terms.account.provider.traits?.spellsIdsDifferently) keys.push(`request:${providerRef}`);
+    // A key that is taken already would keep the case from opening.
+    if (found.typed) return keys;
+    return [...keys, entryKey(transactionId), ...(providerRef ? [entryKey(providerRef)] : [])];
   }
 
   private takeFee(entry: FeeEntry, payment: ComparedPayment | undefined): void {
@@ -201,7 +224,7 @@ export class Comparison {
           `refund:transaction:${originalTransactionId}`,
           ...(providerRef ? [`refund:request:${providerRef}` as const] : []),
         ]
-      : [`refund:${id}`];
+      : [`refund:${id}`, refundEntryKey(id ?? "")];
     // A refund that is booked with other money has its key already, and is a gap all the same.
     const more = { transactionId: id, about, detail, until: outcome === "conflict" ? undefined : until };
     this.gap("refund_not_booked", entry, payment, more);
@@ -231,7 +254,7 @@ export class Comparison {
       return this.gap("unreadable_row", entry, payment, {
         detail,
         near,
-        until: payment ? undefined : [`transaction:${transactionId}`],
+        until: payment ? undefined : [`transaction:${transactionId}`, entryKey(transactionId)],
       });
     }
     // Not by its line, which differs in an overlapping file.
@@ -243,6 +266,7 @@ export class Comparison {
     if (!payment || this.mark(payment.id, SHOWN)) return;
     const { id, identity, paidAt } = payment;
     this.terms.cases.noteRow(identity);
+    if (payment.provisional) this.provisionalShown.push(id);
     if (Math.abs((occurredAt ?? 0) - paidAt) > EDGE_MS) this.strays.add(id, paidAt);
   }
 

@@ -10,6 +10,7 @@ import { addDays, dateAt, holesIn, ourPartOf, timeOn } from "./days.ts";
 import { gapFolder } from "./gaps.ts";
 import { listedFrom, listingSource, type List } from "./listing-source.ts";
 import { openOverdue, OVERDUE_AFTER_MS } from "./overdue.ts";
+import { openUnconfirmed } from "./unconfirmed.ts";
 
 /** They come to about ten minutes. */
 const MOST_WAITS = 5;
@@ -62,6 +63,7 @@ export async function reconcileDueDays(
     if (date === first && (!failed || failures >= MOST_FAILURES)) first = addDays(date, 1);
     await new Promise(setImmediate);
   }
+  await openUnconfirmed(engine, account, folder);
   const payload = { date: first, since, failures: failed ? failures + 1 : 0, waits: failed ? MOST_WAITS : 0 };
   return { at: failed ? Math.min(now + backoffMs(payload.failures, HOUR), nextAt) : nextAt, payload };
 }

@@ -25,6 +25,38 @@ export function periodFacts({ from, to }: Window): { from: string; to: string } 
   return { from: isoTime(from), to: isoTime(to) };
 }
 
+/** The input that opens the gap's case. `fallbackTime` dates a gap that has no time. */
+export function openingOf(
+  folder: string,
+  account: string,
+  runId: number,
+  gap: Gap,
+  fallbackTime: number,
+): Input<"openCase"> {
+  const { amount, currency } = gap.statement ?? gap.ledger ?? {};
+  const at = timeOf(gap) ?? fallbackTime;
+  return {
+    type: "openCase",
+    terms: {
+      subject: gapSubject(folder, gap),
+      kind: gap.kind,
+      detail: describeGap(gap),
+      account,
+      transactionId: gap.transactionId,
+      paymentId: gap.ledger?.payment,
+      orderReference: gap.order,
+      money: amount && currency ? parseMoney(amount, currency) : null,
+      facts: {
+        reconciliation: String(runId),
+        reference: (gap.statement ?? gap.ledger)?.reference ?? null,
+        ...periodFacts({ from: at, to: at + 1 }),
+      },
+    },
+    until: gap.until && { account, keys: gap.until },
+    untilReceipt: gap.untilReceipt,
+  };
+}
+
 /** Follows, through one pass, which of an account's open gap cases the statement explains. */
 export class GapCases {
   private readonly folder: string;
@@ -60,7 +92,7 @@ export class GapCases {
     const explained = this.open.filter((found) => this.isExplained(found, window, log));
     await settler.settleAll(explained.map(({ subject }) => ({ type: "closeCase", subject, note }) as const));
     for (const kind of GAP_KINDS) {
-      const each = log.ofKind(kind)?.map((gap) => this.opening(account, runId, window, gap));
+      const each = log.ofKind(kind)?.map((gap) => openingOf(this.folder, account, runId, gap, window.from));
       await settler.settleAll<"openCase">(each ?? this.openingForAll(account, runId, window, kind, log.counts[kind]));
     }
   }
@@ -75,29 +107,6 @@ export class GapCases {
     if (about.startsWith(MANY)) return covered && log.ofKind(found.kind as GapKind) !== null;
     if (about.startsWith(NAMELESS)) return covered && log.counts.unreadable_row === 0;
     return this.compared.has(found.subject) && !this.standing.has(found.subject);
-  }
-
-  private opening(account: string, runId: number, window: Window, gap: Gap): Input<"openCase"> {
-    const { amount, currency } = gap.statement ?? gap.ledger ?? {};
-    const at = timeOf(gap) ?? window.from;
-    return {
-      type: "openCase",
-      terms: {
-        subject: gapSubject(this.folder, gap),
-        kind: gap.kind,
-        detail: describeGap(gap),
-        account,
-        transactionId: gap.transactionId,
-        paymentId: gap.ledger?.payment,
-        money: amount && currency ? parseMoney(amount, currency) : null,
-        facts: {
-          reconciliation: String(runId),
-          reference: (gap.statement ?? gap.ledger)?.reference ?? null,
-          ...periodFacts({ from: at, to: at + 1 }),
-        },
-      },
-      until: gap.until && { account, keys: gap.until },
-    };
   }
 
   private openingForAll(

@@ -28,6 +28,10 @@ export interface Gap {
   ledger?: (Side & { payment: string }) | undefined;
   /** Its case closes when one of these is booked. */
   until?: Key[] | undefined;
+  /** Its case closes when this provisional payment gets a receipt, or is voided. */
+  untilReceipt?: string;
+  /** The order that its case names. */
+  order?: string | null;
   /** For a row with no time: that of the row above it. */
   near?: number | undefined;
 }
@@ -95,13 +99,17 @@ export async function gapViews(store: Store, folder: string, gaps: Gap[]): Promi
     store,
     gaps.map((gap) => gapSubject(folder, gap)),
   );
+  const caseOf = (gap: Gap): GapView["case"] => {
+    const found = cases.get(gapSubject(folder, gap));
+    return found ? { id: found.id, state: found.state } : null;
+  };
   return gaps.map((gap) => ({
     kind: gap.kind,
     transactionId: gap.transactionId,
     detail: describeGap(gap),
     statement: gap.statement ? { line: gap.statement.line, ...sideView(gap.statement) } : null,
     ledger: gap.ledger ? { payment: gap.ledger.payment, ...sideView(gap.ledger) } : null,
-    case: cases.get(gapSubject(folder, gap)) ?? null,
+    case: caseOf(gap),
   }));
 }
 

@@ -1,12 +1,18 @@
 // Finds the payments that a batch of entries names, by their keys.
 import type { Money } from "../domain/money.ts";
+import { normalise } from "../domain/text.ts";
 import type { Account } from "../providers/account.ts";
 import { paymentsWithKeys, type ComparedPayment } from "../store/compared-payments.ts";
 import type { Store } from "../store/store.ts";
 import type { Entry } from "./source.ts";
 
 export interface Found {
+  /** The receipt that is booked under one of the entry's ids. It is never provisional. */
   payment?: ComparedPayment | undefined;
+  /** Failing that, the provisional payment that has one of them: as a person typed it, or as its request's. */
+  provisional?: ComparedPayment | undefined;
+  /** A person has typed one of its ids. That entry may be voided by now, or have another receipt. */
+  typed?: boolean;
   /** The payment that has the entry's request, under another transaction id. */
   rival?: ComparedPayment | undefined;
 }
@@ -24,7 +30,7 @@ export async function findPayments(store: Store, account: Account, entries: Entr
   const idOf = (entry: Entry): string =>
     (entry.kind === "refund" ? entry.originalTransactionId : entry.transactionId) ?? "";
   const probe = (
-    kind: "transaction" | "request",
+    kind: "transaction" | "request" | "entry",
     values: (string | null | undefined)[],
   ): Promise<Map<string, ComparedPayment>> =>
     paymentsWithKeys(
@@ -40,12 +46,19 @@ export async function findPayments(store: Store, account: Account, entries: Entr
     "request",
     unsure.map(({ providerRef }) => providerRef),
   );
+  const typedIdsOf = (entry: Entry): string[] => [idOf(entry), entry.providerRef ?? ""].map(normalise);
+  const byTypedId = await probe("entry", entries.filter((entry) => !byId.has(idOf(entry))).flatMap(typedIdsOf));
   return (entry) => {
     const requested = entry.providerRef ? byRequest.get(entry.providerRef) : undefined;
-    if (!requested) return { payment: byId.get(idOf(entry)) };
-    if (respelt) return { payment: requested };
-    const payment = byId.get(idOf(entry)) ?? (requested.transactionId === null || !idOf(entry) ? requested : undefined);
-    return payment ? { payment } : { rival: requested };
+    const receipt = requested?.provisional ? undefined : requested;
+    const payment =
+      (respelt ? receipt : undefined) ??
+      byId.get(idOf(entry)) ??
+      (receipt?.transactionId === null || !idOf(entry) ? receipt : undefined);
+    if (payment) return { payment };
+    const typed = byTypedId.size > 0 ? typedIdsOf(entry).flatMap((id) => byTypedId.get(id) ?? []) : [];
+    const provisional = [requested, ...typed].find((each) => each?.provisional && each.state !== "voided");
+    return { provisional, rival: receipt, typed: typed.length > 0 };
   };
 }
 

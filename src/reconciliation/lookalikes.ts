@@ -1,9 +1,9 @@
 // If a statement spells ids otherwise than the callbacks did, every payment is both missing in the ledger and missing
-// on the statement, and a repair would book each again. So a row that resembles a payment which the statement lacks waits for a person.
+// on the statement, and a repair would book each again. So a row that resembles a receipt which the statement lacks waits for a person.
 import { attemptCodeIn } from "../domain/attempt-code.ts";
 import { ensure } from "../domain/books.ts";
 import type { Payment } from "../domain/records.ts";
-import { couldBePayer } from "../domain/rules/halves.ts";
+import { couldBePayer } from "../domain/payer.ts";
 import { normalise } from "../domain/text.ts";
 import { DAY, HOUR } from "../domain/time.ts";
 import type { Stored } from "../store/tables.ts";

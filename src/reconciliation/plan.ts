@@ -14,8 +14,7 @@ export class RepairPlan {
   readonly refunds: RefundEntry[] = [];
   private readonly fees = new ShardedMap<Money>();
   private readonly repeats = new ShardedMap<Money | "differing">();
-  private readonly ambiguous = new Set<string>();
-  private readonly links = new Map<string, ComparedPayment>();
+  private readonly receipts = new Map<string, ComparedPayment>();
 
   /** A payment's fees are posted once, as their sum. */
   noteFee({ transactionId, money }: FeeEntry): void {
@@ -40,26 +39,23 @@ export class RepairPlan {
     this.refunds.push(entry);
   }
 
-  noteAmbiguous({ transactionId }: PaymentEntry): void {
-    this.ambiguous.add(transactionId);
+  /** The row is the receipt of this provisional payment, perhaps with another amount. */
+  noteReceipt({ transactionId }: PaymentEntry, provisional: ComparedPayment): void {
+    this.receipts.set(transactionId, provisional);
   }
 
-  noteLink({ transactionId }: PaymentEntry, payment: ComparedPayment): void {
-    this.links.set(transactionId, payment);
+  /** The provisional payment that this row is the receipt of, as it was before the repair. */
+  provisionalFor(transactionId: string): ComparedPayment | undefined {
+    return this.receipts.get(transactionId);
   }
 
-  /** The payment that this receipt is linked to, or in a preview would be. */
-  linkedTo(transactionId: string): ComparedPayment | undefined {
-    return this.links.get(transactionId);
-  }
-
-  /** For the first row of a payment that the ledger lacks. */
+  /** For the first row of a receipt that the ledger lacks. */
   whyHeldBack(entry: PaymentEntry, { rival }: Found): string | undefined {
     const { transactionId, money } = entry;
-    if (this.ambiguous.has(transactionId)) return "It is held back, since it may be a payment that has no receipt yet.";
     const repeat = this.repeats.get(transactionId) ?? money;
     if (repeat === "differing" || !sameMoney(repeat, money))
       return "It is held back, since its rows give different amounts.";
+    if (this.receipts.has(transactionId)) return undefined;
     const twin = rival ?? this.lookalikes.of(entry);
     return (
       twin &&

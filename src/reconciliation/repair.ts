@@ -1,4 +1,5 @@
-// Books what the statement has and the ledger lacks, through the one door. It changes no amount.
+// Books what the statement has and the ledger lacks, through the one door. The only amount that it changes is
+// a provisional payment's.
 import { sameMoney, type Money } from "../domain/money.ts";
 import type { ReconciliationSummary } from "../domain/reconciliations.ts";
 import type { Actor } from "../domain/records.ts";
@@ -20,6 +21,8 @@ interface Booking {
   fee?: Money | null;
   /** The payment is booked, and only gains from this. */
   known?: boolean;
+  /** The row gives a provisional payment another amount. */
+  corrects?: boolean;
 }
 
 export type Repaired = Pick<ReconciliationSummary, "booked" | "warnings">;
@@ -81,7 +84,10 @@ export class Repair {
     return entries.flatMap((entry): Booking[] => {
       if (entry.kind !== "payment" && entry.kind !== "fee") return [];
       const { transactionId, providerRef } = entry;
-      const payment = find(entry).payment ?? plan.linkedTo(transactionId);
+      const provisional = plan.provisionalFor(transactionId);
+      const corrects = provisional && entry.kind === "payment" && !sameMoney(entry.money, grossOf(provisional));
+      // The comparison before a repair has confirmed the provisional payments that agree. A preview has not.
+      const payment = find(entry).payment ?? (corrects || entry.kind === "fee" ? undefined : provisional);
       if (payment) {
         // The ids alone: the row's amount may differ, and a fee's row says nothing else of its payment.
         const known = { kind: "payment", line: null, transactionId, providerRef, money: grossOf(payment) } as const;
@@ -97,7 +103,7 @@ export class Repair {
         return [];
       }
       if (this.refunded.has(transactionId)) this.refunded.set(transactionId, entry.money);
-      return [{ entry, fee: plan.takeFee(transactionId) }];
+      return [{ entry, fee: plan.takeFee(transactionId), corrects }];
     });
   }
 
@@ -105,18 +111,20 @@ export class Repair {
   private async refundsAmong(entries: RefundEntry[]): Promise<Booking[]> {
     const find = await findPayments(this.engine.store, this.account, entries);
     return entries.flatMap((entry) => {
-      const { payment } = find(entry);
-      const paid = payment ? grossOf(payment) : this.refunded.get(entry.originalTransactionId);
+      const { payment, provisional = this.plan.provisionalFor(entry.originalTransactionId ?? "") } = find(entry);
+      const booked = payment ?? provisional;
+      const paid = this.refunded.get(entry.originalTransactionId) ?? (booked && grossOf(booked));
       return paid ? [{ entry: { ...entry, money: entry.money ?? paid } }] : [];
     });
   }
 
   private async book(bookings: Booking[]): Promise<void> {
     const taken = this.actor && bookings.length > 0 ? await this.settle(bookings, this.actor) : null;
-    for (const [index, { entry, fee, known }] of bookings.entries()) {
+    for (const [index, { entry, fee, known, corrects }] of bookings.entries()) {
       if (taken && !taken[index]) continue;
-      if (!known) this.totals.add(entry.kind === "payment" ? "payments" : "refunds", entry.money);
-      if (!known && this.isHistorical(entry)) this.historical++;
+      const isNew = !known && !corrects;
+      if (isNew) this.totals.add(entry.kind === "payment" ? "payments" : "refunds", entry.money);
+      if (isNew && this.isHistorical(entry)) this.historical++;
       this.totals.add("fees", fee);
     }
     await new Promise(setImmediate);
@@ -143,7 +151,10 @@ export class Repair {
         history: this.account.since !== null && this.isHistorical(entry),
       })),
     );
-    return results.map((result) => result === true || result === "booked");
+    return results.map(
+      (result, index) =>
+        result === true || result === "booked" || (result === "duplicate" && bookings[index]?.corrects === true),
+    );
   }
 }
 

@@ -1,4 +1,5 @@
 // One reconciliation from end to end: compare, link, repair if asked, keep the cases, store and announce.
+import { reviewPayments } from "../settlement/pairing.ts";
 import { digest } from "../domain/digest.ts";
 import { PaidOnceError } from "../domain/errors.ts";
 import type { GapView, ReconciliationSummary } from "../domain/reconciliations.ts";
@@ -73,10 +74,14 @@ class Run {
     const planned = this.options.repair ? new RepairPlan() : undefined;
     const repaired = planned ? await this.repair(planned) : { booked: null, warnings: [] };
     let compared = await this.compare(this.id, { planned });
-    // The books changed under the pass, or two rows counted on one recorded refund.
-    if (!(await this.link(compared.comparison)) && this.id !== null) {
+    const linked = await this.link(compared.comparison);
+    // A refund's row finds its payment only once that has its receipt.
+    const refundsWaited = this.linked > 0 && compared.comparison.terms.log.counts.refund_not_booked > 0;
+    // A link fails if the books changed under the pass, or two rows counted on one recorded refund.
+    if ((!linked || refundsWaited) && this.id !== null) {
       await dropGaps(store, this.id);
       compared = await this.compare(this.id, { planned });
+      await this.link(compared.comparison);
     }
 
     const summary = this.summaryOf(compared, repaired);
@@ -130,7 +135,16 @@ class Run {
       });
     }
     await this.link(comparison);
-    return new Repair(engine, account, source, plan, this.id === null ? null : this.options.actor).run();
+    const repaired = await new Repair(
+      engine,
+      account,
+      source,
+      plan,
+      this.id === null ? null : this.options.actor,
+    ).run();
+    // Otherwise the next pass would miss each push whose receipt has just been booked loose.
+    if (this.id !== null) await reviewPayments(engine);
+    return repaired;
   }
 
   private summaryOf({ comparison, reach, warnings, absences }: Compared, repaired: Repaired): ReconciliationSummary {

@@ -1,12 +1,17 @@
 // The ledger's side of a comparison. Every query here is one short slice.
 import { sql } from "kysely";
-import type { Payment } from "../domain/records.ts";
+import type { ExpectedReceipt, Payment } from "../domain/records.ts";
 import type { Window } from "../domain/time.ts";
 import type { Coverage } from "./reconciliations.ts";
 import type { Store } from "./store.ts";
 import type { Stored } from "./tables.ts";
 
 const SLICE = 250;
+
+/** Rows that stand for no money. */
+const STRUCK_OUT: Payment["state"][] = ["merged", "voided"];
+/** Leaving these out gives each money once, as lists do: a pair is shown as its provisional payment. */
+const UNLISTED: Payment["state"][] = [...STRUCK_OUT, "paired"];
 
 const JSON_FUNCTIONS = {
   sqlite: [sql`json_group_array`, sql`json_array`],
@@ -16,6 +21,7 @@ const JSON_FUNCTIONS = {
 // prettier-ignore
 type Compared = [
   "id", "identity", "transactionId", "amountMinor", "currency", "refundedMinor", "feeMinor", "feeCurrency", "reference", "state", "paidAt",
+  "provisional",
 ];
 /** Few columns, and not decoded: a run may read a million of these. */
 export type ComparedPayment = Pick<Stored<Payment>, Compared[number]>;
@@ -26,7 +32,7 @@ type Cells = [key: string, ...ValuesOf<Compared>];
 export async function paymentsWithKeys(
   store: Store,
   account: string,
-  kind: "transaction" | "request",
+  kind: "transaction" | "request" | "entry",
   values: string[],
 ): Promise<Map<string, ComparedPayment>> {
   if (values.length === 0) return new Map();
@@ -36,7 +42,7 @@ export async function paymentsWithKeys(
   const { rows } = await sql<{ found: string | null }>`
     select cast(${list}(${row}(
       k.value, p.id, p.identity, p.transaction_id, p.amount_minor, p.currency,
-      p.refunded_minor, p.fee_minor, p.fee_currency, p.reference, p.state, p.paid_at
+      p.refunded_minor, p.fee_minor, p.fee_currency, p.reference, p.state, p.paid_at, p.provisional
     )) as text) as found
     from ${store.table("keys")} as k cross join ${store.table("payments")} as p
     where k.account = ${account} and k.kind = ${kind} and ${store.among("k.value", values)} and p.id = k.owner_id
@@ -46,20 +52,23 @@ export async function paymentsWithKeys(
     // prettier-ignore
     const [
       value, id, identity, transactionId, amountMinor, currency, refundedMinor, feeMinor, feeCurrency, reference, state, paidAt,
+      provisional,
     ] = cells;
     // prettier-ignore
     payments.set(value, {
       id, identity, transactionId, amountMinor, currency, refundedMinor, feeMinor, feeCurrency, reference, state, paidAt,
+      provisional,
     });
   }
   return payments;
 }
 
-/** Oldest first, a slice at a time. */
+/** Oldest first, a slice at a time. `receipts` gives what the provider has reported, and `listed` each money once. */
 export async function* paymentsDuring<Column extends keyof Payment = never>(
   store: Store,
   account: string,
   { from, to }: Window,
+  which: "receipts" | "listed",
   columns: readonly Column[] = [],
 ): AsyncIterable<Pick<Stored<Payment>, Column | "id" | "paidAt">[]> {
   for (let after = { paidAt: from, id: "" }; ;) {
@@ -69,6 +78,8 @@ export async function* paymentsDuring<Column extends keyof Payment = never>(
       .where("account", "=", account)
       .where(sql<boolean>`(paid_at, id) > (${after.paidAt}, ${after.id})`)
       .where("paidAt", "<", to)
+      .where("state", "not in", which === "listed" ? UNLISTED : STRUCK_OUT)
+      .$if(which === "receipts", (query) => query.where("provisional", "=", 0))
       .orderBy("paidAt")
       .orderBy("id")
       .limit(SLICE)
@@ -90,16 +101,34 @@ export function paymentsWithIds(store: Store, ids: string[]): Promise<Stored<Pay
     .execute();
 }
 
-export function paymentsLackingReceipts(
+export type ProvisionalPayment = Omit<Stored<Payment>, "expected"> & { expected: ExpectedReceipt };
+
+/** Those that are not voided or merged, a slice at a time. They come in the order of the index that holds them. */
+export async function* provisionalPayments(
   store: Store,
   account: string,
-): Promise<Pick<Stored<Payment>, "amountMinor" | "paidAt" | "attemptId" | "providerRef">[]> {
-  return store.read
-    .selectFrom("payments")
-    .select(["amountMinor", "paidAt", "attemptId", "providerRef"])
-    .where("account", "=", account)
-    .where("transactionId", "is", null)
-    .execute();
+  { unpaired = false } = {},
+): AsyncIterable<ProvisionalPayment[]> {
+  for (let after = { amountMinor: 0, expectedTo: 0 as number | null, id: "" }; ;) {
+    const rows = await store.read
+      .selectFrom("payments")
+      .selectAll()
+      .where("account", "=", account)
+      .where("expectedTo", "is not", null)
+      .where(sql<boolean>`(amount_minor, expected_to, id) > (${after.amountMinor}, ${after.expectedTo}, ${after.id})`)
+      .where("provisional", "=", 1)
+      .where("state", "not in", STRUCK_OUT)
+      .$if(unpaired, (query) => query.where("pairedWith", "is", null))
+      .orderBy("amountMinor")
+      .orderBy("expectedTo")
+      .orderBy("id")
+      .limit(SLICE)
+      .execute();
+    const last = rows.at(-1);
+    if (!last) return;
+    yield rows.map((row) => ({ ...row, expected: JSON.parse(row.expected as string) as ExpectedReceipt }));
+    after = last;
+  }
 }
 
 /** Another account of the same provider that has booked one of these ids. */
@@ -127,6 +156,7 @@ export async function countPayments(store: Store, account: string, { from, to }:
     .where("account", "=", account)
     .where("paidAt", ">=", from)
     .where("paidAt", "<", to)
+    .where("state", "not in", UNLISTED)
     .executeTakeFirstOrThrow();
   return count;
 }
@@ -144,6 +174,9 @@ export async function hasUnsighted(
     .where("account", "=", account)
     .where("paidAt", ">=", from)
     .where("paidAt", "<", to)
+    .where("state", "not in", STRUCK_OUT)
+    // A statement shows a pair by its receipt.
+    .where(sql<boolean>`(provisional = 0 or paired_with is null)`)
     .where(sql<boolean>`not exists (select 1 from ${store.table("sightings")} where payment_id = id)`);
   for (const run of runs) {
     query = query.where(

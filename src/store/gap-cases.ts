@@ -28,10 +28,10 @@ export async function openCasesUnder(store: Store, folder: string): Promise<Case
 export async function casesWithSubjects(
   store: Store,
   subjects: string[],
-): Promise<Map<string, Pick<Case, "id" | "state">>> {
+): Promise<Map<string, Pick<Case, "id" | "state" | "resolvedBy">>> {
   const query = store.read
     .selectFrom("cases")
-    .select(["subject", "id", "state"])
+    .select(["subject", "id", "state", "resolvedBy"])
     .where(store.among("subject", subjects));
-  return new Map((await query.execute()).map(({ subject, id, state }) => [subject, { id, state }]));
+  return new Map((await query.execute()).map(({ subject, ...found }) => [subject, found]));
 }

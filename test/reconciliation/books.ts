@@ -76,6 +76,11 @@ export function compare(
   return shop.pay.reconciliations.upload("partner", csv(lines), options);
 }
 
+/** Compares a file with the simulated account, `main`. */
+export function upload(shop: Shop, text: string, options = {}) {
+  return shop.pay.reconciliations.upload("main", Buffer.from(text), options);
+}
+
 export function named(gaps: { kind: string; transactionId: string | null }[]) {
   return gaps.map(({ kind, transactionId }) => `${kind} ${transactionId}`).sort();
 }
@@ -85,4 +90,12 @@ export async function everything(shop: Shop) {
   const { cases, ledger } = shop.pay;
   const [all, postings] = [await cases.list({ limit: 1000 }), await ledger.postings({ limit: 1000 })];
   return { payments: await shop.payments(), cases: all.data, postings: postings.data };
+}
+
+/** Lets the time pass with the workers off, which is quick, and then lets them do what is due. */
+export async function pause(shop: Shop, span: string) {
+  await shop.restart({ workers: false });
+  await shop.clock.advance(span);
+  await shop.restart({ workers: true });
+  await shop.clock.advance("1m");
 }

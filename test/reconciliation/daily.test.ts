@@ -1,17 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { databases } from "../support/databases.ts";
 import { openShop, type Shop } from "../support/shop.ts";
-import { book, compare, named, PARTNER } from "./books.ts";
+import { book, compare, named, PARTNER, pause } from "./books.ts";
 
 const polling = { sweepEvery: "12h" };
-
-/** Lets the time pass with the workers off, which is quick, and then lets them do what is due. */
-async function pause(shop: Shop, span: string) {
-  await shop.restart({ workers: false });
-  await shop.clock.advance(span);
-  await shop.restart({ workers: true });
-  await shop.clock.advance("1m");
-}
 
 async function states(shop: Shop, count: number) {
   const { data } = await shop.pay.reconciliations.calendar({ month: "2027-03" });

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { databases } from "../support/databases.ts";
-import { openShop, type Shop } from "../support/shop.ts";
-import { book, compare, csv, DAY, everything, named, PARTNER } from "./books.ts";
+import { openShop } from "../support/shop.ts";
+import { book, compare, csv, DAY, everything, named, PARTNER, upload } from "./books.ts";
 import { sample, samples } from "./statement/samples.ts";
 
 const accounts = { partner: PARTNER };
@@ -9,42 +9,8 @@ const A = { id: "A", at: "09:00:00", reference: "1042" };
 const B = { id: "B", at: "12:00:00", amount: "250.00" };
 const C = { id: "C", at: "15:00:00", amount: "70.00" };
 
-function upload(shop: Shop, text: string, options = {}) {
-  return shop.pay.reconciliations.upload("main", Buffer.from(text), options);
-}
-
-function mpesaFile(...rows: [receipt: string, time: string, reference?: string][]) {
-  const lines = rows.map(
-    ([receipt, time, reference = ""]) =>
-      `${receipt},01/03/2027 ${time},Pay Bill from 25470****001 - A B Acc. ${reference},Completed,100.00,0.00,0.00`,
-  );
-  return [
-    "Receipt No,Completion Time,Details,Transaction Status,Paid In (KSHs),Withdrawn (KSHs),Balance (KSHs)",
-    ...lines,
-  ].join("\n");
-}
-
-/** A prompt is paid, no callback comes, and the lookup proves it without a receipt. */
-async function payUnannounced(shop: Shop, references: string[]) {
-  const ids = [];
-  for (const reference of references) {
-    await shop.order(reference);
-    const attempt = await shop.pay.attempts.create(reference, {
-      account: "main",
-      phone: "254700000001",
-      idempotencyKey: "1",
-    });
-    await shop.simulators.main!.request().pay({ callbacks: "dropped" });
-    ids.push(attempt.id);
-  }
-  shop.simulators.main!.faults.down("error", { calls: "listing" });
-  await shop.clock.advance("2m");
-  expect((await shop.payments()).map(({ transactionId }) => transactionId)).toEqual(references.map(() => null));
-  return ids;
-}
-
 describe.for(databases)("repairing on $name", (database) => {
-  test("it gives a payment that was booked by its id alone the row's reference, and so its order", async () => {
+  test("a repair gives a payment that was booked by its id alone the reference of its row, and so its order", async () => {
     await using shop = await openShop(database, { accounts: { partner: { ...PARTNER, claims: "all" } } });
     await shop.order("1042");
     for (const transactionId of ["A", "B"])
@@ -57,7 +23,11 @@ describe.for(databases)("repairing on $name", (database) => {
     await compare(shop, file, { repair: true });
 
     expect(await shop.pay.orders.get("1042")).toMatchObject({ status: "paid" });
-    expect(named(await shop.cases())).toEqual(["amount_differs B", "unmatched B"]);
+    expect(await shop.payments()).toMatchObject([
+      { amount: "100.00", order: "1042", receipt: "confirmed" },
+      { amount: "250.00", order: "1042", receipt: "confirmed" },
+    ]);
+    expect((await shop.cases()).map(({ kind }) => kind)).toEqual(["excess"]);
   });
 
   test("it books payments, summed fees and refunds under the operator's name, as its preview said", async () => {
@@ -244,36 +214,6 @@ describe.for(databases)("repairing on $name", (database) => {
     await expect(upload(shop, edited, { repair: true })).rejects.toThrow("rows add up to 25300.50 KES");
     expect(await everything(shop)).toEqual(before);
     expect((await upload(shop, edited)).warnings).toEqual([expect.stringContaining("17380.50 KES")]);
-  });
-
-  test("a plain run links a receipt by the attempt's code, and books nothing new", async () => {
-    await using shop = await openShop(database, { accounts: {}, simulated: { main: "mpesa" } });
-    const [code] = await payUnannounced(shop, ["1042"]);
-    const file = mpesaFile(["TAB1CD2EF3", "12:00:20", code], ["TAB1CD2EF4", "12:00:40", "other"]);
-
-    const preview = await upload(shop, file, { date: "2027-03-01", preview: true, repair: true });
-    expect(preview).toMatchObject({ matched: 1, linked: 1, booked: { payments: 1 } });
-    expect(await shop.payments()).toMatchObject([{ transactionId: null }]);
-    const run = await upload(shop, file, { date: "2027-03-01" });
-
-    expect([run.matched, run.linked, named(run.gaps)]).toEqual([1, 1, ["missing_in_ledger TAB1CD2EF4"]]);
-    expect(await shop.payments()).toMatchObject([{ transactionId: "TAB1CD2EF3", order: "1042" }]);
-  });
-
-  test.for([
-    { orders: ["1"], gaps: [], receipt: "TAB1CD2EF3" },
-    { orders: ["1", "2"], gaps: ["missing_in_ledger TAB1CD2EF3"], receipt: null },
-  ])("at a till, a receipt with $orders.length candidates is never booked anew", async ({ orders, gaps, receipt }) => {
-    await using shop = await openShop(database, {
-      accounts: {},
-      simulated: { main: { provider: "mpesa", tillNumber: "700111" } },
-    });
-    await payUnannounced(shop, orders);
-
-    const run = await upload(shop, mpesaFile(["TAB1CD2EF3", "12:00:20"]), { date: "2027-03-01", repair: true });
-
-    expect(named(run.gaps)).toEqual(gaps);
-    expect((await shop.payments()).map(({ transactionId }) => transactionId)).toEqual(orders.map(() => receipt));
   });
 
   test("Wave's checkout is matched by its session, whatever its id", async () => {

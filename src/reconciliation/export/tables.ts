@@ -1,9 +1,11 @@
 // What an accountant is given. Each table is read in slices, as fast as it is taken.
 import { ensure } from "../../domain/books.ts";
 import { formatAmount } from "../../domain/money.ts";
+import type { ExpectedReceipt, Key } from "../../domain/records.ts";
 import { isoTime, MINUTE, type Window } from "../../domain/time.ts";
+import { receiptOf } from "../../domain/views.ts";
 import type { Engine } from "../../settlement/engine.ts";
-import { paymentsDuring } from "../../store/compared-payments.ts";
+import { paymentsDuring, paymentsWithIds } from "../../store/compared-payments.ts";
 import { allPostings } from "../../store/exported-postings.ts";
 import { listRuns } from "../../store/reconciliations.ts";
 import type { Store } from "../../store/store.ts";
@@ -60,28 +62,45 @@ function amountOf(minor: number | null, currency: string | null): string | null 
 // prettier-ignore
 const PAYMENT_COLUMNS = [
   "transactionId", "providerRef", "amountMinor", "refundedMinor", "currency", "feeMinor", "feeCurrency", "reference",
-  "orderReference", "state", "payerPhone", "payerName", "payerEmail", "source",
+  "orderReference", "state", "payerPhone", "payerName", "payerEmail", "source", "provisional", "pairedWith", "expected", "moreKeys",
 ] as const;
 
 function payments(store: Store, selection: Selection): Table {
   async function* slices(): AsyncIterable<Row[]> {
     for (const [account, zone] of selection.zones) {
       const days = new Days(selection, zone);
-      for await (const slice of paymentsDuring(store, account, days.window, PAYMENT_COLUMNS)) {
-        // prettier-ignore
-        yield slice.map((row) => [
-          days.dateAt(row.paidAt), isoTime(row.paidAt), account, row.transactionId, row.providerRef,
-          amountOf(row.amountMinor, row.currency), amountOf(row.refundedMinor, row.currency), row.currency,
-          amountOf(row.feeMinor, row.feeCurrency), row.feeCurrency, row.reference, row.orderReference, row.state,
-          row.payerPhone, row.payerName, row.payerEmail, row.source, row.id,
-        ]);
+      for await (const slice of paymentsDuring(store, account, days.window, "listed", PAYMENT_COLUMNS)) {
+        // A pair is one line, and its fee is on its receipt.
+        const paired = slice.flatMap(({ pairedWith }) => pairedWith ?? []);
+        const receipts = new Map(
+          (paired.length > 0 ? await paymentsWithIds(store, paired) : []).map((row) => [row.id, row]),
+        );
+        yield slice.map((row) => {
+          const { feeMinor, feeCurrency } = receipts.get(row.pairedWith ?? "") ?? row;
+          const expected = JSON.parse(row.expected ?? "null") as ExpectedReceipt | null;
+          const moreKeys = JSON.parse(row.moreKeys ?? "null") as Key[] | null;
+          const receipt = receiptOf({
+            provisional: row.provisional === 1,
+            pairedWith: row.pairedWith,
+            expected,
+            moreKeys,
+          });
+          // prettier-ignore
+          return [
+            days.dateAt(row.paidAt), isoTime(row.paidAt), account, row.transactionId,
+            row.providerRef ?? expected?.providerRef ?? null, amountOf(row.amountMinor, row.currency),
+            amountOf(row.refundedMinor, row.currency), row.currency, amountOf(feeMinor, feeCurrency), feeCurrency,
+            row.reference, row.orderReference, row.state, row.payerPhone, row.payerName, row.payerEmail, row.source, row.id,
+            receipt,
+          ];
+        });
       }
     }
   }
   // prettier-ignore
   const headings = [
     "date", "paidAt", "account", "transactionId", "providerRef", "amount", "amountRefunded", "currency", "fee",
-    "feeCurrency", "reference", "order", "state", "payerPhone", "payerName", "payerEmail", "source", "id",
+    "feeCurrency", "reference", "order", "state", "payerPhone", "payerName", "payerEmail", "source", "id", "receipt",
   ];
   return { headings, numeric: ["amount", "amountRefunded", "fee"], slices: slices() };
 }

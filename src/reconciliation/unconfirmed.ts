@@ -1,0 +1,90 @@
+// Provisional payments that have no receipt, although statements have covered their time.
+import type { Window } from "../domain/time.ts";
+import type { Account } from "../providers/account.ts";
+import type { Engine } from "../settlement/engine.ts";
+import { provisionalPayments, sightedAmong, type ProvisionalPayment } from "../store/compared-payments.ts";
+import { casesWithSubjects } from "../store/gap-cases.ts";
+import { coverageOf } from "../store/reconciliations.ts";
+import { EDGE_MS, holds, holesIn, overlap, sinceOf, widened } from "./days.ts";
+import { openingOf } from "./gap-cases.ts";
+import { gapSubject, ledgerSide, type Gap } from "./gaps.ts";
+import { givingWay } from "./giving-way.ts";
+import { OVERDUE_AFTER_MS } from "./overdue.ts";
+
+interface Unconfirmed {
+  payment: ProvisionalPayment;
+  /** The latest stored run that covered any of its time. */
+  runId: number | undefined;
+}
+
+/** `current` is the period of a statement that is being compared. With it, only what that could have held is given. */
+export async function* unconfirmedPayments(
+  engine: Engine,
+  account: Account,
+  folder: string,
+  current?: Window,
+): AsyncIterable<Unconfirmed> {
+  const { store, clock } = engine;
+  for await (const slice of givingWay(engine, provisionalPayments(store, account.name, { unpaired: true }))) {
+    const sighted = await sightedAmong(
+      store,
+      slice.map(({ id }) => id),
+    );
+    // A person may have booked it because a statement had it and the ledger did not.
+    const formerGaps = await casesWithSubjects(
+      store,
+      slice.map((payment) => formerGapOf(folder, payment)),
+    );
+    for (const payment of slice) {
+      if (sighted.has(payment.id) || formerGaps.has(formerGapOf(folder, payment))) continue;
+      const period = possiblePeriod(account, payment);
+      if (current && !overlap(current, period)) continue;
+      const stored = (await coverageOf(store, account.name, period)).filter(
+        ({ currency }) => currency === null || currency === payment.currency,
+      );
+      const runs = current ? [...stored, current] : stored;
+      // Nobody may ever upload the rest of the period, such as a day on which the shop was shut.
+      const overdue = clock.now() >= period.to + OVERDUE_AFTER_MS && runs.some((run) => holds(run, payment.paidAt));
+      if (overdue || holesIn(period, runs).length === 0) yield { payment, runId: stored.at(-1)?.id };
+    }
+  }
+}
+
+export function unconfirmedGap(payment: ProvisionalPayment): Gap {
+  const { id, identity, transactionId, orderReference, source } = payment;
+  const origin = source === "operator" ? "It was booked by hand" : "A lookup said that it was paid";
+  return {
+    kind: "missing_on_statement",
+    transactionId,
+    about: identity,
+    detail: `${origin}, and no receipt has come for it.${orderReference === null ? "" : ` It counts on order ${orderReference}.`}`,
+    ledger: ledgerSide(payment),
+    order: orderReference,
+    untilReceipt: id,
+  };
+}
+
+/**
+ * Opens the cases that no run will: for a payment that was booked after its day had been compared, whose period was
+ * never wholly covered, or whose pair has been undone since its case closed.
+ */
+export async function openUnconfirmed(engine: Engine, account: Account, folder: string): Promise<void> {
+  for await (const { payment, runId } of unconfirmedPayments(engine, account, folder)) {
+    const gap = unconfirmedGap(payment);
+    const subject = gapSubject(folder, gap);
+    const before = (await casesWithSubjects(engine.store, [subject])).get(subject);
+    if (runId === undefined || before?.state === "open" || before?.resolvedBy) continue;
+    const opening = openingOf(folder, account.name, runId, gap, payment.paidAt);
+    await engine.settler.settle({ ...opening, terms: { ...opening.terms, reopen: true } });
+  }
+}
+
+/** When it can have been paid. Statements from before the account's `since` are not waited for. */
+function possiblePeriod(account: Account, { timeAssumed, paidAt, expected }: ProvisionalPayment): Window {
+  const { from, to } = timeAssumed ? expected : widened({ from: paidAt, to: paidAt }, EDGE_MS);
+  return { from: Math.max(from, Math.min(sinceOf(account), paidAt)), to };
+}
+
+function formerGapOf(folder: string, { transactionId }: ProvisionalPayment): string {
+  return gapSubject(folder, { kind: "missing_in_ledger", transactionId });
+}
