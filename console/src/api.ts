@@ -1,5 +1,6 @@
 import { QueryClient, type QueryFilters } from "@tanstack/react-query";
 import type { SessionView } from "../../src/api/http/session.ts";
+import type { SimilarRecords } from "../../src/domain/errors.ts";
 import { queryString, type Query } from "./route.ts";
 
 const REFRESH_MS = 20_000;
@@ -13,11 +14,14 @@ export class Problem extends Error {
   readonly code: string;
   /** Zero if no answer came. */
   readonly status: number;
+  /** With `may_be_booked`. */
+  readonly records: SimilarRecords | undefined;
 
-  constructor(code: string, status: number, detail = "") {
+  constructor(code: string, status: number, detail = "", records?: SimilarRecords) {
     super(detail);
     this.code = code;
     this.status = status;
+    this.records = records;
   }
 }
 
@@ -58,11 +62,13 @@ async function request<Result>(url: string, init?: RequestInit): Promise<Result>
 
   if (status === 401) forgetSession();
   // A proxy's own error page is not JSON.
-  const problem = (await response.json().catch(() => ({}))) as Partial<Record<"code" | "detail" | "remedy", string>>;
+  const problem = (await response.json().catch(() => ({}))) as Partial<
+    Record<"code" | "detail" | "remedy", string> & { records: SimilarRecords }
+  >;
   const { code = status === 413 ? "too_large" : "internal", detail = `HTTP ${status}`, remedy = "" } = problem;
   // Someone signed in again in another tab, which changed the token.
   if (code === "csrf_failed") void client.invalidateQueries({ queryKey: SESSION });
-  throw new Problem(code, status, `${detail} ${remedy}`.trim());
+  throw new Problem(code, status, `${detail} ${remedy}`.trim(), problem.records);
 }
 
 export function get<Result>(call: string, query?: Query): Promise<Result> {

@@ -4,8 +4,9 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { Browser } from "playwright-core";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { ADMIN_KEY } from "../support/shop.ts";
 import { buildConsole, launch, loaded, seriousFaults, visit } from "./browser.ts";
-import { HOSTILE, openTradingShop, STATEMENT } from "./trade.ts";
+import { HOSTILE, openTill, openTradingShop, STATEMENT } from "./trade.ts";
 
 const PHONE = { width: 360, height: 740 };
 let browser: Browser;
@@ -128,6 +129,128 @@ test("an operator asks the provider about a lost callback, and books a payment b
   await dialog.getByLabel("Currency").fill("xof");
   await person.confirm("Book the payment", "Seen in the portal");
   expect(await shop.paymentOf("HAND1")).toMatchObject({ amount: "5000", currency: "XOF", source: "operator" });
+});
+
+test("an operator voids a payment that was booked by mistake, which every page had shown as provisional", async () => {
+  await using shop = await openTradingShop();
+  const entry = { account: "nairobi", transactionId: "UC11AA0007", amount: "820.00", currency: "KES", order: "1045" };
+  const { id } = await shop.pay.payments.create(entry);
+  await using person = await visit(browser, shop.console);
+  const { page } = person;
+  await person.signIn(shop.keys.operator);
+
+  await person.open("orders/1045");
+  expect(await page.locator("main").innerText()).toMatch(/Provisional.*Someone booked this by hand/s);
+  await person.open("overview");
+  const awaited = page.locator("section", { hasText: "Awaiting the provider’s receipt" });
+  expect(await awaited.innerText()).toMatch(/nairobi\s+Ksh\s820\.00/);
+  await awaited.getByRole("link").click();
+  await page.getByRole("row", { name: /UC11AA0007.*Provisional/ }).waitFor();
+  expect(await page.locator("tbody tr").count()).toBe(1);
+
+  await page.getByRole("link", { name: "UC11AA0007" }).click();
+  await page.getByText("counted, ahead of its receipt").waitFor();
+  await page.getByRole("button", { name: "Void" }).click();
+  await person.confirm("Void the payment", "The text message was forged");
+
+  expect(await page.locator("main").innerText()).toMatch(/counts for nothing.*voided a provisional payment.*forged/s);
+  expect(await page.locator("main button").count()).toBe(0);
+  expect(await shop.pay.payments.get(id)).toMatchObject({ state: "voided" });
+  expect(await shop.pay.orders.get("1045")).toMatchObject({ status: "pending", amountPaid: "0.00" });
+});
+
+test("an entry that may be known already is saved once the operator says which it is", async () => {
+  await using shop = await openTradingShop();
+  await shop.order("wallet", null);
+  const attempts = [];
+  for (const idempotencyKey of ["first", "second"]) {
+    const terms = { account: "nairobi", amount: "50.00", ...shop.mpesa.customer(), idempotencyKey };
+    attempts.push(await shop.pay.attempts.create("wallet", terms));
+  }
+  await using person = await visit(browser, shop.console);
+  const { page } = person;
+  const dialog = page.getByRole("dialog");
+  await person.signIn(shop.keys.operator);
+  const submit = async () => {
+    await dialog.getByLabel("Why?").fill("Seen in the portal");
+    await page.keyboard.press("Enter");
+    await dialog.getByRole("group", { name: "Which is it?" }).waitFor();
+  };
+  const enter = async (receipt: string, amount: string, order: string) => {
+    await person.open("payments?account=nairobi");
+    await page.getByRole("button", { name: "Book a payment by hand" }).click();
+    await dialog.getByLabel("Receipt").fill(receipt);
+    await dialog.getByLabel("Amount").fill(amount);
+    await dialog.getByLabel("Currency").fill("KES");
+    await dialog.getByLabel("Order’s reference").fill(order);
+    await submit();
+  };
+
+  await enter("UC11AA0005", "50", "wallet");
+  expect(await seriousFaults(page)).toEqual([]);
+  await dialog.getByRole("radio", { name: new RegExp(`this attempt’s payment.*${attempts[1].id}`) }).check();
+  await person.confirm("Book the payment", "Seen in the portal");
+  expect(await shop.paymentOf("UC11AA0005")).toMatchObject({ attempt: attempts[1].id });
+
+  await enter("UC11AA0006", "1450", "1042");
+  expect(await dialog.getByRole("listitem").innerText()).toContain("UC11AA0001");
+  await dialog.getByRole("radio", { name: "This is a further one" }).check();
+  await dialog.getByLabel("Receipt").fill("UC11AA0008");
+  await dialog.getByRole("radio").waitFor({ state: "detached" });
+  await submit();
+  await dialog.getByRole("radio", { name: "This is a further one" }).check();
+  await person.confirm("Book the payment", "Paid twice");
+  expect(await shop.pay.orders.get("1042")).toMatchObject({ amountPaid: "2900.00" });
+
+  await shop.send({ transactionId: "BACK1", originalTransactionId: "TYPO1", status: "refunded", amount: "40.00" });
+  await person.open(`payments/${(await shop.paymentOf("TYPO1")).id}`);
+  await page.getByRole("button", { name: "Record a refund" }).click();
+  await dialog.getByLabel("Amount").fill("40");
+  await submit();
+  expect(await dialog.getByRole("listitem").innerText()).toContain("BACK1");
+  await dialog.getByRole("radio", { name: "This is a further one" }).check();
+  await person.confirm("Record the refund", "A second item came back");
+  await page.getByText("Recorded by hand. The provider has not reported it yet.").waitFor();
+  expect(await shop.paymentOf("TYPO1")).toMatchObject({ amountRefunded: "80.00" });
+});
+
+test("an operator assigns a paired receipt to another order after a warning, and both orders are paid", async () => {
+  await using shop = await openTill();
+  await shop.order("B");
+  await using person = await visit(browser, shop.console);
+  const { page } = person;
+  await person.signIn(ADMIN_KEY);
+
+  await person.open(`payments/${shop.push.id}`);
+  expect(await page.locator("main").innerText()).toMatch(/Receipt inferred.*could be another customer’s/s);
+  await page.getByRole("button", { name: "Assign the receipt to another order" }).click();
+  expect(await page.getByRole("dialog").innerText()).toContain("This undoes the pair.");
+  await page.getByLabel("Order’s reference").fill("B");
+  await person.confirm("Assign", "B showed this receipt");
+
+  await page.getByText("has not given its receipt yet").waitFor();
+  expect(await shop.pay.orders.get("A")).toMatchObject({ status: "paid", payments: [{ receipt: "none" }] });
+  expect(await shop.pay.orders.get("B")).toMatchObject({ status: "paid", payments: [{ id: shop.push.pairedWith }] });
+});
+
+test("an operator ends the case about a reversed receipt by assigning it, which refunds the order", async () => {
+  await using shop = await openTill();
+  await shop.receipt.refund();
+  await shop.clock.advance("1m");
+  await shop.app.idle();
+  await using person = await visit(browser, shop.console);
+  const { page } = person;
+  await person.signIn(ADMIN_KEY);
+
+  await person.open("cases");
+  await page.getByRole("link", { name: "A receipt in doubt" }).click();
+  await page.getByRole("button", { name: "Assign to an order" }).click();
+  expect(await page.getByRole("dialog").innerText()).toContain("This receipt was reversed.");
+  await page.getByRole("radio", { name: "A", exact: true }).check();
+  await person.confirm("Assign", "The portal shows this customer");
+
+  expect(await shop.pay.orders.get("A")).toMatchObject({ status: "refunded" });
+  expect(await shop.cases()).toEqual([]);
 });
 
 test("a dropped statement shows its gap, is previewed, repaired and exported", async () => {

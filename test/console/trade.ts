@@ -52,3 +52,19 @@ export async function openTradingShop() {
   }
   return Object.assign(shop, { software, mpesa, keys, caseOf, paymentOf, places, console: `${shop.url}/console` });
 }
+
+/** A till whose order A was paid by a push. Its callback was lost, so it is paired with a receipt that names no order. */
+export async function openTill() {
+  const shop = await openShop(sqlite, {
+    accounts: {},
+    simulated: { till: { provider: "mpesa", tillNumber: "700111" } },
+  });
+  const mpesa = shop.simulators.till!;
+  await shop.order("A");
+  await shop.pay.attempts.create("A", { account: "till", ...mpesa.customer(), idempotencyKey: "first" });
+  const receipt = await mpesa.request().pay({ callbacks: "dropped" });
+  await shop.clock.advance("20m");
+  await shop.app.idle();
+  const [push] = await shop.payments();
+  return Object.assign(shop, { receipt, push: push!, console: `${shop.url}/console` });
+}

@@ -1,11 +1,13 @@
 import { useMutation } from "@tanstack/react-query";
 import { useEffect, useId, useRef, useState, type ReactNode } from "react";
-import { refresh } from "../api.ts";
+import type { SimilarRecords } from "../../../src/domain/errors.ts";
+import { Problem, refresh } from "../api.ts";
 import { Field } from "../parts/fields.tsx";
 import { Failure } from "../parts/loaded.tsx";
 import { toast } from "../parts/toast.tsx";
 import { useCanWrite } from "../queries.ts";
 import { actionWords } from "../words/actions.ts";
+import { ANSWER, SimilarRecordsQuestion } from "./similar-records.tsx";
 
 /** The form's fields by name, trimmed, without the empty ones. */
 type Fields = Partial<Record<string, string>>;
@@ -37,18 +39,26 @@ function fieldsOf(form: HTMLFormElement): Fields {
   return Object.fromEntries(trimmed.filter(([, value]) => value !== ""));
 }
 
+function isQuestion(error: Error): error is Problem {
+  return error instanceof Problem && error.records !== undefined;
+}
+
 function ActDialog({ words, perform, children, closed }: ActProps & { closed: () => void }): ReactNode {
   const dialog = useRef<HTMLDialogElement>(null);
   const titleId = useId();
   // randomUUID exists only on https pages, and a test server may not be one.
   const [once] = useState(() => crypto.getRandomValues(new Uint32Array(4)).join("-"));
   const close = (): void => dialog.current?.close();
+  const [similar, setSimilar] = useState<SimilarRecords>();
   const { mutate, isPending, error } = useMutation({
     mutationFn: (fields: Fields) => perform(fields, once),
     async onSuccess() {
       await refresh();
       close();
       toast(words.done);
+    },
+    onError(failure) {
+      if (isQuestion(failure)) setSimilar(failure.records);
     },
   });
   useEffect(() => dialog.current?.showModal(), []);
@@ -57,6 +67,10 @@ function ActDialog({ words, perform, children, closed }: ActProps & { closed: ()
     <dialog ref={dialog} aria-labelledby={titleId} onClose={closed}>
       <form
         className="stack"
+        onChange={({ target }) => {
+          // An answer holds only for the entry that was asked about.
+          if (![ANSWER, "note"].includes((target as Element).getAttribute("name") ?? "")) setSimilar(undefined);
+        }}
         onSubmit={(event) => {
           event.preventDefault();
           // Nobody confirms a preview that they have not been shown.
@@ -79,7 +93,8 @@ function ActDialog({ words, perform, children, closed }: ActProps & { closed: ()
           autoCapitalize="sentences"
           spellCheck
         />
-        {error && <Failure error={error} />}
+        {similar && <SimilarRecordsQuestion records={similar} />}
+        {error && !isQuestion(error) && <Failure error={error} />}
         <div className="row end">
           <button className="button" type="button" onClick={close}>
             {actionWords.cancel}

@@ -8,6 +8,7 @@ import { go, linkTo } from "../route.ts";
 import { actionWords } from "../words/actions.ts";
 import { labels } from "../words/money.ts";
 import { Act } from "./act.tsx";
+import { withAnswer } from "./similar-records.tsx";
 
 /** There is no amount here: it must be read from the provider's portal, not taken from what was claimed. */
 type Known = Partial<Record<"account" | "transactionId" | "currency" | "order", string | null>>;
@@ -18,7 +19,7 @@ export function Book({ known = {} }: { known?: Known }): ReactNode {
       words={actionWords.book}
       perform={async ({ paidAt, ...fields }) => {
         const { id } = await send<PaymentView>("POST", "payments", {
-          ...fields,
+          ...withAnswer(fields),
           paidAt: paidAt && new Date(paidAt).toISOString(),
         });
         go(linkTo("payments", id));

@@ -2,17 +2,18 @@ import type { ReactNode } from "react";
 import type { CaseKind } from "../../../src/domain/records.ts";
 import type { CaseView, PaymentView } from "../../../src/domain/views.ts";
 import { path, send } from "../api.ts";
-import { textFact } from "../parts/case-facts.ts";
+import { ordersOf, textFact } from "../parts/case-facts.ts";
 import { useSession } from "../queries.ts";
 import { linkTo } from "../route.ts";
 import { actionWords } from "../words/actions.ts";
 import { caseWords } from "../words/cases.ts";
 import { Act } from "./act.tsx";
+import { AssignAmong } from "./assign.tsx";
 import { Book } from "./book.tsx";
 import { EndDeadLetters } from "./dead-letters.tsx";
 import { PaymentActions } from "./payment.tsx";
 
-type Remedy = "payment" | "book" | "statement" | "letters" | "remove" | "resolve";
+type Remedy = "payment" | "choose" | "book" | "statement" | "letters" | "remove" | "resolve";
 
 /** A case about dead or held messages is not resolved by hand: it ends with the last of them. */
 const REMEDIES: Record<CaseKind, Remedy[]> = {
@@ -20,7 +21,8 @@ const REMEDIES: Record<CaseKind, Remedy[]> = {
   excess: ["payment", "resolve"],
   short: ["resolve"],
   conflict: ["payment", "resolve"],
-  ambiguous: ["statement", "book", "resolve"],
+  ambiguous: ["choose", "resolve"],
+  corrected: ["resolve"],
   unreadable: ["book", "resolve"],
   wrong_mode: ["resolve"],
   held_notice: ["book", "resolve"],
@@ -37,7 +39,7 @@ const REMEDIES: Record<CaseKind, Remedy[]> = {
   held_events: [],
   missing_in_ledger: ["statement", "resolve"],
   missing_on_statement: ["payment", "resolve"],
-  amount_differs: ["payment", "resolve"],
+  amount_differs: ["statement", "payment", "resolve"],
   repeated_on_statement: ["resolve"],
   unreadable_row: ["book", "resolve"],
   refund_not_booked: ["statement", "payment", "resolve"],
@@ -64,6 +66,10 @@ function RemedyButtons({ remedy, found, payment }: Props & { remedy: Remedy }): 
           <PaymentActions payment={payment} owed={kind === "excess" || kind === "refund_not_booked" ? amount : null} />
         )
       );
+    case "choose":
+      // An old receipt is on its order already. What may be missing is a second payment.
+      if (payment?.order) return <Book known={{ account, currency, order }} />;
+      return payment && <AssignAmong receipt={payment} orders={ordersOf(found)} />;
     case "book": {
       // A refund's own receipt must never be booked as money in.
       const aboutRefund = textFact(found, "reported") === "refunded";

@@ -3,15 +3,17 @@ import type { PaymentView, RefundView } from "../../../src/domain/views.ts";
 import { decimalsIn, isPositive, subtract } from "../amounts.ts";
 import { path, send } from "../api.ts";
 import { AmountField, Field } from "../parts/fields.tsx";
-import { isSpent } from "../parts/status.tsx";
+import { isProvisional, isSpent } from "../parts/status.tsx";
 import { actionWords } from "../words/actions.ts";
 import { Act } from "./act.tsx";
-import { Assign } from "./assign.tsx";
+import { Assign, AssignPairedReceipt } from "./assign.tsx";
 import { PaymentLine } from "./payment-line.tsx";
+import { withAnswer } from "./similar-records.tsx";
 
 /** All that can be done to the payment as it stands. `owed` is what a refund is expected to be. */
 export function PaymentActions({ payment, owed }: { payment: PaymentView; owed?: string | null }): ReactNode {
-  if (isSpent(payment)) return null;
+  if (isSpent(payment) || payment.state === "voided") return null;
+  if (payment.state === "paired") return <AssignPairedReceipt payment={payment} />;
   return (
     <>
       {payment.order === null && <Assign payment={payment} />}
@@ -20,6 +22,16 @@ export function PaymentActions({ payment, owed }: { payment: PaymentView; owed?:
         <Act
           words={actionWords.unassign}
           perform={(fields) => send("POST", path`payments/${payment.id}/unassign`, fields)}
+        >
+          <PaymentLine payment={payment} />
+        </Act>
+      )}
+      {payment.pairedWith !== null && <AssignPairedReceipt payment={payment} />}
+      {isProvisional(payment) && !isPositive(payment.amountRefunded) && (
+        <Act
+          words={actionWords.void}
+          look="danger"
+          perform={(fields) => send("POST", path`payments/${payment.id}/void`, fields)}
         >
           <PaymentLine payment={payment} />
         </Act>
@@ -35,7 +47,7 @@ function Refund({ payment, owed }: { payment: PaymentView; owed?: string | null 
       words={actionWords.refund}
       look={owed ? "primary" : undefined}
       perform={(fields, once) =>
-        send("POST", path`payments/${payment.id}/refunds`, fields, { "idempotency-key": once })
+        send("POST", path`payments/${payment.id}/refunds`, withAnswer(fields), { "idempotency-key": once })
       }
     >
       <PaymentLine payment={payment} />

@@ -3,7 +3,7 @@ import type { CaseView } from "../../../src/domain/views.ts";
 import { CaseActions } from "../actions/case.tsx";
 import { path } from "../api.ts";
 import { dotted, time } from "../format.ts";
-import { explainCase, textFact } from "../parts/case-facts.ts";
+import { adviceFor, explainCase, ordersOf, textFact } from "../parts/case-facts.ts";
 import { JobList } from "../parts/job-list.tsx";
 import { Callout, Card, Facts, Page, Technical } from "../parts/layout.tsx";
 import { Loaded } from "../parts/loaded.tsx";
@@ -26,7 +26,12 @@ export function CasePage({ id }: { id: string }): ReactNode {
 }
 
 function Case({ found }: { found: CaseView }): ReactNode {
-  const { kind, state, resolvedAt, resolvedBy, note, order, facts } = found;
+  const { kind, state, resolvedAt, resolvedBy, note, facts } = found;
+  const orders = ordersOf(found).map((reference) => (
+    <div key={reference}>
+      <OrderLink reference={reference} />
+    </div>
+  ));
   const payment = usePayment(found.payment);
   const canWrite = useCanWrite();
   const subscriber = textFact(found, "subscriber");
@@ -49,7 +54,7 @@ function Case({ found }: { found: CaseView }): ReactNode {
                 [labels.amount, found.amount && <Amount {...found} />],
                 [labels.receipt, found.transactionId],
                 [labels.referenceGiven, textFact(found, "reference")],
-                [labels.order, order && <OrderLink reference={order} />],
+                [labels.order, orders.length > 0 && orders],
                 [labels.account, found.account],
                 [messageWords.recipient, subscriber],
                 [caseWords.opened, <Time at={found.openedAt} />],
@@ -59,7 +64,7 @@ function Case({ found }: { found: CaseView }): ReactNode {
           </Card>
           {state === "open" && (
             <Card title={caseWords.advice}>
-              <p>{kindWords[kind].advice}</p>
+              <p>{adviceFor(found)}</p>
               {canWrite ? (
                 <div className="row">
                   <CaseActions found={found} payment={payment.data} />

@@ -4,13 +4,15 @@ import type { OrderSummary } from "../../../src/domain/views.ts";
 import { AskProvider } from "../actions/ask-provider.tsx";
 import { isPositive, subtract } from "../amounts.ts";
 import { path } from "../api.ts";
-import { money } from "../format.ts";
+import { dotted, money } from "../format.ts";
 import { Callout, Card, Facts, Page } from "../parts/layout.tsx";
 import { Loaded } from "../parts/loaded.tsx";
-import { Badge, ORDER_TONES, OrderBadge } from "../parts/status.tsx";
+import { receiptNote } from "../parts/receipt-note.ts";
+import { Badge, ORDER_TONES, OrderBadge, RECEIPT_TONES } from "../parts/status.tsx";
 import { Story } from "../parts/story.tsx";
 import { Amount, Time, Typed } from "../parts/values.tsx";
 import { useGet } from "../queries.ts";
+import { linkTo } from "../route.ts";
 import { labels, orderWords, paymentWords } from "../words/money.ts";
 
 export function OrderPage({ reference }: { reference: string }): ReactNode {
@@ -36,6 +38,7 @@ export function OrderPage({ reference }: { reference: string }): ReactNode {
         {(loaded) => (
           <>
             <Verdict order={loaded.order} />
+            <Unconfirmed story={loaded} />
             <div className="columns facts-first">
               <Details order={loaded.order} />
               <Story {...loaded} />
@@ -58,6 +61,23 @@ function Verdict({
       {orderWords.meanings[status]} {excess && isPositive(excess) && orderWords.excess(money(excess, currency))}
     </Callout>
   );
+}
+
+/** The order's payments that the provider has not confirmed exactly. */
+function Unconfirmed({ story: { order, entries } }: { story: OrderStory }): ReactNode {
+  return entries.map((entry) => {
+    if (entry.type !== "payment" || entry.payment.order !== order.reference) return null;
+    const { id, amount, currency, receipt } = entry.payment;
+    const note = receiptNote(entry.payment);
+    return (
+      note && (
+        <Callout key={id} tone={RECEIPT_TONES[receipt]}>
+          <a href={linkTo("payments", id)}>{dotted(money(amount, currency), paymentWords.receipts[receipt])}</a>
+          {note}
+        </Callout>
+      )
+    );
+  });
 }
 
 function Details({ order }: { order: OrderSummary }): ReactNode {

@@ -9,6 +9,7 @@ import { Card, Empty, Figures, Page } from "../parts/layout.tsx";
 import { Loaded } from "../parts/loaded.tsx";
 import { Badge } from "../parts/status.tsx";
 import { Takings } from "../parts/takings.tsx";
+import { Amount } from "../parts/values.tsx";
 import { locale } from "../preferences.ts";
 import { useGet } from "../queries.ts";
 import { linkTo, useRoute } from "../route.ts";
@@ -39,6 +40,7 @@ export function Overview(): ReactNode {
                 </Card>
               </div>
               <div className="stack">
+                <Provisional sums={overview.provisional} />
                 <Money overview={overview} />
               </div>
             </div>
@@ -77,6 +79,30 @@ function Attention({ cases }: Pick<OverviewView["attention"], "cases">): ReactNo
               </a>
             }
             end={<Badge tone="neutral">{count.toLocaleString(locale)}</Badge>}
+          />
+        ))}
+      </ul>
+    </Card>
+  );
+}
+
+function Provisional({ sums }: { sums: OverviewView["provisional"] }): ReactNode {
+  if (sums.length === 0) return null;
+  return (
+    <Card title={overviewWords.provisional}>
+      <p className="muted">{overviewWords.provisionalHint}</p>
+      <ul className="items">
+        {sums.map((sum) => (
+          <Item
+            key={`${sum.account} ${sum.currency}`}
+            icon="payment"
+            tone="warning"
+            title={
+              <a className="whole" href={linkTo("payments", { account: sum.account, receipt: "none" })}>
+                {sum.account}
+              </a>
+            }
+            end={<Amount {...sum} />}
           />
         ))}
       </ul>

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import type { PaymentStory } from "../../../src/api/insight/views.ts";
-import type { RefundView } from "../../../src/domain/views.ts";
+import type { PaymentView, RefundView } from "../../../src/domain/views.ts";
 import { PaymentActions, UndoRefund } from "../actions/payment.tsx";
 import { path } from "../api.ts";
 import { dotted, money, time } from "../format.ts";
@@ -8,10 +8,12 @@ import { Item } from "../parts/item.tsx";
 import { Callout, Card, Page } from "../parts/layout.tsx";
 import { Loaded } from "../parts/loaded.tsx";
 import { PaymentFacts } from "../parts/payment-facts.tsx";
-import { Badge, isSpent, PAYMENT_TONES, PaymentBadge } from "../parts/status.tsx";
+import { receiptNote } from "../parts/receipt-note.ts";
+import { Badge, isSpent, PAYMENT_TONES, PaymentBadge, RECEIPT_TONES, ReceiptBadge } from "../parts/status.tsx";
 import { Story } from "../parts/story.tsx";
 import { Amount } from "../parts/values.tsx";
 import { useGet, usePayment } from "../queries.ts";
+import { linkTo } from "../route.ts";
 import { labels, paymentWords } from "../words/money.ts";
 
 export function PaymentPage({ id }: { id: string }): ReactNode {
@@ -35,11 +37,7 @@ export function PaymentPage({ id }: { id: string }): ReactNode {
       <Loaded query={query}>
         {(payment) => (
           <>
-            {isSpent(payment) ? (
-              <Callout tone="info">{paymentWords.refundedInFull}</Callout>
-            ) : (
-              <Callout tone={PAYMENT_TONES[payment.state]}>{paymentWords.meanings[payment.state]}</Callout>
-            )}
+            <Verdict payment={payment} />
             <div className="columns facts-first">
               <div className="stack">
                 <Card title={labels.details}>
@@ -56,6 +54,25 @@ export function PaymentPage({ id }: { id: string }): ReactNode {
   );
 }
 
+function Verdict({ payment }: { payment: PaymentView }): ReactNode {
+  const { state, receipt, pairedWith } = payment;
+  const note = receiptNote(payment);
+  // With no receipt, it is too early to say that the money has arrived.
+  const meaning = receipt === "none" && state !== "voided" ? null : paymentWords.meanings[state];
+  const said = isSpent(payment) ? paymentWords.refundedInFull : meaning;
+  return (
+    <>
+      {said && (
+        <Callout tone={isSpent(payment) ? "info" : PAYMENT_TONES[state]}>
+          {said}
+          {state === "paired" && pairedWith && <a href={linkTo("payments", pairedWith)}>{paymentWords.toPair}</a>}
+        </Callout>
+      )}
+      {note && <Callout tone={RECEIPT_TONES[receipt]}>{note}</Callout>}
+    </>
+  );
+}
+
 function Refunds({ refunds }: { refunds: RefundView[] }): ReactNode {
   return (
     <Card title={paymentWords.refunds}>
@@ -65,9 +82,10 @@ function Refunds({ refunds }: { refunds: RefundView[] }): ReactNode {
             key={refund.id}
             icon="back"
             title={<Amount {...refund} />}
-            end={refund.undoneAt && <Badge tone="neutral">{paymentWords.undone}</Badge>}
+            end={refund.undoneAt ? <Badge tone="neutral">{paymentWords.undone}</Badge> : <ReceiptBadge {...refund} />}
           >
             <p className="aside">{dotted(time(refund.refundedAt), refund.transactionId)}</p>
+            {!refund.undoneAt && refund.receipt !== "confirmed" && <p>{paymentWords.refundNotes[refund.receipt]}</p>}
             <div className="row">{!refund.undoneAt && <UndoRefund refund={refund} />}</div>
           </Item>
         ))}

@@ -34,7 +34,8 @@ export function ReconciliationPage({ id }: { id: string }): ReactNode {
 function Run({ id, run }: { id: string; run: ReconciliationSummary }): ReactNode {
   const { gapCount, gapCounts, warnings, booked, totals } = run;
   const lacksFees = totals.some(({ statement, ledger }) => statement.fees !== ledger.fees);
-  const repairable = !booked && (gapCounts.missing_in_ledger + gapCounts.refund_not_booked > 0 || lacksFees);
+  const repairable =
+    !booked && (gapCounts.missing_in_ledger + gapCounts.refund_not_booked + gapCounts.amount_differs > 0 || lacksFees);
   return (
     <>
       <Callout tone={gapCount > 0 ? "warning" : "good"}>

@@ -17,7 +17,23 @@ export function textFact({ facts }: CaseView, name: string): string | null {
   return typeof value === "string" ? value : null;
 }
 
+/** An `ambiguous` case can name several. */
+export function ordersOf({ facts, order }: CaseView): string[] {
+  const named = Array.isArray(facts?.orders) ? facts.orders : [order];
+  return named.filter((reference) => typeof reference === "string");
+}
+
+/** The words for its kind, or for its reason where that changes what a person should do. */
+function wordsOf(found: CaseView): { happened: string; advice: string } {
+  const forReason = found.kind === "ambiguous" && wordsFor(caseWords.whyAmbiguous, textFact(found, "reason"));
+  return forReason || kindWords[found.kind];
+}
+
+export function adviceFor(found: CaseView): string {
+  return wordsOf(found).advice;
+}
+
 export function explainCase(found: CaseView): string {
   const why = found.kind === "unmatched" && wordsFor(caseWords.whyUnmatched, textFact(found, "reason"));
-  return `${kindWords[found.kind].happened} ${why || ""}`;
+  return `${wordsOf(found).happened} ${why || ""}`;
 }

@@ -3,6 +3,7 @@ import type { PaymentView } from "../../../src/domain/views.ts";
 import { isPositive } from "../amounts.ts";
 import { labels, paymentWords } from "../words/money.ts";
 import { Facts } from "./layout.tsx";
+import { ReceiptBadge } from "./status.tsx";
 import { Amount, OrderLink, phoneOf, Time } from "./values.tsx";
 
 export function PaymentFacts({ payment }: { payment: PaymentView }): ReactNode {
@@ -10,7 +11,13 @@ export function PaymentFacts({ payment }: { payment: PaymentView }): ReactNode {
   return (
     <Facts
       facts={[
-        [labels.receipt, payment.transactionId ?? paymentWords.noReceipt],
+        [
+          labels.receipt,
+          <>
+            {payment.transactionId ?? paymentWords.noReceipt}{" "}
+            {payment.state !== "voided" && <ReceiptBadge {...payment} />}
+          </>,
+        ],
         [labels.amount, <Amount {...payment} />],
         [labels.refunded, isPositive(amountRefunded) && <Amount amount={amountRefunded} currency={currency} />],
         [labels.fee, fee && <Amount amount={fee} currency={feeCurrency} />],

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import type { OrderStatus, Payment } from "../../../src/domain/records.ts";
-import type { PaymentView } from "../../../src/domain/views.ts";
+import type { PaymentView, ReceiptState } from "../../../src/domain/views.ts";
 import type { JobState } from "../../../src/store/tables.ts";
 import { isPositive } from "../amounts.ts";
 import { labels, orderWords, paymentWords } from "../words/money.ts";
@@ -23,7 +23,13 @@ export const PAYMENT_TONES: Record<Payment["state"], Tone> = {
   applied: "good",
   unmatched: "warning",
   other: "neutral",
+  walk_in: "good",
+  paired: "info",
+  merged: "neutral",
+  voided: "neutral",
 };
+
+export const RECEIPT_TONES: Record<ReceiptState, Tone> = { confirmed: "good", inferred: "info", none: "warning" };
 
 export const JOB_TONES: Record<JobState, Tone> = {
   queued: "info",
@@ -54,7 +60,25 @@ export function isSpent({ amount, amountRefunded }: PaymentView): boolean {
   return amountRefunded === amount;
 }
 
+/** It has no receipt of its own, though it may be paired with one. */
+export function isProvisional({ receipt, pairedWith }: PaymentView): boolean {
+  return receipt === "none" || (receipt === "inferred" && pairedWith !== null);
+}
+
+/** Marks a payment or refund that the provider has not confirmed exactly. */
+export function ReceiptBadge({ receipt }: { receipt: ReceiptState }): ReactNode {
+  return receipt !== "confirmed" && <Badge tone={RECEIPT_TONES[receipt]}>{paymentWords.receipts[receipt]}</Badge>;
+}
+
 export function PaymentBadge({ payment }: { payment: PaymentView }): ReactNode {
+  return (
+    <>
+      <StateBadge payment={payment} /> {payment.state !== "voided" && <ReceiptBadge {...payment} />}
+    </>
+  );
+}
+
+function StateBadge({ payment }: { payment: PaymentView }): ReactNode {
   const { state, amountRefunded } = payment;
   if (isSpent(payment)) return <Badge tone="info">{labels.refunded}</Badge>;
   if (state === "applied" && isPositive(amountRefunded))

@@ -12,7 +12,7 @@ import type { IconName } from "./icon.tsx";
 import { Item } from "./item.tsx";
 import { JobItem } from "./job-item.tsx";
 import { Card, Technical } from "./layout.tsx";
-import type { Tone } from "./status.tsx";
+import { isProvisional, PaymentBadge, ReceiptBadge, type Tone } from "./status.tsx";
 import { Time, Typed } from "./values.tsx";
 
 const ATTEMPT_TONES: Record<AttemptStatus, Tone> = {
@@ -62,6 +62,7 @@ function withoutRepeats(entries: StoryEntry[]): { entry: StoryEntry; times: numb
 }
 
 function ledgerName(account: string): string {
+  if (account.startsWith("clearing:")) return storyWords.clearing(account.replace("clearing:", ""));
   return wordsFor(storyWords.ledgers, account) ?? account.replace("provider:", "");
 }
 
@@ -105,15 +106,22 @@ function Entry({ entry, times }: { entry: StoryEntry; times: number }): ReactNod
       );
     }
     case "payment": {
-      const { id, amount, currency, transactionId, account } = entry.payment;
+      const { id, amount, currency, transactionId, account, state } = entry.payment;
       const receipt = (
         <>
           <a href={linkTo("payments", id)}>
             <Typed text={transactionId ?? paymentWords.noReceipt} />
           </a>{" "}
-          · {account}
+          · {account}{" "}
+          {state === "voided" ? <PaymentBadge payment={entry.payment} /> : <ReceiptBadge {...entry.payment} />}
         </>
       );
+      if (state === "paired")
+        return item("payment", "info", storyWords.pairedReceipt(money(amount, currency)), receipt);
+      if (isProvisional(entry.payment)) {
+        const title = <strong>{storyWords.provisionalPayment(money(amount, currency))}</strong>;
+        return item("payment", state === "voided" ? "neutral" : "warning", title, receipt);
+      }
       return item("payment", "good", <strong>{storyWords.payment(money(amount, currency))}</strong>, receipt);
     }
     case "refund":
@@ -124,7 +132,11 @@ function Entry({ entry, times }: { entry: StoryEntry; times: number }): ReactNod
         "back",
         "info",
         <strong>{words(money(amount, currency))}</strong>,
-        entry.type === "refund" && paymentWords.sources[source],
+        entry.type === "refund" && (
+          <>
+            {paymentWords.sources[source]} {!entry.refund.undoneAt && <ReceiptBadge {...entry.refund} />}
+          </>
+        ),
       );
     }
     case "posting": {

@@ -15,6 +15,36 @@ export const actionWords = inLanguage({
       confirm: "Assign",
       done: "The payment is on its order.",
     },
+    assignPaired: {
+      label: "Assign the receipt to another order",
+      about: "The receipt’s money will count towards the order that you choose, and your shop will be told.",
+      confirm: "Assign",
+      done: "The receipt is on its order.",
+    },
+    undoesPair:
+      "This undoes the pair. The payment that the receipt was taken for still counts on its own order, and waits for another receipt.",
+    refundsOrder: "This receipt was reversed. The order that you choose will show the money as refunded.",
+    whoseReceipt: "Which order was it for?",
+    void: {
+      label: "Void",
+      about:
+        "For a payment that never came, or was typed wrongly. Its order may become unpaid, and your shop will be told. If the provider reports it after all, it is booked then.",
+      confirm: "Void the payment",
+      done: "The payment is voided.",
+    },
+    similarPayments: {
+      warning:
+        "Nothing was booked, because this may be money that is known already. If it is in the books below, cancel.",
+      another: "The customer made a separate payment. It will count as well.",
+    },
+    similarRefunds: {
+      warning:
+        "Nothing was recorded, because this payment has a refund like it already. If it is the one below, cancel.",
+      another: "More money was sent back. It will count as well.",
+    },
+    whichIsIt: "Which is it?",
+    isThisAttempt: "It is this attempt’s payment",
+    isAnother: "This is a further one",
     suggested: "Likely orders",
     noSuggestions: "No order looks likely. Ask the customer for its reference.",
     orderReference: "Order’s reference",
@@ -48,7 +78,7 @@ export const actionWords = inLanguage({
     book: {
       label: "Book a payment by hand",
       about:
-        "Book only what you can see in the provider’s own portal, never from a customer’s text message or screenshot.",
+        "Book only what you can see in the provider’s own portal, never from a customer’s text message or screenshot. It is provisional until the provider confirms it.",
       confirm: "Book the payment",
       done: "The payment is in the books.",
     },
@@ -101,6 +131,36 @@ export const actionWords = inLanguage({
       confirm: "Affecter",
       done: "Le paiement est affecté à sa commande.",
     },
+    assignPaired: {
+      label: "Affecter le reçu à une autre commande",
+      about: "L’argent de ce reçu comptera pour la commande choisie, et votre boutique en sera informée.",
+      confirm: "Affecter",
+      done: "Le reçu est affecté à sa commande.",
+    },
+    undoesPair:
+      "Cela défait l’association. Le paiement auquel ce reçu était attribué compte toujours pour sa commande, et attend un autre reçu.",
+    refundsOrder: "Ce reçu a été annulé. L’argent apparaîtra comme remboursé sur la commande choisie.",
+    whoseReceipt: "À quelle commande était-il destiné ?",
+    void: {
+      label: "Invalider",
+      about:
+        "Pour un paiement jamais arrivé, ou mal saisi. Sa commande peut redevenir impayée, et votre boutique en sera informée. Si le prestataire le signale malgré tout, il sera alors enregistré.",
+      confirm: "Invalider le paiement",
+      done: "Le paiement est invalidé.",
+    },
+    similarPayments: {
+      warning:
+        "Rien n’a été enregistré, car cet argent est peut-être déjà connu. S’il est déjà enregistré ci-dessous, annulez.",
+      another: "Le client a fait un paiement distinct. Il comptera en plus.",
+    },
+    similarRefunds: {
+      warning:
+        "Rien n’a été enregistré, car ce paiement a déjà un remboursement semblable. S’il s’agit de celui ci-dessous, annulez.",
+      another: "Une autre somme a été renvoyée. Elle comptera en plus.",
+    },
+    whichIsIt: "De quoi s’agit-il ?",
+    isThisAttempt: "C’est le paiement de cette demande",
+    isAnother: "C’en est un autre",
     suggested: "Commandes probables",
     noSuggestions: "Aucune commande ne semble correspondre. Demandez sa référence au client.",
     orderReference: "Référence de la commande",
@@ -134,7 +194,7 @@ export const actionWords = inLanguage({
     book: {
       label: "Saisir un paiement",
       about:
-        "Ne saisissez que ce que vous voyez sur le portail du prestataire, jamais d’après le SMS ou la capture d’écran d’un client.",
+        "Ne saisissez que ce que vous voyez sur le portail du prestataire, jamais d’après le SMS ou la capture d’écran d’un client. Le paiement reste provisoire jusqu’à ce que le prestataire le confirme.",
       confirm: "Enregistrer",
       done: "Le paiement est enregistré.",
     },

@@ -33,11 +33,16 @@ const en: Record<CaseKind, KindWords> = {
       "Look up the receipt in the provider’s portal, and compare it with the payment. Put right what is wrong, then resolve the case.",
   },
   ambiguous: {
-    title: "Possibly counted already",
+    title: "A receipt in doubt",
+    happened: "A receipt may belong to a payment that is in the books already, and nothing says for sure.",
+    advice: "Look up the receipt in the provider’s portal. Assign it to its order, or resolve the case.",
+  },
+  corrected: {
+    title: "Less was paid than was booked",
     happened:
-      "The provider reported a payment that may be one of those in the books already. It is held, so that it cannot count twice.",
+      "The provider’s receipt is for less than the provisional payment was. The payment now has the provider’s amount, so its order is no longer paid.",
     advice:
-      "Upload the day’s statement, which usually settles it. Or find the receipt in the provider’s portal, and book it with its order.",
+      "Hold the goods if you still can, and ask the customer for the rest, which counts when it comes. Then resolve the case.",
   },
   unreadable: {
     title: "A message that cannot be read",
@@ -133,13 +138,13 @@ const en: Record<CaseKind, KindWords> = {
     title: "In the books, not on the statement",
     happened: "A payment is in the books, but the provider’s statement for that time does not show it.",
     advice:
-      "Look up the receipt in the provider’s portal. If the money never came, record a refund to take it out of the books, and tell your developer.",
+      "Look up the receipt in the provider’s portal. If it is there, upload its day’s statement. If the money never came, void a provisional payment; for a confirmed one, record a refund and tell your developer.",
   },
   amount_differs: {
     title: "Amounts that differ",
     happened: "The statement and the books give different amounts for one receipt. The books were not changed.",
     advice:
-      "Check the amount in the provider’s portal, settle any difference with the customer, then resolve the case.",
+      "If the payment is provisional, open the reconciliation and repair it. Otherwise check the amount in the provider’s portal, settle any difference with the customer, then resolve the case.",
   },
   repeated_on_statement: {
     title: "Twice on the statement",
@@ -190,11 +195,16 @@ const fr: Record<CaseKind, KindWords> = {
       "Cherchez le reçu sur le portail du prestataire et comparez-le au paiement. Corrigez ce qui doit l’être, puis résolvez le dossier.",
   },
   ambiguous: {
-    title: "Peut-être déjà compté",
+    title: "Reçu incertain",
+    happened: "Un reçu appartient peut-être à un paiement déjà enregistré, mais rien ne le prouve.",
+    advice: "Cherchez le reçu sur le portail du prestataire. Affectez-le à sa commande, ou résolvez le dossier.",
+  },
+  corrected: {
+    title: "Moins payé qu’enregistré",
     happened:
-      "Le prestataire a signalé un paiement qui est peut-être déjà enregistré. Il est retenu pour ne pas compter deux fois.",
+      "Le reçu du prestataire est inférieur au paiement provisoire. Le paiement a pris le montant du prestataire : sa commande n’est donc plus payée.",
     advice:
-      "Importez le relevé du jour, qui tranche en général. Ou trouvez le reçu sur le portail du prestataire et saisissez-le avec sa commande.",
+      "Retenez la marchandise s’il en est encore temps, et demandez le reste au client : il comptera à son arrivée. Résolvez ensuite le dossier.",
   },
   unreadable: {
     title: "Message illisible",
@@ -295,14 +305,14 @@ const fr: Record<CaseKind, KindWords> = {
     title: "Dans les comptes, pas sur le relevé",
     happened: "Un paiement est enregistré, mais le relevé du prestataire pour cette période ne le montre pas.",
     advice:
-      "Cherchez le reçu sur le portail du prestataire. Si l’argent n’est jamais arrivé, notez un remboursement pour le sortir des comptes et prévenez votre développeur.",
+      "Cherchez le reçu sur le portail du prestataire. S’il y figure, importez le relevé de ce jour. Si l’argent n’est jamais arrivé, invalidez un paiement provisoire ; pour un paiement confirmé, notez un remboursement et prévenez votre développeur.",
   },
   amount_differs: {
     title: "Montants différents",
     happened:
       "Le relevé et les comptes donnent des montants différents pour un même reçu. Les comptes n’ont pas été modifiés.",
     advice:
-      "Vérifiez le montant sur le portail du prestataire, réglez l’écart avec le client, puis résolvez le dossier.",
+      "Si le paiement est provisoire, ouvrez le rapprochement et corrigez-le. Sinon, vérifiez le montant sur le portail du prestataire, réglez l’écart avec le client, puis résolvez le dossier.",
   },
   repeated_on_statement: {
     title: "En double sur le relevé",
@@ -355,12 +365,27 @@ export const caseWords = inLanguage({
       other_currency: "Its order is in another currency.",
       unassigned: "Someone took it off its order.",
       refund_undone: "A refund of it was undone.",
-      wrong_guess: "It was linked to an order only by amount and time, and the provider has shown that to be wrong.",
-      reversal_in_doubt:
-        "It was linked to an order only by amount and time, and a similar payment was reversed. Check whose each was.",
-      rivals_guess:
-        "Its order already has a similar payment, linked only by amount and time. One of the two may be someone else’s.",
     } satisfies Record<WhyUnmatched, string>,
+    whyAmbiguous: {
+      reversed: {
+        happened:
+          "A receipt with no order was reversed. It fits a payment that still counts on an order, so that customer may have their money back.",
+        advice:
+          "Find in the provider’s portal who was reversed. If it was one of these orders’ customers, assign the receipt to that order, which refunds it. Otherwise resolve the case.",
+      },
+      paid_twice: {
+        happened:
+          "An order’s payment has a receipt, but another receipt with no order fits it too. The customer may have paid twice.",
+        advice:
+          "Find in the provider’s portal who paid this receipt. If it was this order’s customer, assign it to the order. Otherwise resolve the case.",
+      },
+      old_receipt: {
+        happened:
+          "A request to pay was taken to be the same money as a much earlier receipt on its order. If they are two payments, the order is short of one.",
+        advice:
+          "Count the customer’s payments in the provider’s portal. If there are two, book the second by hand as a further one. Then resolve the case.",
+      },
+    },
   },
   fr: {
     about: "Ce que paidonce ne décide pas sans vous.",
@@ -386,11 +411,26 @@ export const caseWords = inLanguage({
       other_currency: "Sa commande est dans une autre devise.",
       unassigned: "Quelqu’un l’a retiré de sa commande.",
       refund_undone: "Son remboursement a été annulé.",
-      wrong_guess: "Il n’était lié à une commande que par le montant et l’heure, et le prestataire a démenti ce lien.",
-      reversal_in_doubt:
-        "Il n’était lié à une commande que par le montant et l’heure, et un paiement semblable a été annulé. Vérifiez à qui était chacun.",
-      rivals_guess:
-        "Sa commande a déjà un paiement semblable, lié seulement par le montant et l’heure. L’un des deux peut venir de quelqu’un d’autre.",
+    },
+    whyAmbiguous: {
+      reversed: {
+        happened:
+          "Un reçu sans commande a été annulé. Il correspond à un paiement qui compte encore pour une commande : ce client a peut-être récupéré son argent.",
+        advice:
+          "Cherchez sur le portail du prestataire qui a été remboursé. Si c’est le client de l’une de ces commandes, affectez-lui le reçu, ce qui la rembourse. Sinon, résolvez le dossier.",
+      },
+      paid_twice: {
+        happened:
+          "Le paiement d’une commande a un reçu, mais un autre reçu sans commande lui correspond aussi. Le client a peut-être payé deux fois.",
+        advice:
+          "Cherchez sur le portail du prestataire qui a payé ce reçu. Si c’est le client de cette commande, affectez-le à la commande. Sinon, résolvez le dossier.",
+      },
+      old_receipt: {
+        happened:
+          "Une demande de paiement a été tenue pour le même argent qu’un reçu bien plus ancien de sa commande. S’il s’agit de deux paiements, il en manque un à la commande.",
+        advice:
+          "Comptez les paiements du client sur le portail du prestataire. S’il y en a deux, saisissez le second en indiquant que c’en est un autre. Résolvez ensuite le dossier.",
+      },
     },
   },
 });

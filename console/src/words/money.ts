@@ -1,6 +1,7 @@
 import type { Match } from "../../../src/api/insight/views.ts";
 import type { OrderStatus, Payment } from "../../../src/domain/records.ts";
 import type { Source } from "../../../src/domain/report.ts";
+import type { ReceiptState } from "../../../src/domain/views.ts";
 import { inLanguage } from "./in-language.ts";
 
 export const labels = inLanguage({
@@ -60,16 +61,46 @@ export const labels = inLanguage({
 
 export const paymentWords = inLanguage({
   en: {
-    states: { applied: "On an order", unmatched: "No order", other: "Outside these sales" } satisfies Record<
-      Payment["state"],
-      string
-    >,
+    states: {
+      applied: "On an order",
+      unmatched: "No order",
+      other: "Outside these sales",
+      walk_in: "Walk-in sale",
+      voided: "Voided",
+      paired: "Paired receipt",
+      merged: "Merged",
+    } satisfies Record<Payment["state"], string>,
     meanings: {
       applied: "This money has arrived, and counts towards its order.",
       unmatched: "This money has arrived, but counts towards no order yet.",
       other:
         "This money reached the account, but seems to be for another business that shares it, or came before these books began.",
+      walk_in: "This money came with no reference, and counts as a sale with no order.",
+      voided:
+        "This payment was voided before any receipt came, and counts for nothing. If the provider reports it after all, it will be booked then.",
+      paired:
+        "This receipt came with no order. It is taken to belong to a payment of the same amount and time, and the money counts there.",
+      merged: "This turned out to be the same money as another payment, and counts there.",
     } satisfies Record<Payment["state"], string>,
+    receipts: { confirmed: "Confirmed", none: "Provisional", inferred: "Receipt inferred" } satisfies Record<
+      ReceiptState,
+      string
+    >,
+    anyReceipt: "Confirmed or not",
+    receiptNotes: {
+      byHand:
+        "Someone booked this by hand, and the provider has not confirmed it yet. It counts for now. If it was a mistake, void it.",
+      byLookup: "The provider says that this was paid, but has not given its receipt yet. It counts for now.",
+      paired:
+        "The provider says that this was paid, but did not say with which receipt. The one shown fits its amount and time, and could be another customer’s. The payment counts either way.",
+      sameOrder:
+        "This receipt fits a provisional payment of the same order, amount and time, so the two count as one. If a second receipt comes, both will count.",
+    },
+    refundNotes: {
+      none: "Recorded by hand. The provider has not reported it yet.",
+      inferred: "Recorded by hand. The provider’s refund of the same amount is taken to be this one.",
+    },
+    toPair: "Open that payment",
     sources: {
       callback: "The provider’s notification",
       lookup: "Asking the provider",
@@ -87,13 +118,45 @@ export const paymentWords = inLanguage({
     noneHint: "Each payment appears here as soon as its provider confirms it.",
   },
   fr: {
-    states: { applied: "Affecté", unmatched: "Sans commande", other: "Hors de ces ventes" },
+    states: {
+      applied: "Affecté",
+      unmatched: "Sans commande",
+      other: "Hors de ces ventes",
+      walk_in: "Vente au comptoir",
+      voided: "Invalidé",
+      paired: "Reçu associé",
+      merged: "Fusionné",
+    },
     meanings: {
       applied: "Cet argent est bien arrivé et compte pour sa commande.",
       unmatched: "Cet argent est bien arrivé, mais ne compte encore pour aucune commande.",
       other:
         "Cet argent est arrivé sur le compte, mais semble destiné à une autre activité qui le partage, ou date d’avant l’ouverture de ces comptes.",
+      walk_in: "Cet argent est arrivé sans référence et compte comme une vente sans commande.",
+      voided:
+        "Ce paiement a été invalidé avant l’arrivée d’un reçu et ne compte plus. Si le prestataire le signale malgré tout, il sera alors enregistré.",
+      paired:
+        "Ce reçu est arrivé sans commande. Il est présumé appartenir à un paiement de même montant et de même heure, où l’argent est compté.",
+      merged: "Il s’agit du même argent qu’un autre paiement, où il est compté.",
     },
+    receipts: { confirmed: "Confirmé", none: "Provisoire", inferred: "Reçu présumé" },
+    anyReceipt: "Confirmés ou non",
+    receiptNotes: {
+      byHand:
+        "Ce paiement a été saisi à la main, et le prestataire ne l’a pas encore confirmé. Il compte en attendant. Si c’est une erreur, invalidez-le.",
+      byLookup:
+        "Le prestataire indique que ce paiement a été fait, mais n’en a pas encore donné le reçu. Il compte en attendant.",
+      paired:
+        "Le prestataire indique que ce paiement a été fait, sans dire avec quel reçu. Celui qui est affiché correspond au montant et à l’heure, mais peut être celui d’un autre client. Le paiement compte dans les deux cas.",
+      sameOrder:
+        "Ce reçu correspond à un paiement provisoire de même commande, de même montant et de même heure : les deux ne comptent qu’une fois. Si un second reçu arrive, les deux compteront.",
+    },
+    refundNotes: {
+      none: "Noté à la main. Le prestataire ne l’a pas encore signalé.",
+      inferred:
+        "Noté à la main. Le remboursement de même montant signalé par le prestataire est présumé être celui-ci.",
+    },
+    toPair: "Ouvrir ce paiement",
     sources: {
       callback: "Notification du prestataire",
       lookup: "Demande au prestataire",

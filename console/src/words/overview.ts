@@ -14,6 +14,9 @@ export const overviewWords = inLanguage({
       rejected: { label: "Forgeries refused", hint: "Not provably from the provider" },
       recovered: { label: "Payments recovered", hint: "Found with no notification" },
     },
+    provisional: "Awaiting the provider’s receipt",
+    provisionalHint:
+      "Provisional payments, less provisional refunds. They count on their orders, but are not in the money received.",
     attention: "Needs a person",
     accounts: "Accounts",
     noAccounts: "No account is set up yet.",
@@ -48,6 +51,9 @@ export const overviewWords = inLanguage({
       rejected: { label: "Faux refusés", hint: "Origine non prouvée" },
       recovered: { label: "Paiements retrouvés", hint: "Sans aucune notification" },
     },
+    provisional: "En attente du reçu du prestataire",
+    provisionalHint:
+      "Paiements provisoires, moins les remboursements provisoires. Ils comptent pour leurs commandes, mais pas dans les encaissements.",
     attention: "À traiter",
     accounts: "Comptes",
     noAccounts: "Aucun compte n’est encore configuré.",

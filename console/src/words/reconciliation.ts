@@ -44,7 +44,8 @@ export const reconciliationWords = inLanguage({
     resolved: "Resolved",
     repair: {
       label: "Preview a repair",
-      about: "A repair books what the statement has and the books lack. It changes no amount, and removes nothing.",
+      about:
+        "A repair books what the statement has and the books lack. It corrects only the amounts of provisional payments, and removes nothing.",
       confirm: "Repair",
       done: "The books are repaired.",
     },
@@ -99,7 +100,7 @@ export const reconciliationWords = inLanguage({
     repair: {
       label: "Aperçu de la correction",
       about:
-        "La correction enregistre ce qui figure sur le relevé et manque dans les comptes. Elle ne modifie aucun montant et ne supprime rien.",
+        "La correction enregistre ce qui figure sur le relevé et manque dans les comptes. Elle ne rectifie que le montant des paiements provisoires et ne supprime rien.",
       confirm: "Corriger",
       done: "Les comptes sont corrigés.",
     },
