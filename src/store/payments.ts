@@ -16,7 +16,7 @@ export interface PaymentFilter {
 }
 
 // The conditions of two partial indexes, which are used only if these are spelled as they are.
-const INDEXED = {
+export const RECEIPT_INDEXES = {
   inferred: sql<boolean>`expected_to is not null and (provisional = 0 or paired_with is not null)`,
   none: sql<boolean>`provisional = 1 and paired_with is null`,
 };
@@ -25,8 +25,8 @@ const CONFIRMED_BY_PERSON = sql`expected like '%"confirmedByPerson":true%'`;
 /** `receiptOf`, as SQL. */
 const RECEIPT_TESTS: Record<ReceiptState, Expression<SqlBool>> = {
   confirmed: sql`provisional = 0 and (expected is null or ${CONFIRMED_BY_PERSON})`,
-  inferred: sql`${INDEXED.inferred} and not (provisional = 0 and ${CONFIRMED_BY_PERSON})`,
-  none: INDEXED.none,
+  inferred: sql`${RECEIPT_INDEXES.inferred} and not (provisional = 0 and ${CONFIRMED_BY_PERSON})`,
+  none: RECEIPT_INDEXES.none,
 };
 
 /** Sifts for the payments that a list shows. A voided payment awaits no receipt, so `receipt` alone leaves it out. */
@@ -88,7 +88,7 @@ export async function listPayments(store: Store, filter: PaymentFilter, slice: S
     query = newestFirst(all.where(store.among("orderId", orderIds)).orderBy("orderId", "desc"), "id", slice);
   else if (state && state !== "applied" && receipt !== "none")
     query = newestFirst(walking(store, all.where("state", "<>", sql.lit("applied")), "state", state), "id", slice);
-  else if (receipt && receipt !== "confirmed") query = newestFirst(all.where(INDEXED[receipt]), "id", slice);
+  else if (receipt && receipt !== "confirmed") query = newestFirst(all.where(RECEIPT_INDEXES[receipt]), "id", slice);
   else if (account) query = latestBy(store, walking(store, all, "account", account), "paidAt", slice);
   else query = newestFirst(all, "id", slice);
   const payments = (await query.execute()).map((row) => decode("payments", row));

@@ -6,7 +6,7 @@ import type { Attempt, Order, Payment } from "../domain/records.ts";
 import { normalise } from "../domain/text.ts";
 import { decode } from "./columns.ts";
 import { expressionOf, having, latestBy, newestFirst, sifting, walking } from "./pages.ts";
-import { isListed, paymentsById, withPairedFees, type PaymentFilter } from "./payments.ts";
+import { isListed, paymentsById, RECEIPT_INDEXES, withPairedFees, type PaymentFilter } from "./payments.ts";
 import type { Store } from "./store.ts";
 
 /** `phone_masked`: the provider hid some digits, and the rest agree. */
@@ -184,7 +184,12 @@ export async function findPayments(
       const walks =
         key === "id"
           ? [base.where(store.among("id", values as string[]))].filter(() => values.length > 0)
-          : values.map((value) => walking(store, base, key, value));
+          : values.map((value) =>
+              // Few payments lack a receipt, whereas at a till with one fare all of them have the same amount.
+              filter.receipt === "none"
+                ? base.where(RECEIPT_INDEXES.none).where(sifting(sql`${expressionOf(key)} = ${value}`))
+                : walking(store, base, key, value),
+            );
       for (const walk of walks) {
         const query = byId ? newestFirst(walk, "id", slice) : latestBy(store, walk, "seenAt", slice);
         for (const row of await query.execute()) {
