@@ -1,7 +1,6 @@
 // The job that pairs pushes with loose receipts, and then opens the cases that pairing has not made needless.
 import { ensure } from "../domain/books.ts";
 import { CLOCK_SKEW_MS, isLoose, PROMPT_LIFE_MS } from "../domain/expected.ts";
-import { decimalsOf } from "../domain/money.ts";
 import { planPairing, type Nearby } from "../domain/pairing-plan.ts";
 import type { Payment } from "../domain/records.ts";
 import { HOUR, type Window } from "../domain/time.ts";
@@ -30,21 +29,22 @@ export async function reviewPayments(engine: Engine): Promise<number> {
 }
 
 async function readNearby({ store, clock }: Engine, account: string, due: Payment[]): Promise<Nearby> {
-  // A push whose amount was rounded up also fits a receipt of one unit less.
-  const dueAmounts = due.flatMap(({ amountMinor, currency }) => [
-    Number(amountMinor),
-    Number(amountMinor) + 10 ** decimalsOf(currency),
-  ]);
+  const dueAmounts = [...new Set(due.map(({ amountMinor }) => Number(amountMinor)))];
   // Wider than the due payments' own time, since a neighbouring push may have to give up its receipt and take another.
-  const pushes = await pushesDuring(store, account, [...new Set(dueAmounts)], spanOf(due, PROMPT_LIFE_MS));
+  const stored = await pushesDuring(store, account, dueAmounts, spanOf(due, PROMPT_LIFE_MS));
+  const pushes = distinct([...stored, ...due.filter(({ expected }) => expected?.providerRef)]);
   const amounts = [...new Set(pushes.flatMap(({ expected }) => expected?.amounts ?? []))];
   const near =
     pushes.length > 0 ? await looseReceiptsDuring(store, account, amounts, spanOf(pushes, CLOCK_SKEW_MS)) : [];
-  const receipts = [...new Map([...near, ...due.filter(isLoose)].map((receipt) => [receipt.id, receipt])).values()];
+  const receipts = distinct([...near, ...due.filter(isLoose)]);
   return { due, pushes, receipts, inFlight: await attemptsInFlight(store, account, clock.now() - PROMPT_LIFE_MS) };
 }
 
 function spanOf(payments: Payment[], marginMs: number): Window {
   const times = payments.flatMap(({ expected, paidAt }) => (expected ? [expected.from, expected.to] : [paidAt]));
   return { from: Math.min(...times) - marginMs, to: Math.max(...times) + marginMs };
+}
+
+function distinct(payments: Payment[]): Payment[] {
+  return [...new Map(payments.map((payment) => [payment.id, payment])).values()];
 }

@@ -63,8 +63,8 @@ export const COLUMNS: { [Table in keyof Written]: Column[] } = {
     },
   ),
   refunds: columns<Written["refunds"]>()(
-    { id: text, account: text, idempotencyKey: text, currency: text, source: text, refundedAt: integer, createdAt: integer },
-    { paymentId: text, amountMinor: money, key: text, entryKey: text, transactionId: text, undoneAt: integer },
+    { id: text, account: text, currency: text, source: text, refundedAt: integer, createdAt: integer },
+    { paymentId: text, idempotencyKey: text, amountMinor: money, key: text, entryKey: text, transactionId: text, undoneAt: integer },
   ),
   cases: columns<Written["cases"]>()(
     { id: text, subject: text },

@@ -29,11 +29,14 @@ export async function pushesDuring(
     .where("expectedTo", ">=", from)
     .where("expectedFrom", "<=", to)
     .where("state", "<>", "voided")
-    .orderBy("expectedTo")
-    .orderBy("id")
+    .orderBy("expectedTo", "desc")
+    .orderBy("id", "desc")
     .limit(MAX_PUSHES)
     .execute();
-  return rows.map((row) => decode("payments", row)).filter(({ expected }) => expected?.providerRef);
+  return rows
+    .map((row) => decode("payments", row))
+    .filter(({ expected }) => expected?.providerRef)
+    .reverse();
 }
 
 /** The receipts of these amounts that are on no order and answer no known request, oldest first. */

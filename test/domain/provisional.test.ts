@@ -471,3 +471,88 @@ test("assigning a second receipt to a paired push's order asks whether the custo
   desk.assign("R1", "wallet");
   expect([desk.balances, desk.troubles]).toEqual([{ provider: -200, sales: 200 }, []]);
 });
+
+describe("what a person does to a payment that stands for two records", () => {
+  test("moving the receipt leaves the entry that it stood for on its order", () => {
+    const desk = new Desk();
+    for (const order of ["A", "B"]) desk.order(order);
+    desk.now += HOUR;
+    desk.book("T1", 100, "A");
+    receipt(desk, "T2", "A");
+    desk.unassign("T2");
+    desk.assign("T2", "B");
+    receipt(desk, "T1");
+    expect(desk.shown).toEqual(["B T2 confirmed", "A T1 confirmed"]);
+  });
+
+  test("voiding the entry leaves the push that a lookup proved", () => {
+    const desk = pushed(["A"]);
+    const { id } = desk.book("FORGED", 100, "A").payment;
+    lookUp(desk, "PA");
+    desk.act("void", { id });
+    receipt(desk, "T1");
+    desk.review();
+    expect(desk.shown).toEqual(["voided FORGED none", "A T1 inferred"]);
+    expect(desk.events("order.")).toHaveLength(1);
+  });
+
+  test("a refund that they recorded on it is shown to them when it turns out to be two payments", () => {
+    const desk = pushed(["wallet"], { followed: true });
+    lookUp(desk, "Pwallet");
+    receipt(desk, "T2", "wallet");
+    desk.recordRefund("T2", "100");
+    stk(desk, "T1", "Pwallet");
+    expect(desk.troubles).toEqual(["conflict"]);
+  });
+});
+
+test("an entry's receipt in another currency never joins its order", () => {
+  const desk = new Desk();
+  desk.order("A");
+  desk.now += HOUR;
+  desk.book("T1", 100, "A");
+  receipt(desk, "T2", "A");
+  receipt(desk, "T1", null, { money: { minor: 5n, currency: "GNF" } });
+  expect(desk.shown).toEqual(["A T2 confirmed", "unmatched T1 confirmed"]);
+});
+
+test.for([
+  [1000, null],
+  [10, 100],
+])("a whole refund of an entry of %i, stated as %s, waits for the receipt's amount", ([typed, stated]) => {
+  const desk = new Desk();
+  desk.order("A");
+  desk.book("T1", typed, "A");
+  expect(desk.row(refunded(null, stated, "T1", { inFull: true }))).toBe("held");
+  receipt(desk, "T1", "A");
+  expect([statusOf(desk, "A"), desk.balances]).toEqual(["refunded", {}]);
+});
+
+test("the provider's refund takes the place of a recorded one that leaves it no room", () => {
+  const desk = new Desk();
+  desk.order("A");
+  receipt(desk, "T1", "A");
+  desk.recordRefund("T1", "40");
+  desk.callback(refunded("R1", 100, "T1"));
+  expect([statusOf(desk, "A"), desk.balances, desk.troubles]).toEqual(["refunded", {}, ["refund_exceeds_payment"]]);
+});
+
+test("two rows whose refunds have one idempotency key can be merged", () => {
+  const desk = pushed(["A"]);
+  lookUp(desk, "PA");
+  receipt(desk, "T1");
+  desk.recordRefund(null, "40", { idempotencyKey: "same" });
+  desk.recordRefund("T1", "30", { idempotencyKey: "same" });
+  stk(desk, "T1", "PA");
+  expect(desk.all("refunds").map(({ idempotencyKey }) => idempotencyKey)).toEqual(["same", null]);
+});
+
+test("a receipt stops standing for an entry once its own time shows that it cannot", () => {
+  const desk = new Desk();
+  desk.order("wallet", null);
+  desk.book("T1", 100, "wallet", { paidAt: START - 3 * DAY });
+  desk.callback(received("T2", 100, "wallet"));
+  expect(desk.balances.sales).toBe(100);
+  desk.row(received("T2", 100, "wallet", { occurredAt: START }));
+  expect(desk.balances.sales).toBe(200);
+});

@@ -210,10 +210,9 @@ describe("from a person", () => {
     },
   );
 
-  test("a whole refund with no id adopts a recorded whole, and not a recorded part", () => {
+  test("a whole refund with no id adopts a recorded whole, and not an undone part", () => {
     const desk = paid();
     desk.recordRefund("T1", "30");
-    expect(desk.callback(inFull())).toBe("conflict");
     desk.undoRefund();
     desk.recordRefund("T1", null);
     desk.callback(inFull());
@@ -225,10 +224,9 @@ describe("from a person", () => {
     desk.recordRefund("T1", null, { transactionId: "mistake" });
     desk.undoRefund();
     desk.recordRefund("T1", "30", { transactionId: "part" });
-    expect(desk.callback(inFull())).toBe("conflict");
-    desk.undoRefund();
     expect(desk.callback(inFull())).toBe("booked");
-    expect(desk.troubles).toEqual([]);
+    expect(desk.all("refunds").filter(({ undoneAt }) => undoneAt === null)).toMatchObject([{ amountMinor: 100n }]);
+    expect(desk.troubles).toEqual(["refund_exceeds_payment"]);
   });
 
   test("posting back returns the money once, under event ids of its own, and closes the provider's alert", () => {

@@ -3,7 +3,8 @@ import type { Draft } from "../draft.ts";
 import { PaidOnceError } from "../errors.ts";
 import type { Money } from "../money.ts";
 import { need, token } from "../needs.ts";
-import type { Actor, Case, CaseKind, Hold, JsonObject, Key, Outcome } from "../records.ts";
+import type { Actor, Case, CaseKind, Hold, JsonObject, Key, Outcome, Payment } from "../records.ts";
+import { subjectIn } from "../subjects.ts";
 import { clip, MAX_ID_LENGTH } from "../text.ts";
 import { caseView } from "../views.ts";
 
@@ -50,6 +51,12 @@ export function openCase(draft: Draft, terms: CaseTerms): Case {
   if (alreadyOpen && before.detail === opened.detail) return before;
   if (!alreadyOpen) draft.raise("case.opened", [opened.subject, opened.occurrence], { case: caseView(opened) }, null);
   return draft.put("cases", opened);
+}
+
+export function openPaymentCase(draft: Draft, payment: Payment, kind: CaseKind, detail: string): void {
+  const { id: paymentId, account, identity, transactionId, orderReference, amountMinor: minor, currency } = payment;
+  const about = { account, transactionId, paymentId, orderReference, money: { minor, currency } };
+  openCase(draft, { ...about, subject: subjectIn(draft, kind, account, identity), kind, detail, reopen: true });
 }
 
 /** The keys are looked at under their locks, since the caller's own look may be out of date. */

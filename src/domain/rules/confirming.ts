@@ -4,10 +4,12 @@ import { withExpected } from "../expected.ts";
 import { entryKey } from "../keys.ts";
 import type { ExpectedReceipt, Payment } from "../records.ts";
 import { attemptOf, setPaymentOf, succeed } from "./attempt-payment.ts";
+import { openPaymentCase } from "./cases.ts";
 import { merge, retire } from "./merging.ts";
 import { countOnOrder } from "./order-count.ts";
 import { requireOrder } from "./order-money.ts";
 import { unpair } from "./pairs.ts";
+import { isRecorded, liveRefunds } from "./refund-money.ts";
 import { forReview } from "./review-task.ts";
 
 /**
@@ -17,7 +19,8 @@ import { forReview } from "./review-task.ts";
 export function confirm(draft: Draft, row: Payment, given: Payment, answers: boolean): Payment {
   let holder = unpair(draft, row);
   const expected = holder.expected as ExpectedReceipt;
-  if (holder.provisional && holder.state !== "voided" && holder.currency !== given.currency)
+  const sameCurrency = holder.currency === given.currency;
+  if (holder.provisional && holder.state !== "voided" && !sameCurrency)
     holder = retire(draft, holder, { state: "voided" }, "void");
 
   // Only a guess says that an entry is its attempt's payment, so the entry's receipt does not confirm the push.
@@ -29,21 +32,30 @@ export function confirm(draft: Draft, row: Payment, given: Payment, answers: boo
   const current = draft.isUnsaved(given) ? given : unpair(draft, given);
   let receipt = withIdsOf(current, answers ? expected : { ...expected, attemptId: null, providerRef: null });
   if (!draft.isUnsaved(receipt)) draft.put("payments", forReview(draft, receipt));
-  if (holder.orderReference !== null) {
+  if (holder.orderReference !== null && sameCurrency) {
     const placed = expected.typedId === null || !draft.isUnsaved(receipt) ? receipt : { ...receipt, pinned: true };
     receipt = countOnOrder(draft, placed, requireOrder(draft, holder.orderReference), holder);
     // At its true amount, it may stand for another provisional payment too.
     if (receipt.amountMinor !== holder.amountMinor)
       receipt = countOnOrder(draft, receipt, requireOrder(draft, holder.orderReference));
-  } else if (holder.state !== "voided" && !stillExpected) {
+  } else if (holder.state !== "voided" && sameCurrency && !stillExpected) {
     receipt = draft.isUnsaved(receipt) ? merge(draft, holder, receipt) : merge(draft, receipt, holder);
   }
+  if (!holder.provisional && holder.id !== receipt.id && holder.refundedMinor > 0n) doubtRecordedRefund(draft, holder);
   if (attempt && answers) succeed(draft, attempt, receipt);
   return receipt;
 }
 
+/** A person recorded it while two payments were shown as one, so it may be the other's. */
+function doubtRecordedRefund(draft: Draft, payment: Payment): void {
+  if (!liveRefunds(draft, payment).some(isRecorded)) return;
+  const detail =
+    "This payment has turned out to be two, and a refund was recorded on it. If the other one was refunded, undo that record.";
+  openPaymentCase(draft, payment, "conflict", detail);
+}
+
 /** The receipt takes over the keys of what was expected, so that a repeat of the lookup or the entry finds it. */
-export function withIdsOf(receipt: Payment, { attemptId, providerRef, typedId }: ExpectedReceipt): Payment {
+function withIdsOf(receipt: Payment, { attemptId, providerRef, typedId }: ExpectedReceipt): Payment {
   const moreKeys = [...(receipt.moreKeys ?? [])];
   if (typedId !== null) moreKeys.push(entryKey(typedId));
   if (providerRef !== null && (receipt.providerRef ?? providerRef) !== providerRef)

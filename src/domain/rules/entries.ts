@@ -15,7 +15,7 @@ import { match, paymentsByKeys } from "./matching.ts";
 import { retire } from "./merging.ts";
 import { newProvisional } from "./new-payment.ts";
 import { assign, refuseMismatch, releaseAttempt, requirePayment } from "./operator.ts";
-import { countOnOrder } from "./order-count.ts";
+import { countOnOrder, countSeparately } from "./order-count.ts";
 import { requireOrder } from "./order-money.ts";
 import { unpair } from "./pairs.ts";
 import { moneyOf } from "./placing.ts";
@@ -69,6 +69,7 @@ export function bookByHand(draft: Draft, booking: HandBooking, actor: Actor): { 
   } else {
     refuseOtherMoney(paid, money);
     payment = draft.put("payments", withTypedId(paid, transactionId));
+    if (order) payment = assign(draft, payment.id, order.reference, actor);
   }
   draft.record(actor, "payment.book", payment.id, order?.id);
   const awaited = [...keys, entryKey(transactionId)].map((key) => token.key(account, key));
@@ -89,7 +90,14 @@ export function voidPayment(draft: Draft, id: string, actor: Actor): Payment {
     throw new PaidOnceError("payment_refunded", { detail, remedy: "Undo the refund first." });
   }
   draft.record(actor, "payment.void", payment.id, payment.orderId);
-  return retire(draft, releaseAttempt(draft, unpair(draft, payment)), { state: "voided" }, "void");
+  let voided = releaseAttempt(draft, unpair(draft, payment));
+  const { expected } = voided;
+  if (expected?.typedId && expected.providerRef && voided.orderId !== null) {
+    // Only the entry is voided. The push that a lookup has proven stays on the order.
+    countSeparately(draft, withExpected(voided, { ...expected, typedId: null }));
+    voided = withExpected(voided, { ...expected, providerRef: null, attemptId: null });
+  }
+  return retire(draft, voided, { state: "voided" }, "void");
 }
 
 /** Keys are stored as the provider spells them, which a person may not. */

@@ -4,14 +4,13 @@ import { withExpected } from "../expected.ts";
 import { describeMoney } from "../money.ts";
 import { need } from "../needs.ts";
 import type { Payment, Posting, Refund } from "../records.ts";
-import { subjectIn } from "../subjects.ts";
 import { attemptOf, linkExpected, setPaymentOf } from "./attempt-payment.ts";
-import { closeCase, closeCasesAwaitingReceipt, openCase } from "./cases.ts";
+import { closeCase, closeCasesAwaitingReceipt, openPaymentCase } from "./cases.ts";
 import { changeOrder, requireOrder } from "./order-money.ts";
 import { unpair } from "./pairs.ts";
 import * as placing from "./placing.ts";
 import { clearingAccount, leftOf, moneyOf, postFor, suspenseAccount } from "./placing.ts";
-import { isRecorded, liveRefunds, takeBack, undoRefund } from "./refund-money.ts";
+import { isRecorded, liveRefunds, makeRoom, takeBack } from "./refund-money.ts";
 import { forReview } from "./review-task.ts";
 
 /** `kept` keeps its id and its place. It gains the other's ids, receipt and refunds, and the other counts no more. */
@@ -56,7 +55,9 @@ export function retire(draft: Draft, payment: Payment, changes: Partial<Payment>
 function withReceipt(kept: Payment, receipt: Payment): Payment {
   const { transactionId, providerRef, moreKeys, attemptId, reference, typed } = receipt;
   const { payerPhone, payerName, payerEmail, feeMinor, feeCurrency } = receipt;
-  const { paidAt, timeAssumed } = receipt.timeAssumed && !kept.timeAssumed ? kept : receipt;
+  // A time that a person gave is a better estimate than ours, until the provider gives its own.
+  const { timeAssumed } = receipt;
+  const { paidAt } = timeAssumed && !kept.timeAssumed ? kept : receipt;
   return {
     ...kept,
     ...{ transactionId, providerRef, moreKeys, attemptId, reference, typed, paidAt, timeAssumed },
@@ -93,6 +94,12 @@ function correct(draft: Draft, given: Payment, amountMinor: bigint): Payment {
 function moveRefunds(draft: Draft, refunds: readonly Refund[], gone: Payment, kept: Payment): Payment {
   const unclaimed = new Set(liveRefunds(draft, kept));
   const through = { kind: "pairing", account: clearingAccount(draft, kept.account) } as const;
+  // An idempotency key is unique within its payment.
+  const used = draft.all(need.refundsOfPayment(kept.id)).map(({ idempotencyKey }) => idempotencyKey);
+  const move = (refund: Refund): Refund => {
+    const idempotencyKey = used.includes(refund.idempotencyKey) ? null : refund.idempotencyKey;
+    return draft.put("refunds", { ...refund, paymentId: kept.id, idempotencyKey });
+  };
   const twins = new Map<Refund, Refund>();
   for (const refund of refunds.filter(({ undoneAt }) => undoneAt === null)) {
     const twin = [...unclaimed].find((own) => own.amountMinor === refund.amountMinor && [own, refund].some(isRecorded));
@@ -100,8 +107,8 @@ function moveRefunds(draft: Draft, refunds: readonly Refund[], gone: Payment, ke
     twins.set(refund, twin);
     unclaimed.delete(twin);
     if (isRecorded(refund)) continue;
-    draft.put("refunds", { ...twin, paymentId: gone.id });
-    draft.put("refunds", { ...refund, paymentId: kept.id });
+    draft.put("refunds", { ...twin, paymentId: gone.id, idempotencyKey: null });
+    move(refund);
   }
 
   let payment = kept;
@@ -113,33 +120,10 @@ function moveRefunds(draft: Draft, refunds: readonly Refund[], gone: Payment, ke
       openPaymentCase(draft, payment, "refund_exceeds_payment", detail);
       continue;
     }
-    const moved = draft.put("refunds", { ...refund, paymentId: kept.id });
+    const moved = move(refund);
     if (minor > 0n) payment = takeBack(draft, payment, moved, minor, through);
   }
   const stayedMinor = liveRefunds(draft, gone).reduce((sum, { amountMinor }) => sum + amountMinor, 0n);
   draft.put("payments", { ...draft.latest(gone), refundedMinor: stayedMinor });
   return payment;
-}
-
-/** Undoes refunds that only a person has told of, until `minor` of the payment is left. The provider's word wins. */
-function makeRoom(draft: Draft, payment: Payment, minor: bigint): Payment {
-  if (leftOf(payment) >= minor) return payment;
-  const recorded = liveRefunds(draft, payment).find(isRecorded);
-  if (!recorded) return payment;
-  undoRefund(draft, payment, recorded);
-  const detail = `A refund of ${describeMoney(moneyOf(recorded))} was recorded, but the provider's own figures leave no room for it, so it was undone.`;
-  openPaymentCase(draft, payment, "refund_exceeds_payment", detail);
-  return makeRoom(draft, draft.latest(payment), minor);
-}
-
-function openPaymentCase(
-  draft: Draft,
-  payment: Payment,
-  kind: "corrected" | "refund_exceeds_payment",
-  detail: string,
-): void {
-  const { id: paymentId, account, identity, transactionId, orderReference } = payment;
-  const subject = subjectIn(draft, kind, account, identity);
-  const money = moneyOf(payment);
-  openCase(draft, { subject, kind, detail, account, transactionId, paymentId, orderReference, money, reopen: true });
 }

@@ -9,7 +9,6 @@ import type { Actor, Key, Order, Payment, Refund } from "../records.ts";
 import { refundView } from "../views.ts";
 import { attemptOf, setPaymentOf } from "./attempt-payment.ts";
 import { closeCase } from "./cases.ts";
-import { withIdsOf } from "./confirming.ts";
 import { whyNotFor } from "./matching.ts";
 import { countOnOrder, countSeparately } from "./order-count.ts";
 import { requireOrder } from "./order-money.ts";
@@ -59,12 +58,10 @@ export function unassign(draft: Draft, paymentId: string, actor: Actor): Payment
   refuseSpent(given);
   draft.record(actor, "payment.unassign", given.id, given.orderId);
   let payment = releaseAttempt(draft, given);
-  if (!payment.provisional && payment.expected) {
-    // The receipt leaves. A push that it stood for was still paid, and stays on the order.
-    const { expected } = payment;
-    const alone = withExpected(payment, null);
-    payment = draft.put("payments", expected.providerRef === null ? withIdsOf(alone, expected) : alone);
-    if (expected.providerRef !== null) countSeparately(draft, given);
+  if (!given.provisional && given.expected) {
+    // Only the receipt leaves. The provisional payment that it stood for stays on the order.
+    payment = draft.put("payments", withExpected(given, null));
+    countSeparately(draft, given);
   }
   const taken = takeOffOrder(
     draft,

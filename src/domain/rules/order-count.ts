@@ -12,7 +12,7 @@ import { newProvisional } from "./new-payment.ts";
 import { requireOrder } from "./order-money.ts";
 import { unpair } from "./pairs.ts";
 import { applyToOrder } from "./placing.ts";
-import { isRecorded, liveRefunds } from "./refund-money.ts";
+import { reportedRefunds } from "./refund-money.ts";
 import { forReview } from "./review-task.ts";
 
 /**
@@ -62,7 +62,7 @@ export function countOnOrder(draft: Draft, payment: Payment, order: Order, confi
   return linkExpected(draft, applyToOrder(draft, counted, requireOrder(draft, order.reference)));
 }
 
-/** The provisional payment that this receipt stood for counts on the order by itself. */
+/** What this row expects counts on its order as a provisional payment of its own. */
 export function countSeparately(draft: Draft, receipt: Payment): void {
   if (!receipt.expected || receipt.orderReference === null) return;
   const provisional = newProvisional(draft, receipt, { ...receipt.expected, confirmedByPerson: false }, receipt);
@@ -116,5 +116,5 @@ function likePayments(draft: Draft, order: Order, payment: Payment, confirmed?: 
 
 /** A person said that it is a further payment, or the provider has refunded it under the id that was typed. */
 function isLeftOut(draft: Draft, row: Payment): boolean {
-  return row.another || (row.provisional && row.refundedMinor > 0n && !liveRefunds(draft, row).every(isRecorded));
+  return row.another || (row.provisional && reportedRefunds(draft, row) > 0n);
 }

@@ -14,7 +14,7 @@ import { countOnOrder } from "./order-count.ts";
 import { requireOrder } from "./order-money.ts";
 import { heldAt, moneyOf } from "./placing.ts";
 import { bookPush } from "./pushes.ts";
-import { isRecorded, liveRefunds } from "./refund-money.ts";
+import { reportedRefunds } from "./refund-money.ts";
 
 export function decideReceived(draft: Draft, evidence: Evidence): Finding {
   const { account, report } = evidence;
@@ -146,9 +146,7 @@ function objectToKnown(
 /** The provider's amount cannot replace one of which more has been refunded, or refunded in another currency. */
 function objectToConfirming(draft: Draft, evidence: Evidence, row: Payment, money: Money): Finding | undefined {
   if (!row.provisional || row.refundedMinor === 0n) return undefined;
-  const reported = liveRefunds(draft, row).filter((refund) => !isRecorded(refund));
-  const reportedMinor = reported.reduce((sum, { amountMinor }) => sum + amountMinor, 0n);
-  if (money.currency === row.currency && reportedMinor <= money.minor) return undefined;
+  if (money.currency === row.currency && reportedRefunds(draft, row) <= money.minor) return undefined;
   const detail = `The ${evidence.source} says ${describeMoney(money)}, which does not fit the refunds of the payment that is booked under this id. If they are wrong, undo them.`;
   return holdReport(draft, evidence, "conflict", detail, [token.key(row.account, `refund:${row.identity}`)]);
 }
@@ -165,7 +163,8 @@ function newReceipt(draft: Draft, evidence: Evidence, money: Money, attempt?: At
 
 /** `entered` has the id that a person typed. If it is another receipt's row by now, the person still named this one's order. */
 function place(draft: Draft, evidence: Evidence, receipt: Payment, entered: Payment | undefined): Payment {
-  const order = entered?.orderReference && receipt.attemptId === null && requireOrder(draft, entered.orderReference);
+  const named = entered?.unassignments === 0 && receipt.attemptId === null && entered.orderReference;
+  const order = named && requireOrder(draft, named);
   const isTyped = (id: string | null): boolean => id !== null && entryKeysIn(evidence.report).includes(entryKey(id));
   if (order && order.currency === receipt.currency && ![entered.transactionId, entered.providerRef].some(isTyped))
     return countOnOrder(draft, { ...receipt, pinned: true }, order);
@@ -180,7 +179,7 @@ function placeAgain(
   before: Payment | undefined,
 ): Payment {
   if (attempt && payment.attemptId === null) return attach(draft, payment, attempt);
-  const learnt = (["reference", "providerRef", "attemptId"] as const).some(
+  const learnt = (["reference", "providerRef", "attemptId", "paidAt"] as const).some(
     (field) => payment[field] !== before?.[field],
   );
   return learnt ? matchAgain(draft, payment, "by_time") : payment;

@@ -1,9 +1,10 @@
 // How a refund changes its payment, its order and the ledger.
 import type { Draft } from "../draft.ts";
+import { describeMoney } from "../money.ts";
 import { need } from "../needs.ts";
 import type { Payment, Refund } from "../records.ts";
 import { alertSubject } from "../subjects.ts";
-import { closeCase } from "./cases.ts";
+import { closeCase, openPaymentCase } from "./cases.ts";
 import { changeOrder, owedOf, refundFacts, requireOrder } from "./order-money.ts";
 import { unpair } from "./pairs.ts";
 import * as placing from "./placing.ts";
@@ -16,6 +17,12 @@ export function isRecorded(refund: Refund): boolean {
 
 export function liveRefunds(draft: Draft, payment: Payment): Refund[] {
   return draft.all(need.refundsOfPayment(payment.id)).filter(({ undoneAt }) => undoneAt === null);
+}
+
+/** How much of the payment the provider says has gone back. */
+export function reportedRefunds(draft: Draft, payment: Payment): bigint {
+  if (payment.refundedMinor === 0n) return 0n;
+  return liveRefunds(draft, payment).reduce((sum, refund) => sum + (isRecorded(refund) ? 0n : refund.amountMinor), 0n);
 }
 
 type RefundTerms = Omit<Refund, "id" | "account" | "paymentId" | "currency" | "undoneAt" | "createdAt">;
@@ -84,4 +91,15 @@ function destinationOf(draft: Draft, refund: Refund, minor: bigint): placing.Ori
 
 function atLeastZero(minor: bigint): bigint {
   return minor < 0n ? 0n : minor;
+}
+
+/** Undoes refunds that only a person has told of, until `minor` of the payment is left. The provider's word wins. */
+export function makeRoom(draft: Draft, payment: Payment, minor: bigint): Payment {
+  if (placing.leftOf(payment) >= minor) return payment;
+  const recorded = liveRefunds(draft, payment).find(isRecorded);
+  if (!recorded) return payment;
+  undoRefund(draft, payment, recorded);
+  const detail = `A refund of ${describeMoney(placing.moneyOf(recorded))} was recorded, but the provider's own figures leave no room for it, so it was undone.`;
+  openPaymentCase(draft, payment, "refund_exceeds_payment", detail);
+  return makeRoom(draft, draft.latest(payment), minor);
 }

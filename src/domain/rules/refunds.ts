@@ -10,7 +10,7 @@ import { closeCase, openCase } from "./cases.ts";
 import { awaiting, caseTermsFor, conflict, holdReport, otherMoney, type Evidence, type Finding } from "./finding.ts";
 import { paymentNamed } from "./matching.ts";
 import { clearingAccount, heldAt, leftOf, moneyOf, postFor } from "./placing.ts";
-import { addRefund, isRecorded, liveRefunds, undoRefund } from "./refund-money.ts";
+import { addRefund, isRecorded, liveRefunds, makeRoom, reportedRefunds, undoRefund } from "./refund-money.ts";
 
 /** A refund's own id is its key. Where the provider only refunds in full, the payment's will do. */
 export function refundKey(report: Report, payment: Payment | undefined): Key | null {
@@ -48,7 +48,9 @@ export function decideRefund(draft: Draft, evidence: Evidence): Finding {
     if (!report.money || sameMoney(report.money, moneyOf(known))) return { outcome: "duplicate", payment };
     return otherMoney(draft, evidence, describeMoney(moneyOf(known)), payment);
   }
-  if (payment && key) {
+  // A provisional payment's amount may be wrong, so a refund that depends on it waits for the receipt.
+  const mustWait = payment?.provisional && !(report.money && report.money.minor <= payment.amountMinor);
+  if (payment && key && !mustWait) {
     const finding = bookRefund(
       draft,
       evidence,
@@ -63,7 +65,7 @@ export function decideRefund(draft: Draft, evidence: Evidence): Finding {
     return other?.provisional ? finding : { ...conflict(draft, evidence, detail, other), ...finding };
   }
   const awaited = [...keys, ...entryKeysIn(report), key ?? [], entryKey ?? []].flat();
-  const detail = `Money went back out, but ${keys.length > 0 ? "its payment is not booked" : "nothing says of which payment"}.`;
+  const detail = `Money went back out, but ${keys.length > 0 ? "the provider has not reported its payment" : "nothing says of which payment"}.`;
   return holdReport(
     draft,
     evidence,
@@ -86,7 +88,7 @@ function bookRefund(draft: Draft, evidence: Evidence, given: Payment, key: Key, 
   ];
   // The provider's amount wins.
   if (typed && typed.amountMinor !== money.minor) undoRefund(draft, given, typed);
-  const payment = draft.latest(given);
+  let payment = draft.latest(given);
   const alike = liveRefunds(draft, payment).filter(
     (refund) => isRecorded(refund) && refund.amountMinor === money.minor,
   );
@@ -96,6 +98,8 @@ function bookRefund(draft: Draft, evidence: Evidence, given: Payment, key: Key, 
     postFor(draft, payment, "refund", clearingAccount(draft, account), heldAt(draft, account), money.minor);
     return { outcome: "duplicate", payment, arrived };
   }
+  if (money.minor <= payment.amountMinor - reportedRefunds(draft, payment))
+    payment = makeRoom(draft, payment, money.minor);
   if (money.minor > leftOf(payment)) {
     const left = describeMoney({ minor: leftOf(payment), currency: payment.currency });
     const terms = caseTermsFor(
@@ -127,8 +131,8 @@ function bookRefund(draft: Draft, evidence: Evidence, given: Payment, key: Key, 
 /** A whole refund has its payment's key where the provider tells of it, and its own where a person or a file does. */
 function underOtherKey(draft: Draft, payment: Payment, { transactionId, inFull }: Report): Refund | undefined {
   return draft.all(need.refundsOfPayment(payment.id)).find((refund) => {
-    if (refund.transactionId === null || isRecorded(refund)) return false;
+    if (isRecorded(refund)) return false;
     const isWhole = refund.undoneAt === null && refund.amountMinor === payment.amountMinor;
-    return refund.transactionId === transactionId || (inFull && isWhole);
+    return (refund.transactionId !== null && refund.transactionId === transactionId) || (inFull && isWhole);
   });
 }
