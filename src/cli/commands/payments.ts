@@ -5,7 +5,7 @@ import type { PaymentView } from "../../domain/views.ts";
 import type { PaymentFilter } from "../../store/payments.ts";
 import type { Action, ActOptions, GlobalOptions, Printed } from "../command.ts";
 import { adviseNewKey, operate, printedPage, type PageOptions } from "../operate.ts";
-import { facts, money, section, when } from "../output.ts";
+import { facts, money, section } from "../output.ts";
 import { paymentRow, refundRow } from "../views.ts";
 
 type Filter = PageOptions & Omit<PaymentFilter, "orderIds"> & { order?: string };
