@@ -81,6 +81,9 @@ async function bookRightly(sale: Sale, real: RealPayment, entry: Entry): Promise
   if (records) {
     world.totals.questions++;
     const attempt = attemptAmong(records, sale, real);
+    // "Another" rules out every payment of the order, so it is untrue of a push that the shop has yet to follow.
+    const isUnlistedPush = !attempt && real.request !== null && sale.account.simulator.provider === "mpesa";
+    if (isUnlistedPush) world.judge.truth.overstate(sale.reference, { minor: real.minor, until: real });
     answer = await enter(sale, { ...entry, ...(attempt ? { attempt } : { another: true }) });
   }
   const { order } = entry;

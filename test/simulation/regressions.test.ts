@@ -137,6 +137,41 @@ describe.for(databases)("on $name", (database) => {
     expect(await shop.cases()).toContainEqual(expect.objectContaining({ transactionId: stranger.transactionId }));
   });
 
+  test("an entry with a wrong amount and the push that it paid are one payment once the receipt corrects it", async () => {
+    await using shop = await openTill(database);
+    const { follow, payment } = await shop.ownPush("1042", "254722000001");
+    await follow({});
+    const { transactionId } = payment;
+    await shop.pay.payments.create({ account: "till", transactionId, amount: "9100", currency: "KES", order: "1042" });
+    await shop.pay.orders.check("1042");
+
+    await payment.callback("c2b-confirmation").deliver();
+
+    expect(await shop.balances()).toEqual({ "provider:till": "100.00", sales: "-100.00" });
+    expect(await shop.cases()).toEqual([]);
+  });
+
+  test("a counter payment that a person assigns to a wallet, beside a like push, leaves a case that names the wallet", async () => {
+    await using shop = await openTill(database);
+    const phone = "254722000001";
+    await shop.order("wallet", null);
+    const push = shop.till.startedByShop({ amount: "100", phone });
+    await (await push.pay({ callbacks: "dropped" })).callback("c2b-confirmation").deliver();
+    const terms = { account: "till", amount: "100", providerRef: push.providerRef, idempotencyKey: "1" };
+    await shop.pay.attempts.create("wallet", terms);
+    await shop.pay.orders.check("wallet");
+    await shop.clock.advance("10m");
+    const { transactionId } = await shop.till.receive({ amount: "100", phone });
+    const counter = (await shop.payments()).find((payment) => payment.transactionId === transactionId)!;
+
+    await shop.pay.payments.assign(counter.id, { order: "wallet" });
+    await reviewPayments(shop.app.engine);
+
+    expect(await shop.cases()).toContainEqual(
+      expect.objectContaining({ kind: "ambiguous", facts: { reason: "paid_twice", orders: ["wallet"] } }),
+    );
+  });
+
   test.for(["before", "after"])("a Wave checkout booked by hand %s it is listed counts once", async (when) => {
     await using shop = await openShop(database, { simulated: { wave: "wave" } });
     await shop.pay.orders.create({ reference: "wallet", amount: null, currency: "XOF" });

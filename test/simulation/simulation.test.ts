@@ -55,10 +55,11 @@ const PLANTED: Record<string, [fault: RegExp, tamper: (changes: Changes) => void
     (changes) => replace<Payment>(changes, "payments", (row) => (row.provisional ? {} : { transactionId: "INVENTED" })),
   ],
   "a commit that stores no payment is acknowledged": [
-    /^lost paybill \w+: {"acknowledged"/,
+    /^lost hmac [\w-]+: {"acknowledged"/,
     ({ inserted, appended }) => {
+      if (!appended.postings.some(({ debit }) => debit === "provider:hmac")) return;
       inserted.delete("payments");
-      appended.keys.splice(0);
+      for (const log of [appended.keys, appended.postings]) log.splice(0);
     },
   ],
   "every event is raised twice": [
@@ -102,6 +103,6 @@ const PLANTED: Record<string, [fault: RegExp, tamper: (changes: Changes) => void
 };
 
 test.for(Object.entries(PLANTED))("the judge finds a planted fault: %s", async ([, [fault, tamper]]) => {
-  const { faults } = await run(sqlite, { seed: 5, tamper }, 60);
+  const { faults } = await run(sqlite, { seed: 1, tamper }, 100);
   expect(faults).toContainEqual(expect.stringMatching(fault));
 });
