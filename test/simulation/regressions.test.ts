@@ -182,9 +182,10 @@ describe.for(databases)("on $name", (database) => {
     if (when === "before") await shop.pay.payments.create(terms);
     await shop.clock.advance("1h");
 
-    if (when === "before") expect(await shop.cases()).toMatchObject([{ kind: "ambiguous" }]);
-    else await expect(shop.pay.payments.create(terms)).rejects.toMatchObject({ code: "payment_differs" });
-    expect(await shop.pay.orders.get("wallet")).toMatchObject({ amountPaid: "1000" });
+    if (when === "after")
+      await expect(shop.pay.payments.create(terms)).rejects.toMatchObject({ code: "may_be_booked" });
+    expect(await shop.balances()).toEqual({ "provider:wave": "990", fees: "10", sales: "-1000" });
+    expect(await shop.cases()).toEqual([]);
   });
 
   test("a case about days that were never swept still names the first of them after another failure", async () => {
