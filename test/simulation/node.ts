@@ -115,9 +115,11 @@ export class Node {
           return result;
         } catch (error) {
           // An abandoned claim to fetch a token is waited out in real time, so here it runs out at once.
-          await store.write((transaction) =>
-            transaction.updateTable("accounts").set({ tokenClaimedUntil: null }).execute(),
-          );
+          // Without the lock, several of these at once would deadlock on PostgreSQL.
+          await store.write((transaction) => {
+            const claimed = transaction.updateTable("accounts").where("tokenClaimedUntil", "is not", null);
+            return claimed.set({ tokenClaimedUntil: null }).execute();
+          }, "abandoned claims");
           throw error;
         }
       },
