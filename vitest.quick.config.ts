@@ -4,7 +4,7 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     include: ["test/{domain,authentication}/*.test.ts"],
-    exclude: ["test/domain/arrival-orders.test.ts"],
+    exclude: ["test/domain/{arrival-orders,mixed-acts}.test.ts"],
     isolate: false,
     maxWorkers: 1,
   },

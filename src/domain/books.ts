@@ -5,6 +5,7 @@ type AnyRow = Rows[Table];
 /** What a decision may read: undefined for a need that has not been loaded. */
 export interface Locked {
   find<I extends Index>(need: Need<I>): readonly RowOf<I>[] | undefined;
+  get(id: string): AnyRow | undefined;
 }
 
 /** The rows that one transaction has locked and loaded, with the changes that it has made so far. */
@@ -36,6 +37,10 @@ export class Books implements Locked {
       if (row && tokensOf(need.index, row).includes(need.token)) found.push(row);
     }
     return found;
+  }
+
+  get(id: string): AnyRow | undefined {
+    return this.rows.get(id);
   }
 
   /** Gives the row that it replaces. */

@@ -112,6 +112,11 @@ export class Draft {
     return (this.changed.get(row.id)?.row as Row | undefined) ?? row;
   }
 
+  /** The row with this id, if it has been read in any way. This spares a trip to the database. */
+  loaded<Row extends { id: string }>(id: string): Row | undefined {
+    return (this.changed.get(id)?.row ?? this.locked.get(id)) as Row | undefined;
+  }
+
   /** Whether this decision made the row. */
   isNew({ id }: { id: string }): boolean {
     return this.fresh.includes(id);

@@ -23,7 +23,8 @@ export function expectedOfPush(attempt: Attempt, providerRef: string | null, tra
   const { id: attemptId, createdAt, phone, codeTravels } = attempt;
   const [earliest, latest] = attempt.followed ? startOfFollowed(attempt, traits) : [createdAt, createdAt];
   const [from, to] = [earliest - CLOCK_SKEW_MS, latest + PROMPT_LIFE_MS];
-  return { attemptId, providerRef, typedId: null, amounts: amountsOf(attempt, traits), from, to, phone, codeTravels };
+  const ids = { attemptId, providerRef, typedId: null, ...(attempt.followed && { followedAt: createdAt }) };
+  return { ...ids, amounts: amountsOf(attempt, traits), from, to, phone, codeTravels };
 }
 
 /** A shop can tell us of its own push long after making it. */
@@ -41,12 +42,17 @@ export function expectedOfEntry(typedId: string, minor: bigint, paidAt: number |
 }
 
 export function fits(expected: ExpectedReceipt, receipt: Payment): boolean {
-  if (!expected.amounts.includes(Number(receipt.amountMinor))) return false;
+  if (!expected.amounts.includes(Number(receipt.amountMinor)) || wasToldApart(receipt, expected)) return false;
   if (receipt.paidAt < expected.from || earliestTimeOf(receipt) > expected.to + CLOCK_SKEW_MS) return false;
   if (expected.providerRef !== null)
     return couldAnswer(receipt, expected) && couldBePayer(receipt.payerPhone, expected.phone);
   const isOtherAttempts = receipt.attemptId !== null && (expected.attemptId ?? receipt.attemptId) !== receipt.attemptId;
   return !isOtherAttempts && !confirmsEntry(receipt);
+}
+
+/** A person who said "another" cannot have meant a push that the shop followed only afterwards. */
+export function wasToldApart({ another, createdAt }: Payment, { followedAt = 0 }: ExpectedReceipt): boolean {
+  return another && followedAt <= createdAt;
 }
 
 /** A person booked this receipt by hand before it came. */

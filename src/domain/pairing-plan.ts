@@ -5,7 +5,7 @@ import { matchToReceipts } from "./maximum-matching.ts";
 import type { Attempt, Payment } from "./records.ts";
 import type { Traits } from "./report.ts";
 import { canPair, isUnconfirmedPush } from "./rules/pairs.ts";
-import { raisesDoubt } from "./rules/reviews.ts";
+import { standsForPush } from "./rules/reviews.ts";
 
 /** Of one account, and from about one time. Each list is oldest first. */
 export interface Nearby {
@@ -19,35 +19,70 @@ export interface Nearby {
   inFlight: Attempt[];
 }
 
-export function planPairing(nearby: Nearby, traits: Traits): Input<"pair" | "review">[] {
-  const { due, pushes, receipts } = nearby;
-  const dueIds = new Set(due.map(({ id }) => id));
-  const duePushes = pushes.filter(({ id }) => dueIds.has(id));
-  const newlyDoubted = receipts.filter(
-    (receipt) => !dueIds.has(receipt.id) && duePushes.some((push) => raisesDoubt(receipt, push)),
-  );
-  const awaited = nearby.inFlight.map((attempt) => expectedOfPush(attempt, attempt.providerRef ?? attempt.id, traits));
-  const reviews = [...due, ...newlyDoubted].map((payment): Input<"review"> => {
-    const distance = (push: Payment): number => Math.abs(push.paidAt - payment.paidAt);
-    const doubted = pushes.filter((push) => raisesDoubt(payment, push)).sort((a, b) => distance(a) - distance(b));
-    const orders = [...new Set(doubted.flatMap(({ orderReference }) => orderReference ?? []))];
-    const inFlight = isLoose(payment) && awaited.some((expected) => fits(expected, payment));
-    return { type: "review", id: payment.id, reviewAt: payment.reviewAt, orders, inFlight };
-  });
-  return [...newPairs(pushes.filter(isUnconfirmedPush), receipts), ...reviews];
-}
+/** For each paired receipt, its push. */
+type Pairs = Map<Payment, Payment>;
 
-function newPairs(pushes: Payment[], receipts: Payment[]): Input<"pair">[] {
-  const pushById = new Map(pushes.map((push) => [push.id, push]));
-  const taken = new Map<Payment, Payment>();
+export function planPairing({ due, pushes, receipts, inFlight }: Nearby, traits: Traits): Input<"pair" | "review">[] {
+  const unconfirmed = pushes.filter(isUnconfirmedPush);
+  const pushById = new Map(unconfirmed.map((push) => [push.id, push]));
+  const pairs: Pairs = new Map();
   // A receipt whose push was not read stays with it.
   const movable = receipts.filter((receipt) => {
     const push = pushById.get(receipt.pairedWith ?? "");
-    if (push) taken.set(receipt, push);
+    if (push) pairs.set(receipt, push);
     return push ?? receipt.pairedWith === null;
   });
-  const unpaired = pushes.filter(({ pairedWith }) => pairedWith === null);
-  matchToReceipts(unpaired, movable, canPair, taken);
-  const changed = [...taken].filter(([receipt, push]) => receipt.pairedWith !== push.id);
-  return changed.map(([receipt, push]) => ({ type: "pair", pushId: push.id, receiptId: receipt.id }));
+  const unpaired = unconfirmed.filter(({ pairedWith }) => pairedWith === null);
+  matchToReceipts(unpaired, movable, canPair, pairs);
+  const plan: Input<"pair" | "review">[] = [...pairs]
+    .filter(([receipt, push]) => receipt.pairedWith !== push.id)
+    .map(([receipt, push]) => ({ type: "pair", pushId: push.id, receiptId: receipt.id }));
+
+  const standing = pushes.filter(standsForPush);
+  const doubts = new Map(
+    movable.map((receipt) => {
+      const doubted =
+        receipt.refundedMinor === receipt.amountMinor
+          ? mayBeReversed(receipt, unconfirmed, standing)
+          : mayBePaidTwice(receipt, standing, movable, pairs);
+      return [receipt.id, ordersOf(doubted, receipt.paidAt)];
+    }),
+  );
+  const dueIds = new Set(due.map(({ id }) => id));
+  const doubted = movable.filter(({ id }) => !dueIds.has(id) && doubts.get(id)?.length);
+  const awaited = inFlight.map((attempt) => expectedOfPush(attempt, attempt.providerRef ?? attempt.id, traits));
+  for (const payment of [...due, ...doubted]) {
+    const { id, reviewAt } = payment;
+    const waits = isLoose(payment) && awaited.some((expected) => fits(expected, payment));
+    plan.push({ type: "review", id, reviewAt, orders: doubts.get(id) ?? [], inFlight: waits });
+  }
+  return plan;
+}
+
+/**
+ * The pushes whose order has too much if this reversed receipt is their own. Where a receipt stands for the push, that is
+ * so only if the order has a provisional push too, to which that receipt would then belong.
+ */
+function mayBeReversed(receipt: Payment, unconfirmed: Payment[], standing: Payment[]): Payment[] {
+  const shared = standing.filter(({ orderId }) => unconfirmed.some((push) => push.orderId === orderId));
+  return fitting([...unconfirmed, ...shared], receipt);
+}
+
+/** The pushes that a receipt on their order stands for, though this one fits them too and no other push needs it. */
+function mayBePaidTwice(receipt: Payment, standing: Payment[], receipts: Payment[], pairs: Pairs): Payment[] {
+  const pushes = fitting(standing, receipt);
+  const push = pairs.get(receipt);
+  if (pushes.length === 0 || !push) return pushes;
+  const others = receipts.filter((other) => other !== receipt);
+  return matchToReceipts([push], others, canPair, new Map(pairs)).length === 0 ? pushes : [];
+}
+
+function fitting(pushes: Payment[], receipt: Payment): Payment[] {
+  return pushes.filter(({ expected }) => expected && fits(expected, receipt));
+}
+
+/** The nearest in time first. */
+function ordersOf(pushes: Payment[], time: number): string[] {
+  const sorted = pushes.toSorted((left, right) => Math.abs(left.paidAt - time) - Math.abs(right.paidAt - time));
+  return [...new Set(sorted.flatMap(({ orderReference }) => orderReference ?? []))];
 }

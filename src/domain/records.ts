@@ -96,6 +96,8 @@ export interface ExpectedReceipt {
   /** The receipt's time is between these two. */
   from: number;
   to: number;
+  /** When the shop told us of the push, if it made the push itself. */
+  followedAt?: number;
   /** The number that was prompted. */
   phone: string | null;
   /** The receipt will bear the attempt's code. */
@@ -148,7 +150,7 @@ export interface Payment {
   /** Where a paired receipt goes back to if the pair is undone. */
   pairedFrom: Suspense | null;
   mergedInto: string | null;
-  /** A person said that it is no other payment of its order. */
+  /** A person said that it is none of the payments and attempts that its order had then. */
   another: boolean;
   /** When the pairing job must next look at it. */
   reviewAt: number | null;

@@ -556,3 +556,62 @@ test("a receipt stops standing for an entry once its own time shows that it cann
   desk.row(received("T2", 100, "wallet", { occurredAt: START }));
   expect(desk.balances.sales).toBe(200);
 });
+
+test("an entry that the provider has reversed stands apart from another receipt on its wallet", () => {
+  const desk = pushed(["wallet"]);
+  desk.book("T2", 100, "wallet");
+  desk.callback(refunded("R2", 100, "T2"));
+  receipt(desk, "T1", "wallet");
+  lookUp(desk, "Pwallet");
+  expect(desk.orderNamed("wallet")).toMatchObject({ paidMinor: 200n, refundedMinor: 100n });
+});
+
+test("a refund that was recorded on both rows of one payment is confirmed once", () => {
+  const desk = pushed(["A"]);
+  lookUp(desk, "PA");
+  desk.recordRefund(null, "100");
+  receipt(desk, "T1");
+  desk.recordRefund("T1", "100", { transactionId: "R1" });
+  stk(desk, "T1", "PA");
+  desk.row(refunded("R1", 100, null));
+  expect([desk.balances, desk.troubles]).toEqual([{}, []]);
+});
+
+test("a paired receipt that turns out to answer a push which nobody follows gets its case", () => {
+  const desk = pushed(["A"]);
+  lookUp(desk, "PA");
+  receipt(desk, "T1");
+  desk.review();
+  stk(desk, "T1", "unknown");
+  desk.review();
+  expect(desk.troubles).toEqual(["unmatched: no_reference"]);
+});
+
+test("an attempt whose push was voided names the entry that its receipt confirms", () => {
+  const desk = pushed(["A"], { codeTravels: true });
+  lookUp(desk, "PA");
+  desk.act("void", { id: desk.payments[0].id });
+  const { id } = desk.book("X", 100, "A").payment;
+  receipt(desk, "T1", desk.all("attempts")[0].id);
+  expect(desk.all("attempts")[0].paymentId).toBe(id);
+});
+
+test.for([
+  ["before", 200n],
+  ["after", 100n],
+])("a further payment, beside a push that was followed %s its entry, leaves %s on the wallet", ([when, paidMinor]) => {
+  const desk = new Desk("till");
+  desk.order("wallet", null);
+  const follow = () => {
+    desk.now += MINUTE;
+    desk.attempt("wallet", { followed: true, providerRef: "P" });
+    lookUp(desk, "P");
+  };
+  if (when === "before") follow();
+  desk.now += MINUTE;
+  desk.book("T1", 100, "wallet", { another: true });
+  if (when === "after") follow();
+  expect(desk.orderNamed("wallet").paidMinor).toBe(paidMinor);
+  receipt(desk, "T1");
+  expect(desk.orderNamed("wallet").paidMinor).toBe(paidMinor);
+});

@@ -2,7 +2,7 @@
 import type { App } from "../../app.ts";
 import { PaidOnceError } from "../../domain/errors.ts";
 import type { Order, Payment } from "../../domain/records.ts";
-import { paymentNotFound } from "../../domain/rules/operator.ts";
+import { paymentNotFound } from "../../domain/rules/matching.ts";
 import { orderNotFound } from "../../domain/rules/order-money.ts";
 import { storedSubscribers } from "../../store/subscribers.ts";
 import { orderByReference } from "../../store/orders.ts";

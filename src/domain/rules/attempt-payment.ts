@@ -9,7 +9,7 @@ export function attemptOf(draft: Draft, { attemptId }: { attemptId: string | nul
 
 export function paymentOf(draft: Draft, attempt: Attempt | undefined): Payment | undefined {
   const paymentId = attempt && draft.latest(attempt).paymentId;
-  return paymentId ? draft.one(need.paymentById(paymentId)) : undefined;
+  return paymentId ? (draft.loaded<Payment>(paymentId) ?? draft.one(need.paymentById(paymentId))) : undefined;
 }
 
 export function setPaymentOf(draft: Draft, attempt: Attempt | undefined, paymentId: string | null): void {

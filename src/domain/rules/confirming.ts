@@ -33,7 +33,8 @@ export function confirm(draft: Draft, row: Payment, given: Payment, answers: boo
   let receipt = withIdsOf(current, answers ? expected : { ...expected, attemptId: null, providerRef: null });
   if (!draft.isUnsaved(receipt)) draft.put("payments", forReview(draft, receipt));
   if (holder.orderReference !== null && sameCurrency) {
-    const placed = expected.typedId === null || !draft.isUnsaved(receipt) ? receipt : { ...receipt, pinned: true };
+    const personsWord = { pinned: true, another: holder.another, createdAt: holder.createdAt };
+    const placed = expected.typedId === null || !draft.isUnsaved(receipt) ? receipt : { ...receipt, ...personsWord };
     receipt = countOnOrder(draft, placed, requireOrder(draft, holder.orderReference), holder);
     // At its true amount, it may stand for another provisional payment too.
     if (receipt.amountMinor !== holder.amountMinor)
@@ -42,7 +43,7 @@ export function confirm(draft: Draft, row: Payment, given: Payment, answers: boo
     receipt = draft.isUnsaved(receipt) ? merge(draft, holder, receipt) : merge(draft, receipt, holder);
   }
   if (!holder.provisional && holder.id !== receipt.id && holder.refundedMinor > 0n) doubtRecordedRefund(draft, holder);
-  if (attempt && answers) succeed(draft, attempt, receipt);
+  if (attempt && answers && !draft.isUnsaved(receipt)) succeed(draft, attempt, receipt);
   return receipt;
 }
 

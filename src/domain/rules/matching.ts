@@ -1,6 +1,7 @@
 // Which order a payment is for: by its attempt first, then by its reference.
 import { attemptCodeIn } from "../attempt-code.ts";
 import type { Claims, Draft } from "../draft.ts";
+import { PaidOnceError } from "../errors.ts";
 import { entryKeysIn, paymentKeysIn } from "../keys.ts";
 import { need } from "../needs.ts";
 import type { Attempt, Key, Order, Payment } from "../records.ts";
@@ -111,4 +112,15 @@ function isClaimed(claims: Claims, { reference, typed }: Pick<Report, "reference
   if (typeof claims === "string") return claims === "all";
   if (!reference) return false;
   return typed ? normalise(reference).startsWith(normalise(claims.prefix)) : reference.startsWith(claims.prefix);
+}
+
+export function paymentNotFound(): PaidOnceError {
+  return new PaidOnceError("payment_not_found", { detail: "No payment has this id." });
+}
+
+/** A merged row's id names the payment that it was merged into. */
+export function requirePayment(draft: Draft, id: string): Payment {
+  const payment = draft.one(need.paymentById(id));
+  if (!payment) throw paymentNotFound();
+  return payment.mergedInto === null ? payment : requirePayment(draft, payment.mergedInto);
 }

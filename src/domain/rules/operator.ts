@@ -9,7 +9,7 @@ import type { Actor, Key, Order, Payment, Refund } from "../records.ts";
 import { refundView } from "../views.ts";
 import { attemptOf, setPaymentOf } from "./attempt-payment.ts";
 import { closeCase } from "./cases.ts";
-import { whyNotFor } from "./matching.ts";
+import { requirePayment, whyNotFor } from "./matching.ts";
 import { countOnOrder, countSeparately } from "./order-count.ts";
 import { requireOrder } from "./order-money.ts";
 import { unpair } from "./pairs.ts";
@@ -155,17 +155,6 @@ export function postBackRefund(draft: Draft, paymentId: string, refundId: string
   const undone = undoRefund(draft, payment, refund);
   wake(draft, [refundedToken(payment)], { reportsOnly: true });
   return undone;
-}
-
-export function paymentNotFound(): PaidOnceError {
-  return new PaidOnceError("payment_not_found", { detail: "No payment has this id." });
-}
-
-/** A merged row's id names the payment that it was merged into. */
-export function requirePayment(draft: Draft, id: string): Payment {
-  const payment = draft.one(need.paymentById(id));
-  if (!payment) throw paymentNotFound();
-  return payment.mergedInto === null ? payment : requirePayment(draft, payment.mergedInto);
 }
 
 function requireCounted(draft: Draft, id: string): Payment {

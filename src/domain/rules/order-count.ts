@@ -1,7 +1,7 @@
 // On one order, count the larger side: a receipt that fits a provisional payment stands for it, whichever came first.
 // The receipt's row then keeps what was expected, so that the order can right itself when exact evidence comes.
 import type { Draft } from "../draft.ts";
-import { CLOCK_SKEW_MS, earliestTimeOf, fits, withExpected } from "../expected.ts";
+import { CLOCK_SKEW_MS, earliestTimeOf, fits, wasToldApart, withExpected } from "../expected.ts";
 import { matchToReceipts } from "../maximum-matching.ts";
 import { need } from "../needs.ts";
 import type { ExpectedReceipt, Order, Payment } from "../records.ts";
@@ -20,14 +20,16 @@ import { forReview } from "./review-task.ts";
  * `confirmed` is a row of the order, as it was before this payment turned out to be the receipt that it expected.
  */
 export function countOnOrder(draft: Draft, payment: Payment, order: Order, confirmed?: Payment): Payment {
-  const others = order.paidMinor === 0n ? [] : likePayments(draft, order, payment, confirmed);
+  const alone = order.paidMinor === 0n || (payment.provisional && (payment.another || isRefundedEntry(draft, payment)));
+  const like = alone ? [] : likePayments(draft, order, payment, confirmed);
+  const twin = payment.provisional ? joinEntryAndPush(draft, payment, like) : undefined;
+  if (twin) return twin;
+  const others = like.filter((row) => row.id === confirmed?.id || !(row.provisional && row.another));
   if (others.length === 0 && (payment.provisional || !payment.expected))
     return payment.orderId === order.id ? payment : linkExpected(draft, applyToOrder(draft, payment, order));
-  const twin = payment.provisional && !payment.another ? joinEntryAndPush(draft, payment, others) : undefined;
-  if (twin) return twin;
 
   const rows = [...others, payment];
-  const wanted = rows.flatMap((row) => (row.expected && !row.another ? row.expected : []));
+  const wanted = rows.flatMap((row) => row.expected ?? []);
   const receipts = rows.filter((row) => !row.provisional);
   const taken = new Map<Payment, ExpectedReceipt>();
   for (const receipt of receipts)
@@ -37,9 +39,7 @@ export function countOnOrder(draft: Draft, payment: Payment, order: Order, confi
 
   // A provisional row whose payment a receipt now stands for is spare. It serves an expectation that has lost its
   // receipt, or else it is the same money as `payment`.
-  const spare = rows.filter(
-    (row) => row.provisional && !(row.expected && (row.another || unmet.includes(row.expected))),
-  );
+  const spare = rows.filter((row) => row.provisional && !(row.expected && unmet.includes(row.expected)));
   const changed = new Map<Payment, ExpectedReceipt | null>(receipts.map((row) => [row, taken.get(row) ?? null]));
   const displaced = receipts.filter(({ expected }) => expected && unmet.includes(expected));
   const unserved = displaced.filter(({ expected, amountMinor }) => {
@@ -83,8 +83,8 @@ function joinEntryAndPush(draft: Draft, payment: Payment, others: Payment[]): Pa
     if (!entry || !push || payment.amountMinor !== other.amountMinor) continue;
     const both = { ...push, typedId: entry.typedId };
     const inTime = push.from + CLOCK_SKEW_MS <= entry.to && entry.from <= push.to;
-    if (!inTime || !(other.provisional || fits(both, other))) continue;
-    return merge(draft, giveExpected(draft, other, both), giveExpected(draft, payment, null));
+    if (!inTime || wasToldApart(other, push) || !(other.provisional || fits(both, other))) continue;
+    return merge(draft, giveExpected(draft, { ...other, another: false }, both), giveExpected(draft, payment, null));
   }
   return undefined;
 }
@@ -108,13 +108,13 @@ function likePayments(draft: Draft, order: Order, payment: Payment, confirmed?: 
     .filter((row) => !row.provisional && all.some((expected) => fits(expected, row)));
   const rows = new Map([...expecting, ...receipts].map((row) => [row.id, row]));
   const like = [...rows.values()]
-    .filter((row) => row.account === payment.account && !isLeftOut(draft, row))
+    .filter((row) => row.account === payment.account && !isRefundedEntry(draft, row))
     .filter(({ id }) => id !== payment.id && id !== confirmed?.id)
     .sort((left, right) => left.paidAt - right.paidAt || (left.id < right.id ? -1 : 1));
   return confirmed && confirmed.id !== payment.id ? [draft.latest(confirmed), ...like] : like;
 }
 
-/** A person said that it is a further payment, or the provider has refunded it under the id that was typed. */
-function isLeftOut(draft: Draft, row: Payment): boolean {
-  return row.another || (row.provisional && reportedRefunds(draft, row) > 0n);
+/** The provider has refunded it under the id that was typed, so no other receipt is its own. */
+function isRefundedEntry(draft: Draft, row: Payment): boolean {
+  return row.provisional && reportedRefunds(draft, row) > 0n;
 }

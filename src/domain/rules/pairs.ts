@@ -6,7 +6,7 @@ import { need } from "../needs.ts";
 import type { Payment, Suspense } from "../records.ts";
 import { closeCase, closeCasesAwaitingReceipt } from "./cases.ts";
 import { clearingAccount, postFor, suspenseAccount, unmatchedSubject } from "./placing.ts";
-import { forReview } from "./review-task.ts";
+import { markForReview } from "./review-task.ts";
 
 /** Only a push that a lookup proved. Were a person's entry paired, a forged SMS would reconcile clean. */
 export function isUnconfirmedPush({ provisional, expected, state }: Payment): boolean {
@@ -45,8 +45,8 @@ export function unpair(draft: Draft, given: Payment): Payment {
   const state = receipt.pairedFrom ?? "unmatched";
   const clearing = clearingAccount(draft, receipt.account);
   postFor(draft, receipt, "pairing", clearing, suspenseAccount(state), receipt.amountMinor);
-  draft.put("payments", forReview(draft, { ...receipt, state, pairedFrom: null, pairedWith: null }));
+  draft.put("payments", markForReview(draft, { ...receipt, state, pairedFrom: null, pairedWith: null }));
   const copied = { transactionId: push.expected?.typedId ?? null, payerPhone: null, payerName: null };
-  draft.put("payments", forReview(draft, { ...push, ...copied, pairedWith: null }));
+  draft.put("payments", markForReview(draft, { ...push, ...copied, pairedWith: null }));
   return draft.latest(payment);
 }

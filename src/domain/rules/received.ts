@@ -53,9 +53,9 @@ function decideReceipt(draft: Draft, evidence: Evidence, attempt: Attempt | unde
   const [booked, second] = paymentsByKeys(draft, account, keys).filter(({ provisional }) => !provisional);
   if (second) return conflict(draft, evidence, `The ids in one ${evidence.source} belong to two payments.`, booked);
   const entered = paymentsByKeys(draft, account, entryKeysIn(report));
-  const first = attempt?.paymentId && attempt.paymentId === booked?.id ? booked : paymentOf(draft, attempt);
+  const first = paymentOf(draft, attempt);
   const known = booked ?? (first && isOtherHalf(first, report) ? first : undefined);
-  const expecting = rowsExpecting(report, attempt, [...entered, first]);
+  const expecting = rowsExpecting(draft, evidence, attempt);
   const money = moneyReported(evidence, attempt) ?? (known && moneyOf(known));
   if (!money) {
     if (expecting[0] && expecting[0].state !== "voided") return { outcome: "duplicate", payment: expecting[0] };
@@ -75,9 +75,10 @@ function decideReceipt(draft: Draft, evidence: Evidence, attempt: Attempt | unde
   if (known && receipt !== known) draft.put("payments", receipt);
   let payment = receipt;
   let finding: Finding | undefined;
-  for (const before of expecting) {
-    const row = draft.latest(before);
-    if (!row.expected) continue;
+  // Read again each time, since confirming one row can move another's expected receipt.
+  const seen = new Set<string>();
+  for (let [row] = expecting; row; row = rowsExpecting(draft, evidence, attempt).find(({ id }) => !seen.has(id))) {
+    seen.add(row.id);
     if (row.orderReference !== null && (payment.orderReference ?? row.orderReference) !== row.orderReference)
       finding = onOtherOrder(draft, evidence, payment, row.orderReference);
     else payment = confirm(draft, row, payment, row.expected.attemptId === attempt?.id);
@@ -96,8 +97,9 @@ function decideReceipt(draft: Draft, evidence: Evidence, attempt: Attempt | unde
 }
 
 /** The rows whose expected receipt this report names. A person's placing comes first, then any other order. */
-function rowsExpecting(report: Report, attempt: Attempt | undefined, rows: (Payment | undefined)[]): Payment[] {
+function rowsExpecting(draft: Draft, { account, report }: Evidence, attempt: Attempt | undefined): Payment[] {
   const entryKeys = entryKeysIn(report);
+  const rows = [...paymentsByKeys(draft, account, entryKeys), paymentOf(draft, attempt)];
   const named = [...new Set(rows)].filter((row): row is Payment => {
     if (!row?.expected) return false;
     return (

@@ -8,7 +8,7 @@ import type { Report } from "../report.ts";
 import { subjectOf } from "../subjects.ts";
 import { closeCase, openCase } from "./cases.ts";
 import { awaiting, caseTermsFor, conflict, holdReport, otherMoney, type Evidence, type Finding } from "./finding.ts";
-import { paymentNamed } from "./matching.ts";
+import { paymentNamed, requirePayment } from "./matching.ts";
 import { clearingAccount, heldAt, leftOf, moneyOf, postFor } from "./placing.ts";
 import { addRefund, isRecorded, liveRefunds, makeRoom, reportedRefunds, undoRefund } from "./refund-money.ts";
 
@@ -31,8 +31,8 @@ export function decideRefund(draft: Draft, evidence: Evidence): Finding {
   const entryKey = report.transactionId ? refundEntryKey(report.transactionId) : null;
   const typed = entryKey && draft.one(need.refundByKey(account, entryKey));
   const recorded = typed && isRecorded(typed) && typed.undoneAt === null ? typed : undefined;
-  const payment =
-    named ?? (recorded && keys.length === 0 ? draft.one(need.paymentById(recorded.paymentId)) : undefined);
+  const recordedOn = recorded && requirePayment(draft, recorded.paymentId);
+  const payment = named ?? (keys.length === 0 ? recordedOn : undefined);
 
   const key = refundKey(report, payment);
   const known =
@@ -58,11 +58,10 @@ export function decideRefund(draft: Draft, evidence: Evidence): Finding {
       key,
       recorded?.paymentId === payment.id ? recorded : undefined,
     );
-    if (!recorded || recorded.paymentId === payment.id) return finding;
-    const other = draft.one(need.paymentById(recorded.paymentId));
+    if (!recordedOn || recordedOn.id === payment.id || recordedOn.provisional) return finding;
     const detail =
       "A person recorded this refund against another payment. Undo that record, unless the two payments are one.";
-    return other?.provisional ? finding : { ...conflict(draft, evidence, detail, other), ...finding };
+    return { ...conflict(draft, evidence, detail, recordedOn), ...finding };
   }
   const awaited = [...keys, ...entryKeysIn(report), key ?? [], entryKey ?? []].flat();
   const detail = `Money went back out, but ${keys.length > 0 ? "the provider has not reported its payment" : "nothing says of which payment"}.`;

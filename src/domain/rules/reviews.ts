@@ -1,11 +1,10 @@
 // The pairing job's last step for a payment: the cases that had to wait until pairing was tried.
 import type { Draft } from "../draft.ts";
-import { fits, isLoose, PROMPT_LIFE_MS, UNTIMED_AGE_MS } from "../expected.ts";
+import { isLoose, PROMPT_LIFE_MS, UNTIMED_AGE_MS } from "../expected.ts";
 import { need } from "../needs.ts";
 import type { Payment } from "../records.ts";
 import { HOUR, MINUTE, SECOND } from "../time.ts";
 import { closeCase, openCase } from "./cases.ts";
-import { isUnconfirmedPush } from "./pairs.ts";
 import { doubtSubject, leftOf, moneyOf, showUnmatched } from "./placing.ts";
 
 /** Just past the lookup that is made five minutes after a push. */
@@ -18,7 +17,7 @@ export interface Review {
   id: string;
   /** As the job read it. */
   reviewAt: number | null;
-  /** The orders of the pushes for which `raisesDoubt` holds, the likeliest first. */
+  /** The orders that have the wrong amount of money if this receipt is their push's own, the likeliest first. */
   orders: string[];
   /** A push that it could answer has had no result yet. */
   inFlight: boolean;
@@ -45,13 +44,8 @@ export function reviewPayment(draft: Draft, { id, reviewAt, orders, inFlight }: 
   if (next !== reviewAt) draft.put("payments", { ...payment, reviewAt: next });
 }
 
-/** Whether this loose receipt, if it is the push's own, shows that the push's order has the wrong amount of money. */
-export function raisesDoubt(receipt: Payment, push: Payment): boolean {
-  if (!isLoose(receipt) || push.orderId === null || !push.expected || !fits(push.expected, receipt)) return false;
-  return standsForPush(push) || (leftOf(receipt) === 0n && isUnconfirmedPush(push));
-}
-
-function standsForPush({ provisional, expected }: Payment): boolean {
+/** A receipt on the push's order is only taken to be its own. */
+export function standsForPush({ provisional, expected }: Payment): boolean {
   return !provisional && Boolean(expected?.providerRef) && !expected?.confirmedByPerson;
 }
 
