@@ -80,6 +80,13 @@ async function bookRightly(sale: Sale, real: RealPayment, entry: Entry): Promise
   const records = similarRecords(answer);
   if (records) {
     world.totals.questions++;
+    // Wave spells one id in two ways, and the operator recognises either.
+    if (
+      records.payments.some(
+        ({ receipt, transactionId }) => receipt === "confirmed" && real.ids.includes(transactionId!),
+      )
+    )
+      return;
     const attempt = attemptAmong(records, sale, real);
     // "Another" rules out every payment of the order, so it is untrue of a push that the shop has yet to follow.
     const isUnlistedPush = !attempt && real.request !== null && sale.account.simulator.provider === "mpesa";

@@ -70,7 +70,8 @@ function checkClearingOf(judge: Judge, account: string, waiting: Set<RealPayment
     if (at === account && key === null && undoneAt === null && counts(books.payments.get(paymentId)!))
       uncleared.set(paymentId, (uncleared.get(paymentId) ?? 0n) - amountMinor);
 
-  for (const id of uncleared.keys()) {
+  for (const [id, minor] of uncleared) {
+    if (minor === 0n) continue;
     const row = books.payments.get(id)!;
     const real = books.realPushOf(row) ?? books.realPaymentOf(row);
     const asked = row.orderReference === null ? inCases.has(id) : namedOrders.has(row.orderReference);
