@@ -81,7 +81,7 @@ function decideReceipt(draft: Draft, evidence: Evidence, attempt: Attempt | unde
     seen.add(row.id);
     if (row.orderReference !== null && (payment.orderReference ?? row.orderReference) !== row.orderReference)
       finding = onOtherOrder(draft, evidence, payment, row.orderReference);
-    else payment = confirm(draft, row, payment, row.expected.attemptId === attempt?.id);
+    else payment = confirm(draft, row, payment, row.expected?.attemptId === attempt?.id);
   }
   payment = draft.isUnsaved(payment)
     ? place(draft, evidence, payment, entered[0])
