@@ -615,3 +615,23 @@ test.for([
   receipt(desk, "T1");
   expect(desk.orderNamed("wallet").paidMinor).toBe(paidMinor);
 });
+
+test("a reversed receipt that is assigned to a wallet joins the push on which its refund was recorded", () => {
+  const desk = pushed(["wallet"]);
+  desk.attempt("wallet", { providerRef: "P2" });
+  for (const push of ["Pwallet", "P2"]) lookUp(desk, push);
+  const { id } = desk.payments[1];
+  desk.act("recordRefund", { id, terms: { idempotencyKey: "1", amount: null, transactionId: null } });
+  receipt(desk, "T1");
+  desk.callback(refunded("R1", 100, "T1"));
+  expect(desk.assign("T1", "wallet").id).toBe(id);
+  expect(desk.orderNamed("wallet")).toMatchObject({ paidMinor: 200n, refundedMinor: 100n });
+});
+
+test("a time from after a payment was booked is not taken for its own", () => {
+  const desk = new Desk();
+  desk.callback(received("T1", 100));
+  desk.now += HOUR;
+  desk.row(received("T1", 100, null, { occurredAt: desk.now }));
+  expect(desk.payment("T1")).toMatchObject({ paidAt: START, timeAssumed: true });
+});

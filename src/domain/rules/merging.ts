@@ -56,11 +56,11 @@ function withReceipt(kept: Payment, receipt: Payment): Payment {
   const { transactionId, providerRef, moreKeys, attemptId, reference, typed } = receipt;
   const { payerPhone, payerName, payerEmail, feeMinor, feeCurrency } = receipt;
   // A time that a person gave is a better estimate than ours, until the provider gives its own.
-  const { timeAssumed } = receipt;
+  const { timeAssumed, seenAt } = receipt;
   const { paidAt } = timeAssumed && !kept.timeAssumed ? kept : receipt;
   return {
     ...kept,
-    ...{ transactionId, providerRef, moreKeys, attemptId, reference, typed, paidAt, timeAssumed },
+    ...{ transactionId, providerRef, moreKeys, attemptId, reference, typed, paidAt, timeAssumed, seenAt },
     ...{ payerPhone, payerName, payerEmail, feeMinor, feeCurrency },
     provisional: false,
   };

@@ -110,8 +110,19 @@ function likePayments(draft: Draft, order: Order, payment: Payment, confirmed?: 
   const like = [...rows.values()]
     .filter((row) => row.account === payment.account && !isRefundedEntry(draft, row))
     .filter(({ id }) => id !== payment.id && id !== confirmed?.id)
-    .sort((left, right) => left.paidAt - right.paidAt || (left.id < right.id ? -1 : 1));
+    .sort((left, right) => likelier(payment, left, right));
   return confirmed && confirmed.id !== payment.id ? [draft.latest(confirmed), ...like] : like;
+}
+
+/** Where several rows fit a payment, this says which is tried first. */
+function likelier(payment: Payment, left: Payment, right: Payment): number {
+  const [first = [], second = []] = [left, right].map((row) => [
+    Number(row.refundedMinor !== payment.refundedMinor),
+    Number(row.pairedWith !== null),
+    Number(!row.expected?.phone),
+    Math.abs(row.paidAt - payment.paidAt),
+  ]);
+  return first.map((rank, index) => rank - (second[index] ?? 0)).find(Boolean) ?? (left.id < right.id ? -1 : 1);
 }
 
 /** The provider has refunded it under the id that was typed, so no other receipt is its own. */

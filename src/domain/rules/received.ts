@@ -1,5 +1,6 @@
 // The provider reports money in: it is a payment that we know, the receipt of a provisional one, or new.
 import type { Draft } from "../draft.ts";
+import { CLOCK_SKEW_MS } from "../expected.ts";
 import { entryKey, entryKeysIn, keysOf, keysOfExpected, paymentKeysIn } from "../keys.ts";
 import { describeMoney, sameMoney, smaller, type Money } from "../money.ts";
 import { token } from "../needs.ts";
@@ -199,7 +200,8 @@ function withMissingFields(known: Payment, report: Report): Payment {
   if (known.payerPhone === null && report.payer?.phone) gains.payerPhone = report.payer.phone;
   if (known.payerName === null && report.payer?.name) gains.payerName = report.payer.name;
   if (known.payerEmail === null && report.payer?.email) gains.payerEmail = report.payer.email;
-  if (known.timeAssumed && report.occurredAt) {
+  // Money cannot have moved after we heard of it. A listing gives such a time to a row that has none.
+  if (known.timeAssumed && report.occurredAt && report.occurredAt <= known.seenAt + CLOCK_SKEW_MS) {
     gains.paidAt = report.occurredAt;
     gains.timeAssumed = false;
   }
