@@ -38,13 +38,13 @@ export function assign(draft: Draft, paymentId: string, reference: string, actor
     throw new PaidOnceError("payment_assigned", { detail, remedy: "Unassign it first." });
   }
   refuseMismatch(order, given);
-  // Assigning says whose money a receipt is. Only as the answer to a case, or to a pair, does it also say which payment.
+  // Assigning says whose money a receipt is. Only as the answer to a case does it also say which payment.
   const asked = draft.one(need.caseBySubject(doubtSubject(draft, given)))?.state === "open";
   const pinned = draft.put("payments", { ...unpair(draft, given), pinned: true });
   let payment = countOnOrder(draft, pinned, order);
   // A reversed receipt can be assigned only as a provisional payment's own.
   if (payment.id === given.id) refuseSpent(given);
-  if (payment.expected && (asked || payment.id === given.pairedWith))
+  if (payment.expected && asked)
     payment = draft.put("payments", withExpected(payment, { ...payment.expected, confirmedByPerson: true }));
   closeCase(draft, doubtSubject(draft, given), `Assigned to order ${order.reference}.`);
   draft.record(actor, "payment.assign", payment.id, order.id);
