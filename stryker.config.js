@@ -19,7 +19,7 @@ export default {
   mutate: [
     "src/domain/**/*.ts",
     // It only saves trips to the database: whatever it leaves out is asked for later.
-    "!src/domain/likely-needs.ts",
+    "!src/domain/prefetch.ts",
     "src/intake/{intake,judging}.ts",
     "src/runtime/addresses.ts",
     "src/providers/shared/{secrets,signatures}.ts",

@@ -5,12 +5,12 @@ import { temporaryFolder } from "../scripts/services/daemon.ts";
 import { query } from "../scripts/services/postgres.ts";
 import { openApp, type App } from "../src/app.ts";
 import { configFrom } from "../src/config/config.ts";
-import { ensure } from "../src/domain/books.ts";
+import { ensure } from "../src/domain/working-set.ts";
 import { DAY } from "../src/domain/time.ts";
 import { systemClock } from "../src/runtime/clock.ts";
 import { isPostgres } from "../src/store/open.ts";
-import { purge } from "../src/store/purge.ts";
-import { rollUp } from "../src/store/rollups.ts";
+import { purge } from "../src/store/jobs/purge.ts";
+import { rollUp } from "../src/store/reports/rollups.ts";
 import { openSqlite } from "../src/store/sqlite/store.ts";
 import type { Run } from "./contenders/contender.ts";
 import { type Database, usualSettings } from "./contenders/server.ts";
@@ -60,18 +60,18 @@ async function fill(settings: Settings, count: number): Promise<void> {
   // Nothing is timed here, and a crash loses only this.
   const store = isPostgres(config.database) ? undefined : await openSqlite(config.database, "off");
   const app = await openApp(config, { store, clock: { ...systemClock, now: () => now } });
-  const { settler } = app.engine;
+  const { booker } = app.engine;
   try {
-    await settler.settle(orderInput(WALLET, null, "KES"));
+    await booker.book(orderInput(WALLET, null, "KES"));
     for (let from = 0; from < count; from += STEP) {
       const sales = Array.from({ length: Math.min(STEP, count - from) }, (_, index) => pastSale(from + index));
       now = start + Math.floor((SPAN_MS * (from + sales.length)) / count);
       const orders = sales.flatMap(({ reference, report: { money } }) =>
         reference === null ? [] : orderInput(reference, money.minor, money.currency),
       );
-      await Promise.all(orders.map((input) => settler.settle(input)));
+      await Promise.all(orders.map((input) => booker.book(input)));
       const deliveries = [...sales, ...sales.filter((_sale, index) => index % 10 === 0)];
-      await Promise.all(deliveries.map((sale) => settler.settle(callbackInput(sale, now))));
+      await Promise.all(deliveries.map((sale) => booker.book(callbackInput(sale, now))));
       if ((from / STEP) % STEPS_BETWEEN_UPKEEP === 0) await keepUp(app);
     }
     await keepUp(app);

@@ -1,45 +1,45 @@
 // The one place that wires it all together.
 import { connect } from "./collection/connect.ts";
 import { expireOrders } from "./collection/expiry.ts";
-import { Line } from "./collection/line.ts";
-import { lookupsOf } from "./collection/lookups.ts";
-import { reviewPayments } from "./settlement/pairing.ts";
-import { reviewGaps } from "./collection/restores.ts";
-import { listedPages, listingOf, sweepsOf, sweepTask } from "./collection/sweeps.ts";
+import { ProviderClient } from "./collection/provider-client.ts";
+import { lookupJobs } from "./collection/lookups.ts";
+import { reviewPayments } from "./booking/pairing-job.ts";
+import { reviewRestores } from "./collection/restores.ts";
+import { listedPages, listingOf, sweepJobs, sweepTask } from "./collection/sweeps.ts";
 import type { Config } from "./config/config.ts";
 import { registerAccounts } from "./config/stored-accounts.ts";
 import { OrderWatch } from "./delivery/order-watch.ts";
 import { deliveryQueue } from "./delivery/queues.ts";
 import { reviewSubscribers } from "./delivery/review.ts";
-import type { AccountRules, Gap } from "./domain/draft.ts";
+import type { AccountRules, RestoreWindow } from "./domain/unit-of-work.ts";
 import { PaidOnceError } from "./domain/errors.ts";
 import { EXPIRY_TASK, lookupQueue, PAIRING_QUEUE, PAIRING_TASK, UPKEEP_QUEUE } from "./domain/queues.ts";
 import type { Task } from "./domain/records.ts";
 import { DAY, HOUR, MINUTE, SECOND } from "./domain/time.ts";
 import { Intake } from "./intake/intake.ts";
-import { judgeHeldNotices } from "./intake/judging.ts";
+import { rereadHeldNotices } from "./intake/judging.ts";
 import { decideUpgradeHolds } from "./intake/upgrade.ts";
 import type { Queue } from "./jobs/queue.ts";
 import { recurringQueue, type RecurringTasks } from "./jobs/recurring.ts";
 import { Runner } from "./jobs/runner.ts";
 import { dailyQueue, dailyTask, type ListFor } from "./reconciliation/daily-queue.ts";
 import { systemClock, type Clock } from "./runtime/clock.ts";
-import { idMaker, systemChance, type Chance } from "./runtime/ids.ts";
+import { idMaker, systemRandom, type Random } from "./runtime/ids.ts";
 import { createLogger, type Logger } from "./runtime/logger.ts";
 import { networkTransport, type Transport } from "./runtime/transport.ts";
-import type { Engine } from "./settlement/engine.ts";
-import { hastenRollups, keepRollups, ROLLUP_TASK } from "./settlement/rolling-up.ts";
-import { Settler } from "./settlement/settler.ts";
-import { Totals } from "./settlement/totals.ts";
-import type { StoredAccount } from "./store/accounts.ts";
-import { storeSubscribers } from "./store/subscribers.ts";
-import { missingTasks, scheduleTasks } from "./store/tasks.ts";
-import { migrate, requireMigrated } from "./store/migrate.ts";
-import { purge } from "./store/purge.ts";
-import { noticeRestore } from "./store/restores.ts";
+import type { Engine } from "./booking/engine.ts";
+import { scheduleRollupsWhenBusy, runRollups, ROLLUP_TASK } from "./booking/rollup-job.ts";
+import { Booker } from "./booking/booker.ts";
+import { Totals } from "./booking/commit-counters.ts";
+import type { StoredAccount } from "./store/records/accounts.ts";
+import { storeSubscribers } from "./store/jobs/subscribers.ts";
+import { missingTasks, scheduleTasks } from "./store/jobs/tasks.ts";
+import { migrate, requireMigrated } from "./store/migrations/migrate.ts";
+import { purge } from "./store/jobs/purge.ts";
+import { noticeRestore } from "./store/booking/restores.ts";
 import { openStore } from "./store/open.ts";
 import type { Store } from "./store/store.ts";
-import { reopenOldNodesCallbacks } from "./store/upgrade.ts";
+import { reopenOldNodesCallbacks } from "./store/booking/upgrade.ts";
 
 const LOOK_FOR_JOBS_MS = 250;
 const KEPT_FOR_MS = 7 * DAY;
@@ -50,7 +50,7 @@ const AFTER_CALLBACK_BUDGET_MS = 25 * SECOND;
 export interface Runtime {
   /** A virtual clock is told, through `onIdle`, how to wait for the work that its timers start. */
   clock?: Clock & { onIdle?(wait: () => Promise<void>): () => void };
-  chance?: Chance;
+  random?: Random;
   transport?: Transport;
   logger?: Logger;
   store?: Store;
@@ -60,7 +60,7 @@ export interface Runtime {
 
 export async function openApp(config: Config, runtime: Runtime = {}): Promise<App> {
   const { mode } = config;
-  const { clock = systemClock, chance = systemChance, transport = networkTransport() } = runtime;
+  const { clock = systemClock, random = systemRandom, transport = networkTransport() } = runtime;
   const logger = runtime.logger ?? (await createLogger(config.logLevel));
   const store = runtime.store ?? (await openStore(config.database, config.schema));
   try {
@@ -69,19 +69,19 @@ export async function openApp(config: Config, runtime: Runtime = {}): Promise<Ap
     const stored = await registerAccounts(store, config.accounts, clock.now());
     await storeSubscribers(store, config.subscribers);
     const accounts = new Map(stored.map((account) => [account.name, rulesFor(account, config)]));
-    const newId = idMaker(clock, chance);
-    const gaps: Gap[] = [];
-    const settler = new Settler(store, () => ({ now: clock.now(), mode, accounts, gaps, newId }));
+    const newId = idMaker(clock, random);
+    const restoreWindows: RestoreWindow[] = [];
+    const booker = new Booker(store, () => ({ now: clock.now(), mode, accounts, restoreWindows, newId }));
     const app = new App(
       config,
-      { mode, accounts, store, settler, gaps, clock, chance, transport, logger },
+      { mode, accounts, store, booker, restoreWindows, clock, random, transport, logger },
       stored,
       runtime,
     );
-    await reviewGaps(app.engine);
-    await decideUpgradeHolds(app.engine, [...app.lines.keys()]);
+    await reviewRestores(app.engine);
+    await decideUpgradeHolds(app.engine, [...app.clients.keys()]);
     await reopenOldNodesCallbacks(store);
-    for (const { account } of app.lines.values()) await judgeHeldNotices(app.engine, account, config.proxies);
+    for (const { account } of app.clients.values()) await rereadHeldNotices(app.engine, account, config.proxies);
     return app;
   } catch (error) {
     await store.close();
@@ -104,7 +104,7 @@ function rulesFor({ name, origin }: StoredAccount, { accounts }: Config): Accoun
 export class App {
   readonly config: Config;
   readonly engine: Engine;
-  readonly lines = new Map<string, Line>();
+  readonly clients = new Map<string, ProviderClient>();
   readonly intake: Intake;
   readonly orderWatch: OrderWatch;
   readonly runner: Runner;
@@ -123,9 +123,12 @@ export class App {
     for (const settings of config.accounts) {
       const { createdAt = engine.clock.now(), origin = settings.name } =
         stored.find(({ name }) => name === settings.name) ?? {};
-      this.lines.set(settings.name, new Line(engine, connect(engine, settings, config.publicUrl, createdAt), origin));
+      this.clients.set(
+        settings.name,
+        new ProviderClient(engine, connect(engine, settings, config.publicUrl, createdAt), origin),
+      );
     }
-    const accounts = new Map(Array.from(this.lines, ([name, { account }]) => [name, account]));
+    const accounts = new Map(Array.from(this.clients, ([name, { account }]) => [name, account]));
     this.intake = new Intake(engine, { accounts, proxies: config.proxies, publicUrl: config.publicUrl });
     this.orderWatch = new OrderWatch(engine);
     const deliveries = config.subscribers.map((subscriber) => deliveryQueue(engine, subscriber));
@@ -134,21 +137,21 @@ export class App {
         this.upkeep(),
         this.recurringQueue(PAIRING_QUEUE, { [PAIRING_TASK]: () => reviewPayments(engine) }),
         ...deliveries,
-        ...[...this.lines.values()]
-          .flatMap((line) => [...this.queuesOf(line), ...this.dailyOf(line)])
+        ...[...this.clients.values()]
+          .flatMap((client) => [...this.queuesOf(client), ...this.dailyOf(client)])
           .map((queue) => ({ ...queue, stopping: this.stopping.signal })),
       ],
       engine,
     );
-    engine.settler.onCommit(({ queues }) => this.runner.wake(queues));
-    engine.settler.onCommit((committed) => this.totals.add(committed));
-    hastenRollups(engine, (task) => this.schedule(task));
+    engine.booker.onCommit(({ queues }) => this.runner.wake(queues));
+    engine.booker.onCommit((committed) => this.totals.add(committed));
+    scheduleRollupsWhenBusy(engine, (task) => this.schedule(task));
     this.leaveClock = runtime.clock?.onIdle?.(() => this.idle());
   }
 
-  line(account: string): Line {
-    const line = this.lines.get(account);
-    if (line) return line;
+  client(account: string): ProviderClient {
+    const client = this.clients.get(account);
+    if (client) return client;
     throw new PaidOnceError("account_not_found", {
       detail: `No account is named ${JSON.stringify(account)}.`,
       field: "account",
@@ -185,19 +188,19 @@ export class App {
   /** Resolves once all that is due has been done. */
   async idle(): Promise<void> {
     do {
-      await this.engine.settler.busy;
+      await this.engine.booker.busy;
       await this.runner.idle();
-    } while (this.engine.settler.busy);
+    } while (this.engine.booker.busy);
   }
 
   close(): Promise<void> {
     return (this.closing ??= (async () => {
-      const { settler, transport, store } = this.engine;
+      const { booker, transport, store } = this.engine;
       this.leaveClock?.();
       this.orderWatch.close();
       this.stopping.abort();
       await this.runner.stop(STOP_GRACE_MS);
-      await settler.busy;
+      await booker.busy;
       await this.intake.rejections.flush();
       if (!this.runtime.transport) await transport.close();
       await store.close();
@@ -208,7 +211,7 @@ export class App {
     const { store, clock } = this.engine;
     const tasks: RecurringTasks = {
       [EXPIRY_TASK]: () => expireOrders(this.engine),
-      [ROLLUP_TASK]: () => keepRollups(this.engine),
+      [ROLLUP_TASK]: () => runRollups(this.engine),
       purge: async () => {
         for (const table of ["notices", "jobs"] as const) await purge(store, table, clock.now() - KEPT_FOR_MS);
         return clock.now() + HOUR;
@@ -227,23 +230,23 @@ export class App {
     return recurringQueue(queue, tasks);
   }
 
-  private queuesOf(line: Line): Queue[] {
+  private queuesOf(client: ProviderClient): Queue[] {
     const { engine, config } = this;
-    const { account } = line;
-    const lookups = lookupsOf(engine, line, () => this.schedule(sweepTask(account.name, engine.clock.now())));
+    const { account } = client;
+    const lookups = lookupJobs(engine, client, () => this.schedule(sweepTask(account.name, engine.clock.now())));
     if (!listingOf(account)) return [lookups];
     this.recurring.push(
       sweepTask(account.name, engine.clock.now() + (account.since === null ? config.polling.after : 0)),
     );
-    return [lookups, sweepsOf(engine, line, config.polling.sweepEvery)];
+    return [lookups, sweepJobs(engine, client, config.polling.sweepEvery)];
   }
 
   /** None for an account that has nothing to be compared with. */
-  private dailyOf(line: Line): Queue[] {
+  private dailyOf(client: ProviderClient): Queue[] {
     const { engine, config } = this;
-    const { account } = line;
+    const { account } = client;
     const listFor: ListFor = (running) => (window) =>
-      listedPages(engine, line, window, (delayMs) => running.sleep(delayMs));
+      listedPages(engine, client, window, (delayMs) => running.sleep(delayMs));
     if (!listingOf(account) && account.statements.length === 0) return [];
     this.recurring.push(
       dailyTask(account.name, engine.clock.now() + (account.since === null ? config.polling.after : 0)),

@@ -1,10 +1,10 @@
-export { createPaidOnce, type PaidOnce } from "./api/library.ts";
-export type { AccountOptions, PaidOnceOptions, SubscriberOptions } from "./api/options.ts";
-export type { FetchContext } from "./api/hooks.ts";
-export type { Page } from "./api/operations/input.ts";
-export type { JobView as Job } from "./api/operations/jobs.ts";
-export type { OrderView as Order } from "./api/operations/order-lists.ts";
-export type { ReconciliationView as Reconciliation } from "./api/operations/reconciliations.ts";
+export { createPaidOnce, type PaidOnce } from "./library/library.ts";
+export type { AccountOptions, PaidOnceOptions, SubscriberOptions } from "./library/options.ts";
+export type { FetchContext } from "./http/hooks.ts";
+export type { Page } from "./operations/input.ts";
+export type { JobView as Job } from "./operations/jobs.ts";
+export type { OrderView as Order } from "./operations/order-lists.ts";
+export type { ReconciliationView as Reconciliation } from "./operations/reconciliations.ts";
 export type { Handler, HandlerContext } from "./delivery/subscriber.ts";
 export { PaidOnceError, type ErrorCode, type SimilarRecords } from "./domain/errors.ts";
 export type { GapView as Gap } from "./domain/reconciliations.ts";

@@ -1,5 +1,5 @@
 import { QueryClient, type QueryFilters } from "@tanstack/react-query";
-import type { SessionView } from "../../src/api/http/session.ts";
+import type { SessionView } from "../../src/http/session.ts";
 import type { SimilarRecords } from "../../src/domain/errors.ts";
 import { queryString, type Query } from "./route.ts";
 

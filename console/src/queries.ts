@@ -1,6 +1,6 @@
 import { skipToken, useQuery, type UseQueryResult } from "@tanstack/react-query";
-import type { SessionView } from "../../src/api/http/session.ts";
-import type { OverviewView } from "../../src/api/insight/views.ts";
+import type { SessionView } from "../../src/http/session.ts";
+import type { OverviewView } from "../../src/reports/views.ts";
 import type { PaymentView, RefundView } from "../../src/domain/views.ts";
 import { get, path, Problem, SESSION } from "./api.ts";
 import type { Query } from "./route.ts";

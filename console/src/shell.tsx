@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { useEffect, useRef, useState, type ReactNode } from "react";
-import type { SessionView } from "../../src/api/http/session.ts";
+import type { SessionView } from "../../src/http/session.ts";
 import { forgetSession, send } from "./api.ts";
 import { CurrentPage } from "./pages/index.tsx";
 import { Brand } from "./parts/brand.tsx";

@@ -12,8 +12,8 @@ interface Removal {
   tests: string;
 }
 
-const SETTLING = "src/store/postgres/settling.ts";
-const BATCH = "src/settlement/batch.ts";
+const SETTLING = "src/store/postgres/booking.ts";
+const BATCH = "src/booking/batch.ts";
 const SCHEMA = "src/store/migrations/first.ts";
 
 function lock(name: string, file: string, code: RegExp, instead: string, tests: string): Removal {
@@ -47,8 +47,8 @@ const REMOVALS = [
     "locks",
   ),
   lock("the reader's sequence lock", "src/store/postgres/store.ts", /lockOn\(SEQUENCE_LOCK\)/, '"select"', "races"),
-  lock("the queue lock", "src/store/job-turn.ts", /, queueLock\(turn\.queue\)/, "", "locks"),
-  lock("the migration lock", "src/store/migrate.ts", /, "migrate"\)/, ")", "migrate"),
+  lock("the queue lock", "src/store/jobs/job-claims.ts", /, queueLock\(turn\.queue\)/, "", "locks"),
+  lock("the migration lock", "src/store/migrations/migrate.ts", /, "migrate"\)/, ")", "migrate"),
   ...constraints(),
 ];
 

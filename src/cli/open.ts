@@ -3,7 +3,7 @@ import type { App } from "../app.ts";
 import { configFrom, type Config } from "../config/config.ts";
 import { invalidConfiguration } from "../config/faults.ts";
 import { readConfigFile } from "../config/file.ts";
-import { requireMigrated } from "../store/migrate.ts";
+import { requireMigrated } from "../store/migrations/migrate.ts";
 import { isPostgres, openStore } from "../store/open.ts";
 import type { Store } from "../store/store.ts";
 import type { GlobalOptions } from "./command.ts";

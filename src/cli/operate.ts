@@ -1,7 +1,7 @@
 // What the commands on orders, payments, jobs and cases share.
 import { userInfo } from "node:os";
-import { operationsFor, type Operations } from "../api/operations/index.ts";
-import { identifier, parse, type Page } from "../api/operations/input.ts";
+import { operationsFor, type Operations } from "../operations/index.ts";
+import { identifier, parse, type Page } from "../operations/input.ts";
 import { PaidOnceError } from "../domain/errors.ts";
 import type { ActOptions, GlobalOptions, Printed } from "./command.ts";
 import { withApp } from "./open.ts";

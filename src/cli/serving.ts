@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { listen } from "../api/server.ts";
+import { listen } from "../http/server.ts";
 import { openApp } from "../app.ts";
 import type { Config } from "../config/config.ts";
 

@@ -1,6 +1,6 @@
 // Orders and payments as several commands show them.
-import type { Operations } from "../api/operations/index.ts";
-import type { OrderView } from "../api/operations/order-lists.ts";
+import type { Operations } from "../operations/index.ts";
+import type { OrderView } from "../operations/order-lists.ts";
 import type { SimilarRecords } from "../domain/errors.ts";
 import type { AttemptView, PaymentView, ReceiptState, RefundView } from "../domain/views.ts";
 import type { Printed } from "./command.ts";

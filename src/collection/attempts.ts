@@ -4,17 +4,17 @@ import { digest } from "../domain/digest.ts";
 import { messageOf, PaidOnceError } from "../domain/errors.ts";
 import { parsePositiveMoney, type Money } from "../domain/money.ts";
 import type { Attempt, Order } from "../domain/records.ts";
-import { dueOn, refuseClosed, repeatOf, type NewAttempt, type StartResult } from "../domain/rules/attempts.ts";
+import { amountDueOn, refuseClosed, repeatOf, type NewAttempt, type StartResult } from "../domain/rules/attempts.ts";
 import { orderNotFound } from "../domain/rules/order-money.ts";
 import { clip, MAX_ID_LENGTH } from "../domain/text.ts";
 import { SECOND } from "../domain/time.ts";
 import type { Account } from "../providers/account.ts";
 import type { Start, StartRequest } from "../providers/provider.ts";
 import { NoAnswer, Refusal } from "../providers/shared/failures.ts";
-import type { Engine } from "../settlement/engine.ts";
-import { attemptById, attemptByRequest, orderByReference } from "../store/orders.ts";
+import type { Engine } from "../booking/engine.ts";
+import { attemptById, attemptByRequest, orderByReference } from "../store/records/orders.ts";
 import { takesCallbacksOnly } from "./connect.ts";
-import type { Line } from "./line.ts";
+import type { ProviderClient } from "./provider-client.ts";
 
 const REPEAT_WAIT_MS = 5 * SECOND;
 const LOOK_EVERY_MS = 50;
@@ -35,26 +35,26 @@ export interface AttemptRequest {
 
 export interface Collecting {
   engine: Engine;
-  line: Line;
+  client: ProviderClient;
   pollAfterMs: number;
 }
 
 /** Starts a payment, or follows one. The same request again gives the same attempt, and calls nobody. */
 export async function collect(
-  { engine, line, pollAfterMs }: Collecting,
+  { engine, client, pollAfterMs }: Collecting,
   reference: string,
   request: AttemptRequest,
 ): Promise<{ attempt: Attempt; created: boolean }> {
-  const { account } = line;
+  const { account } = client;
   const { idempotencyKey, providerRef } = request;
   const order = await orderByReference(engine.store, reference);
   if (!order) throw orderNotFound(reference);
-  const requestDigest = digestOf(line, request);
+  const requestDigest = digestOf(client, request);
   // Before any check: by now the first request may have paid the order.
   const repeated = await attemptByRequest(engine.store, order.id, idempotencyKey);
   if (repeated) return { attempt: await onceStarted(engine, repeatOf(repeated, requestDigest)), created: false };
 
-  const id = newAttemptCode((bound) => engine.chance.below(bound));
+  const id = newAttemptCode((bound) => engine.random.below(bound));
   const followed = providerRef !== undefined;
   const start = followed ? null : startOf(account, order);
   const money = moneyFor(order, request.amount);
@@ -63,7 +63,7 @@ export async function collect(
     orderReference: reference,
     money,
     phone: await phoneOf(account, money, request.phone),
-    providerRef: providerRef ?? start?.providerRef?.(id, engine.chance.uuid()) ?? null,
+    providerRef: providerRef ?? start?.providerRef?.(id, engine.random.uuid()) ?? null,
     followed,
     details: request.details ?? {},
     createdAt: engine.clock.now(),
@@ -89,17 +89,22 @@ export async function collect(
     details: request.details ?? null,
     pollAfterMs: account.baseUrl !== null && account.provider.lookup ? pollAfterMs : null,
   };
-  const { attempt } = await engine.settler.settle({ type: "createAttempt", terms: toSave });
+  const { attempt } = await engine.booker.book({ type: "createAttempt", terms: toSave });
   // Only the request whose code was saved calls the provider, so two at once cannot prompt twice.
   if (attempt.id !== id || !start) return { attempt: await onceStarted(engine, attempt), created: attempt.id === id };
-  const result = await send(engine, line, start, terms);
-  return { attempt: unlessRefused(await engine.settler.settle({ type: "endStart", id, result })), created: true };
+  const result = await send(engine, client, start, terms);
+  return { attempt: unlessRefused(await engine.booker.book({ type: "endStart", id, result })), created: true };
 }
 
-async function send({ logger }: Engine, line: Line, start: Start<unknown>, terms: StartRequest): Promise<StartResult> {
-  const { account } = line;
+async function send(
+  { logger }: Engine,
+  client: ProviderClient,
+  start: Start<unknown>,
+  terms: StartRequest,
+): Promise<StartResult> {
+  const { account } = client;
   try {
-    const started = await line.use("start payments").run((connection) => start.send(terms, connection));
+    const started = await client.use("start payments").run((connection) => start.send(terms, connection));
     const { providerRef = null, redirectUrl = null, prompt = null, qrCode = null, details = null } = started;
     if (providerRef !== null && providerRef.length > MAX_ID_LENGTH)
       throw new NoAnswer("The provider's id is too long.");
@@ -150,7 +155,7 @@ function startOf(account: Account, order: Order): Start<unknown> {
 
 function moneyFor(order: Order, amount: string | undefined): Money {
   if (amount !== undefined) return parsePositiveMoney(amount, order.currency);
-  const due = dueOn(order);
+  const due = amountDueOn(order);
   if (due === null || due <= 0n) throw invalid("amount", "is needed, since nothing is due on this order");
   return { minor: due, currency: order.currency };
 }
@@ -180,7 +185,10 @@ function refuseUnfollowable({ provider }: Account, { details }: StartRequest): v
   if (lacking) throw invalid(`details.${lacking}`, `is needed to ask ${provider.name} about a payment`);
 }
 
-function digestOf({ origin }: Line, { amount, phone, email, returnUrl, options, providerRef }: AttemptRequest): string {
+function digestOf(
+  { origin }: ProviderClient,
+  { amount, phone, email, returnUrl, options, providerRef }: AttemptRequest,
+): string {
   return digest(
     origin,
     amount,

@@ -1,7 +1,7 @@
 import { PaidOnceError } from "../domain/errors.ts";
 import { callbackPath, redactor, type Account, type AccountSettings } from "../providers/account.ts";
 import { createApi, type Api } from "../providers/shared/client.ts";
-import type { Engine } from "../settlement/engine.ts";
+import type { Engine } from "../booking/engine.ts";
 import { sharedTokens } from "./tokens.ts";
 
 export function connect(

@@ -1,18 +1,18 @@
 import { EXPIRY_LOOKAHEAD_MS } from "../domain/rules/expiry.ts";
-import type { Engine } from "../settlement/engine.ts";
-import { ordersDue } from "../store/orders.ts";
-import { expiryWaits, reviewGaps } from "./restores.ts";
+import type { Engine } from "../booking/engine.ts";
+import { ordersDue } from "../store/records/orders.ts";
+import { expiryWaits, reviewRestores } from "./restores.ts";
 
 const SLICE = 500;
 
 /** Expires the orders whose time has come. Gives when to look again. */
 export async function expireOrders(engine: Engine): Promise<number> {
-  const { store, settler, clock } = engine;
+  const { store, booker, clock } = engine;
   const now = clock.now();
-  await reviewGaps(engine);
+  await reviewRestores(engine);
   if (expiryWaits(engine)) return now + EXPIRY_LOOKAHEAD_MS;
   const soonest = await ordersDue(store, SLICE);
   const due = soonest.filter(({ dueAt }) => dueAt <= now);
-  await settler.settleAll(due.map(({ reference }) => ({ type: "expireOrder", reference }) as const));
+  await booker.bookAll(due.map(({ reference }) => ({ type: "expireOrder", reference }) as const));
   return due.length === SLICE ? now : Math.min(soonest[due.length]?.dueAt ?? Infinity, now + EXPIRY_LOOKAHEAD_MS);
 }

@@ -1,9 +1,9 @@
 import { messageOf } from "../domain/errors.ts";
 import { MINUTE } from "../domain/time.ts";
-import type { Engine } from "../settlement/engine.ts";
-import { unpaidAttempts } from "../store/orders.ts";
-import { heldEventCount } from "../store/restores.ts";
-import type { Line } from "./line.ts";
+import type { Engine } from "../booking/engine.ts";
+import { unpaidAttempts } from "../store/records/orders.ts";
+import { heldEventCount } from "../store/booking/restores.ts";
+import type { ProviderClient } from "./provider-client.ts";
 import { lookUp } from "./lookups.ts";
 import { declareRestore, endRestores } from "./restores.ts";
 import { listingOf, sweep, type Sleep } from "./sweeps.ts";
@@ -32,10 +32,10 @@ export interface Recovery {
 }
 
 export interface RecoveryTerms {
-  lines: Line[];
+  clients: ProviderClient[];
   /** These are all of the accounts, so that a restore's gap can be closed. */
   everyAccount: boolean;
-  since: (line: Line) => number;
+  since: (client: ProviderClient) => number;
   /** A person says that the books were restored. */
   restored?: boolean | undefined;
 }
@@ -43,20 +43,23 @@ export interface RecoveryTerms {
 /** Books what was missed from `since`, or from the start of a restore's gap if that is earlier. */
 export async function recover(
   engine: Engine,
-  { lines, everyAccount, since, restored }: RecoveryTerms,
+  { clients, everyAccount, since, restored }: RecoveryTerms,
 ): Promise<Recovery> {
-  if (restored) await declareRestore(engine, Math.min(engine.clock.now(), ...lines.map(since)));
-  const gaps = engine.gaps.filter(({ recovered }) => !recovered);
+  if (restored) await declareRestore(engine, Math.min(engine.clock.now(), ...clients.map(since)));
+  const restoreWindows = engine.restoreWindows.filter(({ recovered }) => !recovered);
   const accounts = await Promise.all(
-    lines.map((line) => recoverAccount(engine, line, Math.min(since(line), ...gaps.map(({ from }) => from)))),
+    clients.map((client) =>
+      recoverAccount(engine, client, Math.min(since(client), ...restoreWindows.map(({ from }) => from))),
+    ),
   );
-  if (everyAccount && accounts.every(({ problems }) => problems.length === 0)) await endRestores(engine, gaps);
-  return { accounts, restored: gaps.length > 0, held: await heldEventCount(engine.store) };
+  if (everyAccount && accounts.every(({ problems }) => problems.length === 0))
+    await endRestores(engine, restoreWindows);
+  return { accounts, restored: restoreWindows.length > 0, held: await heldEventCount(engine.store) };
 }
 
 /** Sweeps the listing, and looks up every unpaid attempt. */
-async function recoverAccount(engine: Engine, line: Line, askedSince: number): Promise<AccountRecovery> {
-  const { account } = line;
+async function recoverAccount(engine: Engine, client: ProviderClient, askedSince: number): Promise<AccountRecovery> {
+  const { account } = client;
   const { clock } = engine;
   const since = Math.max(askedSince, account.since ?? 0);
   const sleep: Sleep = (delayMs) => new Promise((resolve) => clock.after(delayMs, resolve));
@@ -70,7 +73,7 @@ async function recoverAccount(engine: Engine, line: Line, askedSince: number): P
     try {
       const counts = await sweep(
         engine,
-        line,
+        client,
         { from: Math.max(since - listing.overlapMs, reach), to: clock.now() + MINUTE, since },
         sleep,
       );
@@ -86,8 +89,8 @@ async function recoverAccount(engine: Engine, line: Line, askedSince: number): P
     const attempts = await unpaidAttempts(engine.store, account.name, since, { after, limit: SLICE });
     for (const attempt of attempts) {
       let asked;
-      while ((asked = await lookUp(engine, line, attempt, null)) === "must_wait")
-        await sleep(line.pausedUntil - clock.now());
+      while ((asked = await lookUp(engine, client, attempt, null)) === "must_wait")
+        await sleep(client.pausedUntil - clock.now());
       if (asked !== "cannot_ask") recovery.lookedUp++;
       if (asked === "booked") recovery.booked++;
       if (asked === "no_answer" && ++unanswered >= MAX_UNANSWERED) break;

@@ -7,12 +7,12 @@ import { DAY, HOUR, isoTime, MINUTE, SECOND, type Window } from "../domain/time.
 import type { Queue, Running } from "../jobs/queue.ts";
 import type { Account } from "../providers/account.ts";
 import type { Listing } from "../providers/provider.ts";
-import type { Engine } from "../settlement/engine.ts";
-import { keepCase } from "../settlement/standing-case.ts";
-import { advance, storedAccount } from "../store/accounts.ts";
-import { listCases } from "../store/cases.ts";
-import { saveProgress } from "../store/tasks.ts";
-import type { Line } from "./line.ts";
+import type { Engine } from "../booking/engine.ts";
+import { setCaseOpen } from "../booking/standing-case.ts";
+import { advance, storedAccount } from "../store/records/accounts.ts";
+import { listCases } from "../store/records/cases.ts";
+import { saveProgress } from "../store/jobs/tasks.ts";
+import type { ProviderClient } from "./provider-client.ts";
 
 // The provider's whole overlap can be days of pages, so most sweeps go back only a little way.
 const SHORT_OVERLAP_MS = 30 * MINUTE;
@@ -36,15 +36,15 @@ export function sweepTask(account: string, runAt: number): Task {
 /** The listing's pages, at the pace that the account allows. */
 export async function* listedPages(
   { clock }: Engine,
-  line: Line,
+  client: ProviderClient,
   window: Window,
   sleep: Sleep,
 ): AsyncGenerator<Reading[]> {
   // Each call waits its turn, since one page can take many: Flutterwave's refunds need their charges.
-  const use = line.use("list payments", async () => {
-    while (!(await line.mayCall())) await sleep(line.pausedUntil - clock.now());
+  const use = client.use("list payments", async () => {
+    while (!(await client.tryAcquireCall())) await sleep(client.pausedUntil - clock.now());
   });
-  const pages = listingOf(line.account)?.pages(window, use.connection)[Symbol.asyncIterator]();
+  const pages = listingOf(client.account)?.pages(window, use.connection)[Symbol.asyncIterator]();
   while (pages) {
     const page = await use.run(() => pages.next());
     if (page.done) return;
@@ -55,18 +55,18 @@ export async function* listedPages(
 /** Books what the listing has for the window, except what moved before `since`. Gives how many rows had each outcome. */
 export async function sweep(
   engine: Engine,
-  line: Line,
+  client: ProviderClient,
   window: Window & { since: number },
   sleep: Sleep,
 ): Promise<Map<Outcome, number>> {
   const counts = new Map<Outcome, number>();
   // Providers' times are often whole seconds.
   const since = window.since - (window.since % SECOND);
-  for await (const page of listedPages(engine, line, window, sleep)) {
+  for await (const page of listedPages(engine, client, window, sleep)) {
     const rows = page
       .filter((reading) => (reading.occurredAt ?? since) >= since)
-      .map((reading) => ({ type: "row", account: line.account.name, source: "listing", reading }) as const);
-    for (const outcome of await engine.settler.settleAll(rows)) counts.set(outcome, (counts.get(outcome) ?? 0) + 1);
+      .map((reading) => ({ type: "row", account: client.account.name, source: "listing", reading }) as const);
+    for (const outcome of await engine.booker.bookAll(rows)) counts.set(outcome, (counts.get(outcome) ?? 0) + 1);
   }
   return counts;
 }
@@ -87,9 +87,9 @@ interface Place {
   cuts: number;
 }
 
-export function sweepsOf(engine: Engine, line: Line, everyMs: number): Queue {
+export function sweepJobs(engine: Engine, client: ProviderClient, everyMs: number): Queue {
   const { store, clock } = engine;
-  const { account } = line;
+  const { account } = client;
   const { overlapMs = 0, reachMs = Infinity } = listingOf(account) ?? {};
   return {
     name: sweepQueue(account.name),
@@ -103,7 +103,7 @@ export function sweepsOf(engine: Engine, line: Line, everyMs: number): Queue {
       const movedBack = since < (last.since ?? since);
       const sweptTo = movedBack ? since : Math.max((await storedAccount(store, account.name))?.sweptTo ?? since, since);
       const reach = now - reachMs + LOOK_AHEAD_MS;
-      if (sweptTo < reach) await reportUnreachable(engine, line, { from: sweptTo, to: reach });
+      if (sweptTo < reach) await reportUnreachable(engine, client, { from: sweptTo, to: reach });
 
       const resumed = movedBack ? undefined : last.place;
       const deepIsDue = now - (last.deepAt ?? 0) >= DEEP_EVERY_MS;
@@ -116,7 +116,7 @@ export function sweepsOf(engine: Engine, line: Line, everyMs: number): Queue {
       const save = (place: Place): Promise<void> => saveProgress(store, job.id, { ...progress, place });
       await sweepOnFrom(
         engine,
-        line,
+        client,
         { spanMs: null, cuts: 0, ...resumed, from },
         { sweptTo, now, since, running, save },
       );
@@ -137,12 +137,12 @@ interface Pass {
 /** Sweeps up to `now` a window at a time, so that it keeps what it has gained if it is cut short. */
 async function sweepOnFrom(
   engine: Engine,
-  line: Line,
+  client: ProviderClient,
   place: Place,
   { sweptTo, now, since, running, save }: Pass,
 ): Promise<void> {
-  const { account } = line;
-  if (place.cuts >= MOST_CUTS) await reportUnfinished(engine, line, true);
+  const { account } = client;
+  if (place.cuts >= MOST_CUTS) await reportUnfinished(engine, client, true);
   for (let { from, spanMs } = place; from < now;) {
     running.signal.throwIfAborted();
     const to = Math.min(from + (spanMs ?? Infinity), Math.max(from, sweptTo) + DAY, now);
@@ -151,21 +151,21 @@ async function sweepOnFrom(
     const narrower = { from, spanMs: Math.max(Math.floor((to - from) / 4), NARROWEST_MS), cuts: place.cuts + 1 };
     await save(from === place.from ? narrower : asWide);
     const window = { from, to: to === now ? now + LOOK_AHEAD_MS : to, since };
-    await sweep(engine, line, window, (delayMs) => running.sleep(delayMs)).catch(async (error: unknown) => {
+    await sweep(engine, client, window, (delayMs) => running.sleep(delayMs)).catch(async (error: unknown) => {
       // A failure says nothing of the window's width.
       if (!running.signal.aborted) await save(asWide);
       throw new Error(account.redact(messageOf(error)));
     });
     await advance(engine.store, account.name, "sweptTo", to);
-    if (spanMs !== null) await reportUnfinished(engine, line, false);
+    if (spanMs !== null) await reportUnfinished(engine, client, false);
     from = to;
     spanMs &&= Math.min(2 * spanMs, DAY);
   }
 }
 
-function reportUnfinished(engine: Engine, { account, origin }: Line, troubled: boolean): Promise<void> {
+function reportUnfinished(engine: Engine, { account, origin }: ProviderClient, troubled: boolean): Promise<void> {
   const detail = `Sweeps of ${account.provider.name} keep being stopped before their end, so money that nothing announces is not found. Give \`tick\` a larger budget, or run a worker.`;
-  return keepCase(engine, troubled, {
+  return setCaseOpen(engine, troubled, {
     subject: `unfinished_sweep/${origin}`,
     kind: "unexplained",
     account: account.name,
@@ -174,8 +174,8 @@ function reportUnfinished(engine: Engine, { account, origin }: Line, troubled: b
 }
 
 async function reportUnreachable(
-  { store, settler }: Engine,
-  { account: { name, provider }, origin }: Line,
+  { store, booker }: Engine,
+  { account: { name, provider }, origin }: ProviderClient,
   { from: latest, to }: Window,
 ): Promise<void> {
   const subject = `unswept/${origin}`;
@@ -183,7 +183,7 @@ async function reportUnreachable(
   const [open] = await listCases(store, { subject, state: "open" }, { limit: 1 });
   const from = Number(open?.facts?.from ?? latest);
   const detail = `${provider.name} no longer lists ${isoTime(from)} to ${isoTime(to)}, which was never swept. Reconcile those days from a statement.`;
-  await settler.settle({
+  await booker.book({
     type: "openCase",
     terms: { subject, kind: "unexplained", account: name, detail, facts: { from }, reopen: true },
   });

@@ -4,8 +4,8 @@ import { SECOND } from "../domain/time.ts";
 import type { AccountSettings } from "../providers/account.ts";
 import type { Token, TokenCache } from "../providers/shared/client.ts";
 import { repeat } from "../runtime/repeat.ts";
-import type { Engine } from "../settlement/engine.ts";
-import { claimToken, storedAccount, updateAccount, type StoredAccount } from "../store/accounts.ts";
+import type { Engine } from "../booking/engine.ts";
+import { claimToken, storedAccount, updateAccount, type StoredAccount } from "../store/records/accounts.ts";
 
 /** Short, and renewed while the provider is being asked, so that a node that dies holds the others up little. */
 const CLAIM_MS = 5 * SECOND;

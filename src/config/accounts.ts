@@ -6,7 +6,7 @@ import type { AccountSettings } from "../providers/account.ts";
 import { BUILT_IN_PROVIDERS } from "../providers/index.ts";
 import type { Provider } from "../providers/provider.ts";
 import { isSecretSchema } from "../providers/shared/secrets.ts";
-import { statementLayoutSchema } from "../providers/statement-layout.ts";
+import { statementLayoutSchema } from "../statements/layout.ts";
 import { AddressList, LOOPBACK } from "../runtime/addresses.ts";
 import { settingsFrom } from "./faults.ts";
 import { refuseUnsafeAccount, type Surroundings } from "./safety.ts";

@@ -11,8 +11,8 @@ import {
   storedAccounts,
   updateAccount,
   type StoredAccount,
-} from "../store/accounts.ts";
-import { insertAct } from "../store/acts.ts";
+} from "../store/records/accounts.ts";
+import { insertAct } from "../store/records/acts.ts";
 import type { Queries, Store } from "../store/store.ts";
 import { invalidConfiguration } from "./faults.ts";
 

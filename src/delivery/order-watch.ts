@@ -1,8 +1,8 @@
-import { ensure } from "../domain/books.ts";
+import { ensure } from "../domain/working-set.ts";
 import type { Order } from "../domain/records.ts";
 import { repeat } from "../runtime/repeat.ts";
-import type { Engine } from "../settlement/engine.ts";
-import { orderVersions } from "../store/orders.ts";
+import type { Engine } from "../booking/engine.ts";
+import { orderVersions } from "../store/records/orders.ts";
 
 const LOOK_EVERY_MS = 200;
 const MAX_WAITERS = 10_000;
@@ -22,7 +22,7 @@ export class OrderWatch {
 
   constructor(engine: Engine) {
     this.engine = engine;
-    engine.settler.onCommit(({ changes }) => {
+    engine.booker.onCommit(({ changes }) => {
       if (this.count > 0) this.notify((changes.updated.get("orders")?.values() ?? []) as Iterable<Order>);
     });
   }

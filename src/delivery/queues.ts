@@ -1,6 +1,6 @@
 import { eventJson, type PaidOnceEvent } from "../domain/views.ts";
 import type { Queue } from "../jobs/queue.ts";
-import type { Engine } from "../settlement/engine.ts";
+import type { Engine } from "../booking/engine.ts";
 import { reviewDeadLetters } from "./review.ts";
 import type { Subscriber } from "./subscriber.ts";
 import { postEvent } from "./webhook.ts";

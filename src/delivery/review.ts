@@ -1,14 +1,14 @@
 // Tells a person when a subscriber is not getting its events.
 import { HELD_EVENTS } from "../domain/rules/restores.ts";
-import type { Engine } from "../settlement/engine.ts";
-import { keepCase } from "../settlement/standing-case.ts";
-import { dueQueues } from "../store/job-turn.ts";
-import { hasDeadLetters } from "../store/dead-letters.ts";
-import { storedSubscribers } from "../store/subscribers.ts";
-import { heldEventCount } from "../store/restores.ts";
+import type { Engine } from "../booking/engine.ts";
+import { setCaseOpen } from "../booking/standing-case.ts";
+import { dueQueues } from "../store/jobs/job-claims.ts";
+import { hasDeadLetters } from "../store/jobs/dead-letters.ts";
+import { storedSubscribers } from "../store/jobs/subscribers.ts";
+import { heldEventCount } from "../store/booking/restores.ts";
 
 export async function reviewDeadLetters(engine: Engine, subscriber: string): Promise<void> {
-  await keepCase(engine, await hasDeadLetters(engine.store, subscriber), {
+  await setCaseOpen(engine, await hasDeadLetters(engine.store, subscriber), {
     subject: `dead_letters/${subscriber}`,
     kind: "dead_letters",
     detail: `Some events could not be delivered to "${subscriber}". Later events of their orders wait until they are retried or discarded.`,
@@ -16,13 +16,13 @@ export async function reviewDeadLetters(engine: Engine, subscriber: string): Pro
   });
 }
 
-export async function reviewHeldEvents({ store, settler }: Engine): Promise<void> {
+export async function reviewHeldEvents({ store, booker }: Engine): Promise<void> {
   if ((await heldEventCount(store)) > 0) return;
-  await settler.settle({ type: "closeCase", subject: HELD_EVENTS, note: "Each was released or discarded." });
+  await booker.book({ type: "closeCase", subject: HELD_EVENTS, note: "Each was released or discarded." });
 }
 
 export async function reviewAbsence(engine: Engine, subscriber: string, stranded: boolean): Promise<void> {
-  await keepCase(engine, stranded, {
+  await setCaseOpen(engine, stranded, {
     subject: `subscriber_missing/${subscriber}`,
     kind: "subscriber_missing",
     detail: `Events are waiting for "${subscriber}", which is no longer configured. Configure it again, or remove it.`,

@@ -5,7 +5,7 @@ import { SECOND } from "../domain/time.ts";
 import { eventJson } from "../domain/views.ts";
 import { JobFailure } from "../jobs/queue.ts";
 import { retryAfterMs } from "../runtime/transport.ts";
-import type { Engine } from "../settlement/engine.ts";
+import type { Engine } from "../booking/engine.ts";
 import type { Endpoint } from "./subscriber.ts";
 
 // Enough that an ordinary answer ends and its connection can be kept.

@@ -1,13 +1,13 @@
 // The one door for money: (locked books, input, context) to writes. It knows no provider, SQL or HTTP.
-import type { Locked } from "./books.ts";
-import { Draft, Missing, type Context, type Write } from "./draft.ts";
-import type { Need } from "./needs.ts";
+import type { LockedRows } from "./working-set.ts";
+import { UnitOfWork, NotLoaded, type Context, type Write } from "./unit-of-work.ts";
+import type { RowQuery } from "./row-queries.ts";
 import type { Actor, Attempt, Case, Key, Notice, Order, Outcome, Payment, Refund } from "./records.ts";
 import type { Report } from "./report.ts";
 import { createAttempt, endStart, stopAsking, type NewAttempt, type StartResult } from "./rules/attempts.ts";
 import {
   closeCase,
-  isFirstTime,
+  markOnce,
   openCase,
   openCaseUntil,
   openCaseUntilReceipt,
@@ -23,7 +23,7 @@ import * as operator from "./rules/operator.ts";
 import * as orders from "./rules/orders.ts";
 import { pair } from "./rules/pairs.ts";
 import { reviewPayment, type Review } from "./rules/reviews.ts";
-import { decideKnownRow, decideRow, rehearseRow, type Rehearsal, type Row } from "./rules/rows.ts";
+import { decideKnownRow, decideRow, dryRunRow, type DryRun, type Row } from "./rules/rows.ts";
 import { decideUpgradeHold } from "./rules/upgrade.ts";
 import { subjectOf } from "./subjects.ts";
 import type { EventData } from "./views.ts";
@@ -36,7 +36,7 @@ interface Inputs {
   /** One row of a listing or a statement. */
   row: [Row, Outcome];
   knownRow: [Row, boolean];
-  rehearseRow: [Row, Rehearsal];
+  dryRunRow: [Row, DryRun];
   /**
    * Has the provider confirmed this hint? If not, and `giveUp` says why, it is held for a person. `listedSince`
    * says that the listing has been read well after it came, so that a like refund which is still the only one is its own.
@@ -76,58 +76,57 @@ export type InputType = keyof Inputs;
 export type Input<T extends InputType = InputType> = { [K in T]: { type: K } & Inputs[K][0] }[T];
 export type Result<T extends InputType> = Inputs[T][1];
 
-const RULES: { [T in InputType]: (draft: Draft, input: Input<T>) => Result<T> } = {
-  notice: (draft, { arrival, contents }) => decideNotice(draft, arrival, contents),
-  noticeAgain: (draft, { notice, contents }) => decideNoticeAgain(draft, notice, contents),
-  upgradeHold: (draft, { token }) => decideUpgradeHold(draft, token),
-  row: (draft, row) => decideRow(draft, row).outcome,
+const RULES: { [T in InputType]: (work: UnitOfWork, input: Input<T>) => Result<T> } = {
+  notice: (work, { arrival, contents }) => decideNotice(work, arrival, contents),
+  noticeAgain: (work, { notice, contents }) => decideNoticeAgain(work, notice, contents),
+  upgradeHold: (work, { token }) => decideUpgradeHold(work, token),
+  row: (work, row) => decideRow(work, row).outcome,
   knownRow: decideKnownRow,
-  rehearseRow,
-  hintChecked: (draft, { account, hint, giveUp, listedSince }) => {
-    const subject = subjectOf(draft, "hint", account, hint);
-    const confirmed = confirmHint(draft, account, listedSince ? { ...hint, likeRefunds: 0 } : hint, subject);
-    if (!confirmed && giveUp !== undefined) holdHint(draft, account, hint, giveUp);
-    return { confirmed, attempt: findAttempt(draft, account, hint) };
+  dryRunRow,
+  hintChecked: (work, { account, hint, giveUp, listedSince }) => {
+    const subject = subjectOf(work, "hint", account, hint);
+    const confirmed = confirmHint(work, account, listedSince ? { ...hint, likeRefunds: 0 } : hint, subject);
+    if (!confirmed && giveUp !== undefined) holdHint(work, account, hint, giveUp);
+    return { confirmed, attempt: findAttempt(work, account, hint) };
   },
-  createOrder: (draft, { terms }) => orders.createOrder(draft, terms),
-  amendOrder: (draft, { reference, amendment, actor }) => orders.amendOrder(draft, reference, amendment, actor),
-  cancelOrder: (draft, { reference, actor }) => orders.cancelOrder(draft, reference, actor),
-  expireOrder: (draft, { reference }) => expireOrder(draft, reference),
-  createAttempt: (draft, { terms }) => createAttempt(draft, terms),
-  endStart: (draft, { id, result }) => endStart(draft, id, result),
-  stopAsking: (draft, { id }) => stopAsking(draft, id),
-  book: (draft, { booking, actor }) => bookByHand(draft, booking, actor),
-  void: (draft, { id, actor }) => voidPayment(draft, id, actor),
-  pair: (draft, { pushId, receiptId }) => pair(draft, pushId, receiptId),
+  createOrder: (work, { terms }) => orders.createOrder(work, terms),
+  amendOrder: (work, { reference, amendment, actor }) => orders.amendOrder(work, reference, amendment, actor),
+  cancelOrder: (work, { reference, actor }) => orders.cancelOrder(work, reference, actor),
+  expireOrder: (work, { reference }) => expireOrder(work, reference),
+  createAttempt: (work, { terms }) => createAttempt(work, terms),
+  endStart: (work, { id, result }) => endStart(work, id, result),
+  stopAsking: (work, { id }) => stopAsking(work, id),
+  book: (work, { booking, actor }) => bookByHand(work, booking, actor),
+  void: (work, { id, actor }) => voidPayment(work, id, actor),
+  pair: (work, { pushId, receiptId }) => pair(work, pushId, receiptId),
   review: reviewPayment,
-  assign: (draft, { id, reference, actor }) => operator.assign(draft, id, reference, actor),
-  unassign: (draft, { id, actor }) => operator.unassign(draft, id, actor),
-  recordRefund: (draft, { id, terms, actor }) => operator.recordRefund(draft, id, terms, actor),
-  undoRefund: (draft, { id, refundId, actor }) => operator.postBackRefund(draft, id, refundId, actor),
-  resolveCase: (draft, { id, actor }) => resolveCase(draft, id, actor),
-  openCase: (draft, { terms, until, untilReceipt }) => {
-    if (untilReceipt) return openCaseUntilReceipt(draft, terms, untilReceipt);
-    return until ? openCaseUntil(draft, terms, until) : openCase(draft, terms);
+  assign: (work, { id, reference, actor }) => operator.assign(work, id, reference, actor),
+  unassign: (work, { id, actor }) => operator.unassign(work, id, actor),
+  recordRefund: (work, { id, terms, actor }) => operator.recordRefund(work, id, terms, actor),
+  undoRefund: (work, { id, refundId, actor }) => operator.postBackRefund(work, id, refundId, actor),
+  resolveCase: (work, { id, actor }) => resolveCase(work, id, actor),
+  openCase: (work, { terms, until, untilReceipt }) => {
+    if (untilReceipt) return openCaseUntilReceipt(work, terms, untilReceipt);
+    return until ? openCaseUntil(work, terms, until) : openCase(work, terms);
   },
-  closeCase: (draft, { subject, note }) => closeCase(draft, subject, note),
-  recordAct: (draft, { id, actor, action, target }) => {
-    if (isFirstTime(draft, "", [id])) draft.record(actor, action, target);
+  closeCase: (work, { subject, note }) => closeCase(work, subject, note),
+  recordAct: (work, { id, actor, action, target }) => {
+    if (markOnce(work, "", [id])) work.record(actor, action, target);
   },
-  reconciled: (draft, { facts, data }) => {
-    if (isFirstTime(draft, data.reconciliation.account, facts))
-      draft.raise("reconciliation.completed", facts, data, null);
+  reconciled: (work, { facts, data }) => {
+    if (markOnce(work, data.reconciliation.account, facts)) work.raise("reconciliation.completed", facts, data, null);
   },
 };
 
-export type Decision<T extends InputType> = { writes: Write[]; result: Result<T> } | { missing: Need };
+export type Decision<T extends InputType> = { writes: Write[]; result: Result<T> } | { missing: RowQuery };
 
 /** Gives the writes, or the next thing that must be locked and loaded first. Throws if it refuses the input. */
-export function decide<T extends InputType>(locked: Locked, input: Input<T>, context: Context): Decision<T> {
-  const draft = new Draft(locked, context);
+export function decide<T extends InputType>(locked: LockedRows, input: Input<T>, context: Context): Decision<T> {
+  const work = new UnitOfWork(locked, context);
   try {
-    return { result: RULES[input.type](draft, input), writes: draft.writes };
+    return { result: RULES[input.type](work, input), writes: work.writes };
   } catch (error) {
-    if (error instanceof Missing) return { missing: error.need };
+    if (error instanceof NotLoaded) return { missing: error.query };
     throw error;
   }
 }

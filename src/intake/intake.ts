@@ -8,9 +8,9 @@ import type { Callback, Verdict } from "../providers/provider.ts";
 import { Body } from "../providers/shared/body.ts";
 import { isOneOf } from "../providers/shared/secrets.ts";
 import { hopsOf, senderAmong, type AddressList } from "../runtime/addresses.ts";
-import type { Engine } from "../settlement/engine.ts";
+import type { Engine } from "../booking/engine.ts";
 import { contentsOf, doubtSender } from "./judging.ts";
-import { Pacing, SMALL_BYTES } from "./pacing.ts";
+import { LargeBodyThrottle, SMALL_BYTES } from "./large-body-throttle.ts";
 import { Rejections } from "./rejections.ts";
 
 export const MAX_CALLBACK_BYTES = 1024 * 1024;
@@ -21,7 +21,7 @@ export interface Hook {
   rest: string[];
 }
 
-export interface Delivery {
+export interface IncomingCallback {
   method: string;
   header: (name: string) => string | undefined;
   bytes: Buffer;
@@ -44,7 +44,7 @@ export interface IntakeSettings {
 
 export class Intake {
   readonly rejections: Rejections;
-  private readonly pacing = new Pacing();
+  private readonly pacing = new LargeBodyThrottle();
   private readonly engine: Engine;
   private readonly settings: IntakeSettings;
 
@@ -66,7 +66,7 @@ export class Intake {
   }
 
   /** Resolves only once the callback is durably stored. */
-  async receive({ account, rest }: Hook, { method, header, bytes, peer }: Delivery): Promise<Acknowledgement> {
+  async receive({ account, rest }: Hook, { method, header, bytes, peer }: IncomingCallback): Promise<Acknowledgement> {
     const { provider, urlSecrets } = account;
     const { proxies, publicUrl } = this.settings;
     const hops = hopsOf(peer ?? (this.engine.mode === "test" ? "127.0.0.1" : "unknown"), header("x-forwarded-for"));
@@ -108,13 +108,13 @@ export class Intake {
   }
 
   private async store(arrival: Arrival, account: Account, contents: Contents, bytes: number): Promise<Acknowledgement> {
-    const { settler, logger } = this.engine;
-    const outcome = await settler.settle({ type: "notice", arrival, contents }, bytes).catch((error: unknown) => {
+    const { booker, logger } = this.engine;
+    const outcome = await booker.book({ type: "notice", arrival, contents }, bytes).catch((error: unknown) => {
       if (error instanceof PaidOnceError && error.kind === "unavailable") throw error;
       // It would fail the same way each time it came, so keep it for a person.
       logger.error({ account: account.name, error: messageOf(error) }, "callback could not be booked");
       const unreadable = `It could not be booked: ${account.redact(messageOf(error))}`;
-      return settler.settle({ type: "notice", arrival, contents: { unreadable } }, bytes);
+      return booker.book({ type: "notice", arrival, contents: { unreadable } }, bytes);
     });
     logger.debug({ account: account.name, outcome }, "callback stored");
     return account.provider.acknowledge?.(arrival.route) ?? RECEIVED;

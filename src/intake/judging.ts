@@ -3,9 +3,9 @@ import type { Contents } from "../domain/rules/notices.ts";
 import { routesOf, withoutSecrets, type Account } from "../providers/account.ts";
 import { Body } from "../providers/shared/body.ts";
 import { senderAmong, type AddressList } from "../runtime/addresses.ts";
-import type { Engine } from "../settlement/engine.ts";
-import { storedAccount, updateAccount } from "../store/accounts.ts";
-import { listNotices } from "../store/notices.ts";
+import type { Engine } from "../booking/engine.ts";
+import { storedAccount, updateAccount } from "../store/records/accounts.ts";
+import { listNotices } from "../store/records/notices.ts";
 
 const SLICE = 50;
 
@@ -28,8 +28,8 @@ export function contentsOf(account: Account, body: Body, attemptId: string | nul
 }
 
 /** If the account's settings have changed, what was held or unreadable may now be neither. */
-export async function judgeHeldNotices(
-  { store, settler }: Engine,
+export async function rereadHeldNotices(
+  { store, booker }: Engine,
   account: Account,
   proxies: AddressList,
 ): Promise<void> {
@@ -50,7 +50,7 @@ export async function judgeHeldNotices(
         } as const;
       });
     // One that still cannot be booked stays held, and must stop neither the start nor the others.
-    const results = await Promise.allSettled(again.map((input) => settler.settle(input)));
+    const results = await Promise.allSettled(again.map((input) => booker.book(input)));
     allJudged &&= results.every(({ status }) => status === "fulfilled");
     if (held.length < SLICE) break;
     after = held.at(-1)?.sequence;

@@ -1,8 +1,8 @@
 import { messageOf } from "../domain/errors.ts";
 import { clip } from "../domain/text.ts";
 import { HOUR, SECOND } from "../domain/time.ts";
-import type { Engine } from "../settlement/engine.ts";
-import { storeRejections } from "../store/notices.ts";
+import type { Engine } from "../booking/engine.ts";
+import { storeRejections } from "../store/records/notices.ts";
 import type { RejectionRow } from "../store/tables.ts";
 
 const SAMPLE_SIZE = 10;

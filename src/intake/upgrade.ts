@@ -1,6 +1,6 @@
 import { messageOf } from "../domain/errors.ts";
-import type { Engine } from "../settlement/engine.ts";
-import { upgradeHolds } from "../store/upgrade.ts";
+import type { Engine } from "../booking/engine.ts";
+import { upgradeHolds } from "../store/booking/upgrade.ts";
 
 const SLICE = 50;
 
@@ -8,14 +8,14 @@ const SLICE = 50;
  * Decides the reports that were held before the database was migrated, each in a decision of its own. Those of an
  * account that is not configured wait, since only its provider says how to read them.
  */
-export async function decideUpgradeHolds({ store, settler, logger }: Engine, accounts: string[]): Promise<void> {
+export async function decideUpgradeHolds({ store, booker, logger }: Engine, accounts: string[]): Promise<void> {
   for (let after: string | undefined; ;) {
     const holds = await upgradeHolds(store, { after, limit: SLICE });
     const decisions = holds
       .filter(({ account }) => accounts.includes(account))
       .map(({ token, account }) =>
         // One that fails is tried again at the next start, and must stop neither this start nor the others.
-        settler.settle({ type: "upgradeHold", token }).catch((error: unknown) => {
+        booker.book({ type: "upgradeHold", token }).catch((error: unknown) => {
           logger.error({ account, error: messageOf(error) }, "A report that was held before the upgrade is still held");
         }),
       );

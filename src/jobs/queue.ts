@@ -1,5 +1,5 @@
 import { HOUR, SECOND } from "../domain/time.ts";
-import type { Ending, Job } from "../store/job-turn.ts";
+import type { JobResult, Job } from "../store/jobs/job-claims.ts";
 
 export type { Job };
 
@@ -11,7 +11,7 @@ export interface Running {
 }
 
 /** What a job that did not fail may ask for. Nothing means that it is done. */
-export type Next = Extract<Ending, { type: "again" | "untried" }> | undefined;
+export type Next = Extract<JobResult, { type: "again" | "untried" }> | undefined;
 
 /** One kind of work, with limits of its own, so that it can delay no other. */
 export interface Queue {

@@ -1,7 +1,7 @@
 import { repeat, within } from "../runtime/repeat.ts";
-import { dueQueues } from "../store/job-turn.ts";
+import { dueQueues } from "../store/jobs/job-claims.ts";
 import type { Queue } from "./queue.ts";
-import type { Try } from "./try.ts";
+import type { JobRun } from "./job-run.ts";
 import { Worker, type WorkerParts } from "./worker.ts";
 
 /** How long `idle` waits for one call of the shop's code, which may be hung. */
@@ -12,7 +12,7 @@ export class Runner {
   private readonly workers = new Map<string, Worker>();
   private readonly parts: WorkerParts;
   private readonly watchers = new Set<() => void>();
-  private readonly waitedOut = new WeakSet<Try>();
+  private readonly waitedOut = new WeakSet<JobRun>();
   /** The start, and each tick, that wants jobs to be claimed. */
   private users = 0;
   private stopLooking: (() => void) | undefined;
@@ -54,7 +54,7 @@ export class Runner {
 
   /** For a virtual clock: resolves once everything that is due has run. */
   async idle(): Promise<void> {
-    const awaited = ({ activity }: Worker): true | Try[] =>
+    const awaited = ({ activity }: Worker): true | JobRun[] =>
       activity === true || activity.filter((running) => !this.waitedOut.has(running));
     const quiet = (worker: Worker): boolean => {
       const busy = awaited(worker);

@@ -1,12 +1,12 @@
 import { messageOf } from "../domain/errors.ts";
 import { SECOND } from "../domain/time.ts";
 import type { Clock } from "../runtime/clock.ts";
-import type { Chance } from "../runtime/ids.ts";
+import type { Random } from "../runtime/ids.ts";
 import type { Logger } from "../runtime/logger.ts";
-import { takeTurn, type Ending } from "../store/job-turn.ts";
+import { completeAndClaim, type JobResult } from "../store/jobs/job-claims.ts";
 import type { Store } from "../store/store.ts";
 import type { Job, Queue } from "./queue.ts";
-import { Try, type TryParts } from "./try.ts";
+import { JobRun, type JobRunParts } from "./job-run.ts";
 
 // Short, so that a crashed node's jobs soon run elsewhere. A live worker renews it for as long as a job takes.
 const LEASE_MS = 10 * SECOND;
@@ -16,9 +16,9 @@ const AFTER_ERROR_MS = SECOND;
 
 export interface WorkerParts {
   store: Store;
-  settler: { currentBatch: Promise<void> };
+  booker: { currentBatch: Promise<void> };
   clock: Clock;
-  chance: Chance;
+  random: Random;
   logger: Logger;
 }
 
@@ -28,12 +28,12 @@ export class Worker {
   /** Whether it claims jobs. It ends those that it holds either way. */
   claiming = false;
   private readonly parts: WorkerParts;
-  private readonly tryParts: TryParts;
+  private readonly tryParts: JobRunParts;
   private readonly onChange: () => void;
   private readonly lease: string;
   private ready: Job[] = [];
-  private readonly running = new Set<Try>();
-  private endings: [Job, Ending][] = [];
+  private readonly running = new Set<JobRun>();
+  private endings: [Job, JobResult][] = [];
   /** Every lease that it holds is good until this time plus `LEASE_MS`. */
   private renewedAt = 0;
   private mayHaveJobs = false;
@@ -46,12 +46,12 @@ export class Worker {
     this.queue = queue;
     this.parts = parts;
     this.onChange = onChange;
-    this.lease = parts.chance.uuid().slice(-12);
+    this.lease = parts.random.uuid().slice(-12);
     this.tryParts = { queue, ...parts, onEnd: (ended, ending) => this.end(ended, ending), onSleep: onChange };
   }
 
   /** The tries that are at work, or `true` while it is at the database. */
-  get activity(): true | Try[] {
+  get activity(): true | JobRun[] {
     return this.turning || [...this.running].filter((running) => !running.sleeping);
   }
 
@@ -75,7 +75,7 @@ export class Worker {
     for (const running of [...this.running]) running.abort(new Error("The worker is stopping."), { type: "untried" });
   }
 
-  private end(ended: Try, ending: Ending): void {
+  private end(ended: JobRun, ending: JobResult): void {
     this.running.delete(ended);
     this.endings.push([ended.job, ending]);
     if (ending.type === "failed") {
@@ -96,7 +96,7 @@ export class Worker {
     while (this.claiming && this.running.size < this.queue.concurrency && this.ready.length > 0) {
       // After a freeze these may be another worker's by now. The next turn will tell.
       if (this.parts.clock.now() >= this.renewedAt + LEASE_MS) return this.turn();
-      const started = new Try(this.ready.shift() as Job, this.tryParts);
+      const started = new JobRun(this.ready.shift() as Job, this.tryParts);
       this.running.add(started);
       started.start();
     }
@@ -110,12 +110,12 @@ export class Worker {
   }
 
   private async takeTurns(): Promise<void> {
-    const { store, settler, clock, logger } = this.parts;
+    const { store, booker, clock, logger } = this.parts;
     let failed = false;
     while (this.woken && !failed) {
       // Jobs that end together share a commit, and so does the claim of those that are about to be written.
       await new Promise(setImmediate);
-      if (!store.concurrent) await settler.currentBatch;
+      if (!store.concurrent) await booker.currentBatch;
       this.woken = false;
       await this.takeOneTurn().catch((error: unknown) => {
         logger.error({ queue: this.queue.name, error: messageOf(error) }, "jobs could not be claimed or ended");
@@ -150,7 +150,7 @@ export class Worker {
     const endings = this.endings.splice(0);
     if (claim > 0) this.mayHaveJobs = false;
     const turn = { queue: queue.name, lease, now, leaseEndsAt: now + LEASE_MS, endings, renew, claim };
-    const { renewed, claimed, nextAt } = await takeTurn(this.parts.store, turn).catch((error: unknown) => {
+    const { renewed, claimed, nextAt } = await completeAndClaim(this.parts.store, turn).catch((error: unknown) => {
       this.endings = [...endings.map((ended) => safeToRepeat(ended, now)), ...this.endings];
       throw error;
     });
@@ -191,7 +191,7 @@ export class Worker {
  * A turn that seemed to fail may have committed, and claimed a task again that was asked for while it ran. To end it a
  * second time would swallow that request, so it runs once more instead.
  */
-function safeToRepeat([job, ending]: [Job, Ending], now: number): [Job, Ending] {
+function safeToRepeat([job, ending]: [Job, JobResult], now: number): [Job, JobResult] {
   if (job.task === null || (ending.type !== "done" && ending.type !== "again")) return [job, ending];
   return [job, { ...ending, type: "again", at: now }];
 }

@@ -1,8 +1,8 @@
-import type { Claims } from "../domain/draft.ts";
+import type { Claims } from "../domain/unit-of-work.ts";
 import type { Reading } from "../domain/report.ts";
 import type { AddressList } from "../runtime/addresses.ts";
 import type { Connection, Provider } from "./provider.ts";
-import type { StatementLayout } from "./statement-layout.ts";
+import type { StatementLayout } from "../statements/layout.ts";
 
 /** An account as the configuration describes it. */
 export interface AccountSettings {

@@ -4,7 +4,7 @@ import type { Mode, Reading, Report, Traits } from "../domain/report.ts";
 import type { Body } from "./shared/body.ts";
 import type { Api, ApiCall, ApiReply } from "./shared/client.ts";
 import type { Objection } from "./shared/starts.ts";
-import type { StatementLayout } from "./statement-layout.ts";
+import type { StatementLayout } from "../statements/layout.ts";
 
 /**
  * One payment provider: data and small functions. It knows no database. Its readers throw when a body is not what the

@@ -56,4 +56,4 @@ export {
 } from "./shared/signatures.ts";
 export { beforeCharging, majorUnits, refuseFraction, refuseOtherCurrency, startError } from "./shared/starts.ts";
 export { parseTime, parseUnixTime } from "./shared/times.ts";
-export type { StatementLayout } from "./statement-layout.ts";
+export type { StatementLayout } from "../statements/layout.ts";

@@ -1,14 +1,14 @@
 // The other direction: payments of the statement's period that it does not show.
 import type { Payment } from "../domain/records.ts";
-import { paymentsDuring, paymentsWithIds, sightedAmong } from "../store/compared-payments.ts";
-import { casesWithSubjects } from "../store/gap-cases.ts";
-import { undecidedDuring } from "../store/reconciliations.ts";
+import { paymentsDuring, paymentsWithIds, sightedAmong } from "../store/reconciliation/compared-payments.ts";
+import { casesWithSubjects } from "../store/reconciliation/gap-cases.ts";
+import { undecidedDuring } from "../store/reconciliation/runs.ts";
 import type { Stored } from "../store/tables.ts";
 import type { Comparison } from "./comparison.ts";
 import { EDGE_MS, holds, holesIn, widened } from "./days.ts";
 import { gapSubject, ledgerSide } from "./gaps.ts";
-import { givingWay } from "./giving-way.ts";
-import { LOOKALIKE_MS } from "./lookalikes.ts";
+import { yieldingToCallbacks } from "./yield-to-callbacks.ts";
+import { POSSIBLE_DUPLICATE_MS } from "./possible-duplicates.ts";
 import type { Reach } from "./source.ts";
 import { unconfirmedGap, unconfirmedPayments } from "./unconfirmed.ts";
 
@@ -31,7 +31,8 @@ export async function findAbsences(comparison: Comparison, folder: string, reach
     currency: null,
     warnings: [],
   };
-  for await (const ids of givingWay(engine, comparison.strays.outside(reach?.window))) absences.sightings.push(...ids);
+  for await (const ids of yieldingToCallbacks(engine, comparison.outOfPeriod.outside(reach?.window)))
+    absences.sightings.push(...ids);
   if (!reach) return absences;
 
   const { window, inner, days } = reach;
@@ -49,8 +50,8 @@ export async function findAbsences(comparison: Comparison, folder: string, reach
     return holds(inner, paidAt) || holesIn(widened({ from: paidAt, to: paidAt }, EDGE_MS), periods).length === 0;
   };
 
-  const searched = widened(days ?? window, planning ? LOOKALIKE_MS : EDGE_MS);
-  for await (const slice of givingWay(engine, paymentsDuring(store, account.name, searched, "receipts"))) {
+  const searched = widened(days ?? window, planning ? POSSIBLE_DUPLICATE_MS : EDGE_MS);
+  for await (const slice of yieldingToCallbacks(engine, paymentsDuring(store, account.name, searched, "receipts"))) {
     const unseen: string[] = [];
     for (const { id, paidAt } of slice) {
       if (!comparison.shows(id)) unseen.push(id);
@@ -58,7 +59,7 @@ export async function findAbsences(comparison: Comparison, folder: string, reach
     }
     for (const payment of await neverShown(comparison, folder, unseen)) {
       const { id, paidAt, transactionId, identity } = payment;
-      planning?.lookalikes.add(payment);
+      planning?.possibleDuplicates.add(payment);
       if (inOtherCurrency(payment)) {
         if (holds(window, paidAt)) passed.currency++;
         continue;

@@ -1,10 +1,10 @@
 import type { CalendarView, DayView } from "../domain/reconciliations.ts";
 import { DAY } from "../domain/time.ts";
 import type { Account } from "../providers/account.ts";
-import type { Engine } from "../settlement/engine.ts";
-import { countPayments } from "../store/compared-payments.ts";
-import { openCasesUnder } from "../store/gap-cases.ts";
-import { coverageOf } from "../store/reconciliations.ts";
+import type { Engine } from "../booking/engine.ts";
+import { countPayments } from "../store/reconciliation/compared-payments.ts";
+import { openCasesUnder } from "../store/reconciliation/gap-cases.ts";
+import { coverageOf } from "../store/reconciliation/runs.ts";
 import { addDays, dateAt, dayOf, ourPartOf, overlap } from "./days.ts";
 import { periodOf } from "./gap-cases.ts";
 import { gapFolder } from "./gaps.ts";

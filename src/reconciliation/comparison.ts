@@ -4,19 +4,19 @@ import { entryKey, refundEntryKey } from "../domain/keys.ts";
 import { sameMoney, type Money } from "../domain/money.ts";
 import type { GapKind } from "../domain/reconciliations.ts";
 import type { Key } from "../domain/records.ts";
-import type { Rehearsal, Row } from "../domain/rules/rows.ts";
+import type { DryRun, Row } from "../domain/rules/rows.ts";
 import { DAY } from "../domain/time.ts";
 import type { Account } from "../providers/account.ts";
-import type { Engine } from "../settlement/engine.ts";
-import { paymentsWithIds, type ComparedPayment } from "../store/compared-payments.ts";
+import type { Engine } from "../booking/engine.ts";
+import { paymentsWithIds, type ComparedPayment } from "../store/reconciliation/compared-payments.ts";
 import { ConfirmationFilter } from "./confirmation-filter.ts";
 import { EDGE_MS } from "./days.ts";
 import { NAMELESS, type GapCases } from "./gap-cases.ts";
 import type { GapLog } from "./gap-log.ts";
 import { ledgerSide, statementSide, type Gap } from "./gaps.ts";
-import { givingWay } from "./giving-way.ts";
+import { yieldingToCallbacks } from "./yield-to-callbacks.ts";
 import { feeOf, grossOf, withPayments, type Found } from "./ledger-side.ts";
-import { Marks } from "./marks.ts";
+import { SeenFlags } from "./seen-flags.ts";
 import type { RepairPlan } from "./plan.ts";
 import {
   rowOf,
@@ -27,8 +27,8 @@ import {
   type Source,
   type UnreadableEntry,
 } from "./source.ts";
-import type { RefundMention } from "./statement/types.ts";
-import { Strays } from "./strays.ts";
+import type { RefundMention } from "../statements/types.ts";
+import { OutOfPeriodPayments } from "./out-of-period-payments.ts";
 import { Totals } from "./totals.ts";
 
 // What has been met of one payment or refund, as bits. Those above the last stand for the labels of its fees.
@@ -53,7 +53,7 @@ export interface Terms {
   planned?: RepairPlan | undefined;
 }
 
-interface Rehearsed extends Rehearsal {
+interface DryRunResult extends DryRun {
   row: Row;
   /** The provisional payment that the row would be the receipt of. */
   provisional: ComparedPayment | undefined;
@@ -67,11 +67,11 @@ export class Comparison {
   readonly links: Row[] = [];
   /** The ids of the provisional payments that the statement has, whether or not it confirms them. */
   readonly provisionalShown: string[] = [];
-  readonly strays = new Strays();
+  readonly outOfPeriod = new OutOfPeriodPayments();
   /** The first few ids that the ledger lacks. */
   readonly unknownIds: string[] = [];
   matched = 0;
-  private readonly marks = new Marks();
+  private readonly marks = new SeenFlags();
   private readonly labels = new Map<string, number>();
   private lastTime: number | undefined;
 
@@ -83,8 +83,12 @@ export class Comparison {
     const { engine, account, source, log } = this.terms;
     const filter = await ConfirmationFilter.load(engine, account.name);
     // Rows that would only stand for a provisional payment wait, since a later row may have its exact id.
-    const inferred: [PaymentEntry, Found, Rehearsed][] = [];
-    for await (const { entries, find } of withPayments(engine.store, account, givingWay(engine, source.entries()))) {
+    const inferred: [PaymentEntry, Found, DryRunResult][] = [];
+    for await (const { entries, find } of withPayments(
+      engine.store,
+      account,
+      yieldingToCallbacks(engine, source.entries()),
+    )) {
       const isExact = (entry: PaymentEntry): boolean =>
         Boolean(find(entry).provisional) || filter.hasAttemptCode(entry);
       const doubtful = entries.filter(
@@ -92,12 +96,12 @@ export class Comparison {
           entry.kind === "refund" ||
           (entry.kind === "payment" && !find(entry).payment && (isExact(entry) || filter.fitsAmountAndTime(entry))),
       );
-      const rehearsals = await this.rehearse(doubtful);
+      const rehearsals = await this.dryRunRows(doubtful);
       for (const entry of entries) {
-        const rehearsed = rehearsals.get(entry);
-        if (entry.kind === "payment" && rehearsed?.provisional && !isExact(entry))
-          inferred.push([entry, find(entry), rehearsed]);
-        else this.take(entry, find(entry), rehearsed);
+        const dryRun = rehearsals.get(entry);
+        if (entry.kind === "payment" && dryRun?.provisional && !isExact(entry))
+          inferred.push([entry, find(entry), dryRun]);
+        else this.take(entry, find(entry), dryRun);
       }
       await log.write();
     }
@@ -122,10 +126,10 @@ export class Comparison {
   }
 
   /** Asks the rules of counting what they would make of these rows. */
-  private async rehearse(entries: (PaymentEntry | RefundEntry)[]): Promise<Map<Entry, Rehearsed>> {
+  private async dryRunRows(entries: (PaymentEntry | RefundEntry)[]): Promise<Map<Entry, DryRunResult>> {
     const { engine, account, source } = this.terms;
     const rows = entries.map((entry) => rowOf(account.name, source, entry));
-    const findings = await engine.settler.settleAll(rows.map((row) => ({ type: "rehearseRow", ...row }) as const));
+    const findings = await engine.booker.bookAll(rows.map((row) => ({ type: "dryRunRow", ...row }) as const));
     // A finding's payment is as the row would leave it, or one that the row would make.
     const ids = findings.flatMap(({ payment }) => payment?.id ?? []);
     const stored = ids.length > 0 ? await paymentsWithIds(engine.store, ids) : [];
@@ -138,18 +142,18 @@ export class Comparison {
     );
   }
 
-  private take(entry: Entry, found: Found, rehearsed: Rehearsed | undefined): void {
+  private take(entry: Entry, found: Found, dryRun: DryRunResult | undefined): void {
     this.lastTime = entry.occurredAt ?? this.lastTime;
     const payment = found.payment ?? found.provisional;
-    if (entry.kind === "payment") this.takePayment(entry, found, rehearsed);
+    if (entry.kind === "payment") this.takePayment(entry, found, dryRun);
     else if (entry.kind === "fee") this.takeFee(entry, found.payment);
-    else if (entry.kind === "refund") this.takeRefund(entry, payment, rehearsed as Rehearsed);
+    else if (entry.kind === "refund") this.takeRefund(entry, payment, dryRun as DryRunResult);
     else if (entry.kind === "refund_mention") this.takeMention(entry, payment);
     else if (entry.kind === "neighbour") this.see(entry, payment);
     else this.takeUnreadable(entry, payment);
   }
 
-  private takePayment(entry: PaymentEntry, found: Found, rehearsed: Rehearsed | undefined): void {
+  private takePayment(entry: PaymentEntry, found: Found, dryRun: DryRunResult | undefined): void {
     const { cases, planning, planned, account, source } = this.terms;
     const { transactionId, money } = entry;
     const key = found.payment?.id ?? rowKey(transactionId);
@@ -162,7 +166,7 @@ export class Comparison {
 
     // The rules void an entry in another currency and book the row anew, so the rehearsal does not name that entry.
     const otherCurrency = found.provisional?.currency === money.currency ? undefined : found.provisional;
-    const provisional = rehearsed?.provisional ?? otherCurrency;
+    const provisional = dryRun?.provisional ?? otherCurrency;
     // Only one row can be a provisional payment's receipt.
     const payment = found.payment ?? (provisional && !this.mark(provisional.id, OWN_ROW) ? provisional : undefined);
     if (!payment) {
@@ -203,7 +207,7 @@ export class Comparison {
     if ((payment?.feeMinor ?? null) === null) this.terms.planning?.noteFee(entry);
   }
 
-  private takeRefund(entry: RefundEntry, payment: ComparedPayment | undefined, rehearsed: Rehearsed): void {
+  private takeRefund(entry: RefundEntry, payment: ComparedPayment | undefined, dryRun: DryRunResult): void {
     const { transactionId, originalTransactionId, providerRef, inFull } = entry;
     const id = transactionId ?? originalTransactionId ?? providerRef ?? null;
     const about = `refund:${id}`;
@@ -213,7 +217,7 @@ export class Comparison {
     this.stated.add("refunds", money);
     this.terms.cases.noteRow(about);
 
-    const { outcome, changes, row, detail } = rehearsed;
+    const { outcome, changes, row, detail } = dryRun;
     if (outcome === "duplicate" || outcome === "confirmed") {
       if (changes && outcome === "duplicate") this.links.push(row);
       return this.booked.add("refunds", money);
@@ -267,7 +271,7 @@ export class Comparison {
     const { id, identity, paidAt } = payment;
     this.terms.cases.noteRow(identity);
     if (payment.provisional) this.provisionalShown.push(id);
-    if (Math.abs((occurredAt ?? 0) - paidAt) > EDGE_MS) this.strays.add(id, paidAt);
+    if (Math.abs((occurredAt ?? 0) - paidAt) > EDGE_MS) this.outOfPeriod.add(id, paidAt);
   }
 
   private countFee(payment: ComparedPayment): void {

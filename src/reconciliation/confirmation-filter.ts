@@ -1,9 +1,9 @@
 import { attemptCodeIn } from "../domain/attempt-code.ts";
-import { ensure } from "../domain/books.ts";
+import { ensure } from "../domain/working-set.ts";
 import { DAY } from "../domain/time.ts";
-import type { Engine } from "../settlement/engine.ts";
-import { provisionalPayments } from "../store/compared-payments.ts";
-import { givingWay } from "./giving-way.ts";
+import type { Engine } from "../booking/engine.ts";
+import { provisionalPayments } from "../store/reconciliation/compared-payments.ts";
+import { yieldingToCallbacks } from "./yield-to-callbacks.ts";
 import type { PaymentEntry } from "./source.ts";
 
 /**
@@ -16,7 +16,7 @@ export class ConfirmationFilter {
 
   static async load(engine: Engine, account: string): Promise<ConfirmationFilter> {
     const filter = new ConfirmationFilter();
-    for await (const slice of givingWay(engine, provisionalPayments(engine.store, account))) {
+    for await (const slice of yieldingToCallbacks(engine, provisionalPayments(engine.store, account))) {
       for (const { expected } of slice) {
         if (expected.attemptId !== null) filter.attemptCodes.add(expected.attemptId);
         for (const amount of expected.amounts) {

@@ -3,7 +3,7 @@ import type { Task } from "../domain/records.ts";
 import { HOUR } from "../domain/time.ts";
 import type { Queue, Running } from "../jobs/queue.ts";
 import type { Account } from "../providers/account.ts";
-import type { Engine } from "../settlement/engine.ts";
+import type { Engine } from "../booking/engine.ts";
 import type { List } from "./listing-source.ts";
 
 export type ListFor = (running: Running) => List;

@@ -4,8 +4,8 @@ import { clip } from "../domain/text.ts";
 import type { Account } from "../providers/account.ts";
 import { common, dayOf, daysAround, EDGE_MS, overlap, widened } from "./days.ts";
 import type { Reach, Source } from "./source.ts";
-import { readStatement } from "./statement/read.ts";
-import type { StatementFile, StatementSummary } from "./statement/types.ts";
+import { readStatement } from "../statements/read.ts";
+import type { StatementFile, StatementSummary } from "../statements/types.ts";
 
 /** Shorter than this, one number ends another by chance: short codes have five to seven digits. */
 const NATIONAL_DIGITS = 8;

@@ -1,11 +1,11 @@
 // Gaps are cases. One opens once for each gap, however many runs find it, and closes when a run finds agreement.
-import { ensure } from "../domain/books.ts";
+import { ensure } from "../domain/working-set.ts";
 import type { Input } from "../domain/decide.ts";
 import { parseMoney } from "../domain/money.ts";
 import { GAP_KINDS, type GapKind } from "../domain/reconciliations.ts";
 import type { Case } from "../domain/records.ts";
 import { isoTime, type Window } from "../domain/time.ts";
-import type { Engine } from "../settlement/engine.ts";
+import type { Engine } from "../booking/engine.ts";
 import { contains } from "./days.ts";
 import type { GapLog } from "./gap-log.ts";
 import { describeGap, gapSubject, timeOf, type Gap } from "./gaps.ts";
@@ -81,7 +81,7 @@ export class GapCases {
   }
 
   async settle(
-    { settler }: Engine,
+    { booker }: Engine,
     account: string,
     runId: number,
     covered: Window | undefined,
@@ -90,10 +90,10 @@ export class GapCases {
     const window = covered ?? TIMELESS;
     const note = `Reconciliation ${runId} explains it.`;
     const explained = this.open.filter((found) => this.isExplained(found, window, log));
-    await settler.settleAll(explained.map(({ subject }) => ({ type: "closeCase", subject, note }) as const));
+    await booker.bookAll(explained.map(({ subject }) => ({ type: "closeCase", subject, note }) as const));
     for (const kind of GAP_KINDS) {
       const each = log.ofKind(kind)?.map((gap) => openingOf(this.folder, account, runId, gap, window.from));
-      await settler.settleAll<"openCase">(each ?? this.openingForAll(account, runId, window, kind, log.counts[kind]));
+      await booker.bookAll<"openCase">(each ?? this.openingForAll(account, runId, window, kind, log.counts[kind]));
     }
   }
 

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { GAP_KINDS, type GapKind } from "../domain/reconciliations.ts";
-import { insertGapPage } from "../store/reconciliations.ts";
+import { insertGapPage } from "../store/reconciliation/runs.ts";
 import type { Store } from "../store/store.ts";
 import type { Gap } from "./gaps.ts";
 

@@ -3,10 +3,10 @@ import { formatAmount } from "../domain/money.ts";
 import type { GapKind, GapSide, GapView } from "../domain/reconciliations.ts";
 import type { Key } from "../domain/records.ts";
 import { isoTime } from "../domain/time.ts";
-import { storedAccount } from "../store/accounts.ts";
-import type { ComparedPayment } from "../store/compared-payments.ts";
-import { casesWithSubjects } from "../store/gap-cases.ts";
-import { gapPageAfter } from "../store/reconciliations.ts";
+import { storedAccount } from "../store/records/accounts.ts";
+import type { ComparedPayment } from "../store/reconciliation/compared-payments.ts";
+import { casesWithSubjects } from "../store/reconciliation/gap-cases.ts";
+import { gapPageAfter } from "../store/reconciliation/runs.ts";
 import type { Store } from "../store/store.ts";
 import type { Entry } from "./source.ts";
 

@@ -2,7 +2,7 @@
 import type { Money } from "../domain/money.ts";
 import { normalise } from "../domain/text.ts";
 import type { Account } from "../providers/account.ts";
-import { paymentsWithKeys, type ComparedPayment } from "../store/compared-payments.ts";
+import { paymentsWithKeys, type ComparedPayment } from "../store/reconciliation/compared-payments.ts";
 import type { Store } from "../store/store.ts";
 import type { Entry } from "./source.ts";
 

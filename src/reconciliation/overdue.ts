@@ -1,10 +1,10 @@
 // Days that have payments which no statement has covered.
 import { DAY, type Window } from "../domain/time.ts";
 import type { Account } from "../providers/account.ts";
-import type { Engine } from "../settlement/engine.ts";
-import { hasUnsighted } from "../store/compared-payments.ts";
-import { openCasesUnder } from "../store/gap-cases.ts";
-import { coverageOf } from "../store/reconciliations.ts";
+import type { Engine } from "../booking/engine.ts";
+import { hasUnsighted } from "../store/reconciliation/compared-payments.ts";
+import { openCasesUnder } from "../store/reconciliation/gap-cases.ts";
+import { coverageOf } from "../store/reconciliation/runs.ts";
 import type { Store } from "../store/store.ts";
 import { holesIn, ourPartOf } from "./days.ts";
 import { periodFacts, periodOf } from "./gap-cases.ts";
@@ -24,7 +24,7 @@ export async function hasUncovered(store: Store, account: string, window: Window
 }
 
 export async function openOverdue(
-  { store, settler }: Engine,
+  { store, booker }: Engine,
   account: Account,
   folder: string,
   date: string,
@@ -35,16 +35,16 @@ export async function openOverdue(
   const detail = `No statement covers all the payments of ${date}. Reconcile that day: paidonce reconcile ${name} --date ${date} --file FILE`;
   const subject = `${folder}/statement_overdue/${date}`;
   const facts = { date, ...periodFacts(day) };
-  await settler.settle({
+  await booker.book({
     type: "openCase",
     terms: { subject, kind: "statement_overdue", account: name, detail, facts },
   });
 }
 
-export async function closeOverdue({ store, settler }: Engine, { name }: Account, folder: string): Promise<void> {
+export async function closeOverdue({ store, booker }: Engine, { name }: Account, folder: string): Promise<void> {
   for (const found of await openCasesUnder(store, `${folder}/statement_overdue`)) {
     await new Promise(setImmediate);
     if (await hasUncovered(store, name, periodOf(found))) continue;
-    await settler.settle({ type: "closeCase", subject: found.subject, note: "A statement has covered the day." });
+    await booker.book({ type: "closeCase", subject: found.subject, note: "A statement has covered the day." });
   }
 }

@@ -1,15 +1,15 @@
 // What a repair must know of the whole statement before it books the first row.
 import { sameMoney, type Money } from "../domain/money.ts";
-import type { ComparedPayment } from "../store/compared-payments.ts";
+import type { ComparedPayment } from "../store/reconciliation/compared-payments.ts";
 import type { Found } from "./ledger-side.ts";
-import { Lookalikes } from "./lookalikes.ts";
+import { PossibleDuplicates } from "./possible-duplicates.ts";
 import { ShardedMap } from "./sharded-map.ts";
 import type { FeeEntry, PaymentEntry, RefundEntry } from "./source.ts";
 
 const BY_HAND = "If it is a payment of its own, book it by hand.";
 
 export class RepairPlan {
-  readonly lookalikes = new Lookalikes();
+  readonly possibleDuplicates = new PossibleDuplicates();
   /** The refunds that are not booked. */
   readonly refunds: RefundEntry[] = [];
   private readonly fees = new ShardedMap<Money>();
@@ -56,7 +56,7 @@ export class RepairPlan {
     if (repeat === "differing" || !sameMoney(repeat, money))
       return "It is held back, since its rows give different amounts.";
     if (this.receipts.has(transactionId)) return undefined;
-    const twin = rival ?? this.lookalikes.of(entry);
+    const twin = rival ?? this.possibleDuplicates.of(entry);
     return (
       twin &&
       `It is held back, since it looks like ${twin.transactionId ?? twin.id}, which the statement lacks. ${BY_HAND}`

@@ -5,10 +5,10 @@ import type { ReconciliationSummary } from "../domain/reconciliations.ts";
 import type { Actor } from "../domain/records.ts";
 import { isoTime } from "../domain/time.ts";
 import type { Account } from "../providers/account.ts";
-import type { Engine } from "../settlement/engine.ts";
-import type { ComparedPayment } from "../store/compared-payments.ts";
+import type { Engine } from "../booking/engine.ts";
+import type { ComparedPayment } from "../store/reconciliation/compared-payments.ts";
 import { sinceOf } from "./days.ts";
-import { givingWay } from "./giving-way.ts";
+import { yieldingToCallbacks } from "./yield-to-callbacks.ts";
 import { findPayments, grossOf } from "./ledger-side.ts";
 import type { RepairPlan } from "./plan.ts";
 import { rowOf, type Entry, type FeeEntry, type PaymentEntry, type RefundEntry, type Source } from "./source.ts";
@@ -52,7 +52,7 @@ export class Repair {
   }
 
   async run(): Promise<Repaired> {
-    for await (const entries of givingWay(this.engine, this.source.entries()))
+    for await (const entries of yieldingToCallbacks(this.engine, this.source.entries()))
       await this.book(await this.paymentsAmong(entries));
     // Last, since a file that is newest first has each refund above its payment.
     const { refunds } = this.plan;
@@ -132,19 +132,19 @@ export class Repair {
 
   /** Gives whether each did what was meant. */
   private async settle(bookings: Booking[], actor: Actor): Promise<boolean[]> {
-    const { settler } = this.engine;
+    const { booker } = this.engine;
     const { name } = this.account;
     if (!this.recorded && bookings.some(({ entry, known, fee }) => !known || fee || entry.reference)) {
-      await settler.settle({
+      await booker.book({
         type: "recordAct",
-        id: this.engine.chance.uuid(),
+        id: this.engine.random.uuid(),
         actor,
         action: "statement.repair",
         target: name,
       });
       this.recorded = true;
     }
-    const results = await settler.settleAll<"row" | "knownRow">(
+    const results = await booker.bookAll<"row" | "knownRow">(
       bookings.map(({ entry, fee, known }) => ({
         type: known ? "knownRow" : "row",
         ...rowOf(name, this.source, entry, fee),

@@ -1,22 +1,22 @@
 // One reconciliation from end to end: compare, link, repair if asked, keep the cases, store and announce.
-import { reviewPayments } from "../settlement/pairing.ts";
+import { reviewPayments } from "../booking/pairing-job.ts";
 import { digest } from "../domain/digest.ts";
 import { PaidOnceError } from "../domain/errors.ts";
 import type { GapView, ReconciliationSummary } from "../domain/reconciliations.ts";
 import type { Actor } from "../domain/records.ts";
 import { isoTime, optionalIsoTime } from "../domain/time.ts";
 import type { Account } from "../providers/account.ts";
-import type { Engine } from "../settlement/engine.ts";
-import { insertSightings, otherAccountWith } from "../store/compared-payments.ts";
-import { openCasesUnder } from "../store/gap-cases.ts";
-import { dropGaps, dropUnendedRuns, endRun, startRun } from "../store/reconciliations.ts";
+import type { Engine } from "../booking/engine.ts";
+import { insertSightings, otherAccountWith } from "../store/reconciliation/compared-payments.ts";
+import { openCasesUnder } from "../store/reconciliation/gap-cases.ts";
+import { dropGaps, dropUnendedRuns, endRun, startRun } from "../store/reconciliation/runs.ts";
 import { findAbsences, type Absences } from "./absences.ts";
 import { Comparison, type Terms } from "./comparison.ts";
 import { foreignStatement } from "./file-source.ts";
 import { GapCases } from "./gap-cases.ts";
 import { GapLog } from "./gap-log.ts";
 import { gapFolder, gapViews } from "./gaps.ts";
-import { givingWay } from "./giving-way.ts";
+import { yieldingToCallbacks } from "./yield-to-callbacks.ts";
 import { closeOverdue } from "./overdue.ts";
 import { RepairPlan } from "./plan.ts";
 import { Repair, type Repaired } from "./repair.ts";
@@ -87,7 +87,7 @@ class Run {
     const summary = this.summaryOf(compared, repaired);
     if (this.id !== null) await this.keep(this.id, compared, summary);
     const gaps: GapView[] = [];
-    for await (const page of givingWay(this.sides.engine, compared.comparison.terms.log.shown())) {
+    for await (const page of yieldingToCallbacks(this.sides.engine, compared.comparison.terms.log.shown())) {
       gaps.push(...(await gapViews(store, this.folder, page)));
     }
     return { ...summary, gaps };
@@ -118,9 +118,7 @@ class Run {
       this.linked = receipts.filter(Boolean).length;
       return true;
     }
-    const linked = await this.sides.engine.settler.settleAll(
-      links.map((row) => ({ type: "knownRow", ...row }) as const),
-    );
+    const linked = await this.sides.engine.booker.bookAll(links.map((row) => ({ type: "knownRow", ...row }) as const));
     this.linked += linked.filter((done, index) => done && receipts[index]).length;
     return linked.every(Boolean);
   }
@@ -177,7 +175,7 @@ class Run {
     summary: ReconciliationSummary,
   ): Promise<void> {
     const { engine, account } = this.sides;
-    const { store, settler, clock } = engine;
+    const { store, booker, clock } = engine;
     const { log, cases } = comparison.terms;
     const { source, from, to, matched, totals } = summary;
     await insertSightings(store, absences.sightings);
@@ -193,7 +191,7 @@ class Run {
       fingerprint,
       summary: JSON.stringify(summary),
     });
-    await settler.settle({ type: "reconciled", facts: [fingerprint], data: { reconciliation: summary } });
+    await booker.book({ type: "reconciled", facts: [fingerprint], data: { reconciliation: summary } });
     await closeOverdue(engine, account, this.folder);
   }
 }

@@ -3,7 +3,7 @@ import type { Money } from "../domain/money.ts";
 import type { Report } from "../domain/report.ts";
 import type { Row } from "../domain/rules/rows.ts";
 import type { Window } from "../domain/time.ts";
-import type { FeeRow, PaymentRow, RefundMention, UnreadableRow } from "./statement/types.ts";
+import type { FeeRow, PaymentRow, RefundMention, UnreadableRow } from "../statements/types.ts";
 
 /** A listing has no lines, and leaves out what it does not say. */
 type Said = Omit<Report, "kind"> & { line: number | null };

@@ -1,4 +1,4 @@
-import { ensure } from "../domain/books.ts";
+import { ensure } from "../domain/working-set.ts";
 import { formatAmount, type Money } from "../domain/money.ts";
 import type { Sums } from "../domain/reconciliations.ts";
 

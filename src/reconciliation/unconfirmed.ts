@@ -1,14 +1,18 @@
 // Provisional payments that have no receipt, although statements have covered their time.
 import type { Window } from "../domain/time.ts";
 import type { Account } from "../providers/account.ts";
-import type { Engine } from "../settlement/engine.ts";
-import { provisionalPayments, sightedAmong, type ProvisionalPayment } from "../store/compared-payments.ts";
-import { casesWithSubjects } from "../store/gap-cases.ts";
-import { coverageOf } from "../store/reconciliations.ts";
+import type { Engine } from "../booking/engine.ts";
+import {
+  provisionalPayments,
+  sightedAmong,
+  type ProvisionalPayment,
+} from "../store/reconciliation/compared-payments.ts";
+import { casesWithSubjects } from "../store/reconciliation/gap-cases.ts";
+import { coverageOf } from "../store/reconciliation/runs.ts";
 import { EDGE_MS, holds, holesIn, overlap, sinceOf, widened } from "./days.ts";
 import { openingOf } from "./gap-cases.ts";
 import { gapSubject, ledgerSide, type Gap } from "./gaps.ts";
-import { givingWay } from "./giving-way.ts";
+import { yieldingToCallbacks } from "./yield-to-callbacks.ts";
 import { OVERDUE_AFTER_MS } from "./overdue.ts";
 
 interface Unconfirmed {
@@ -25,7 +29,7 @@ export async function* unconfirmedPayments(
   current?: Window,
 ): AsyncIterable<Unconfirmed> {
   const { store, clock } = engine;
-  for await (const slice of givingWay(engine, provisionalPayments(store, account.name, { unpaired: true }))) {
+  for await (const slice of yieldingToCallbacks(engine, provisionalPayments(store, account.name, { unpaired: true }))) {
     const sighted = await sightedAmong(
       store,
       slice.map(({ id }) => id),
@@ -75,7 +79,7 @@ export async function openUnconfirmed(engine: Engine, account: Account, folder: 
     const before = (await casesWithSubjects(engine.store, [subject])).get(subject);
     if (runId === undefined || before?.state === "open" || before?.resolvedBy) continue;
     const opening = openingOf(folder, account.name, runId, gap, payment.paidAt);
-    await engine.settler.settle({ ...opening, terms: { ...opening.terms, reopen: true } });
+    await engine.booker.book({ ...opening, terms: { ...opening.terms, reopen: true } });
   }
 }
 

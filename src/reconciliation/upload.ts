@@ -5,8 +5,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { PaidOnceError } from "../domain/errors.ts";
-import { refuseLargeFile } from "./statement/source.ts";
-import type { StatementFile } from "./statement/types.ts";
+import { refuseLargeFile } from "../statements/source.ts";
+import type { StatementFile } from "../statements/types.ts";
 
 const MOST_AT_ONCE = 8;
 let taken = 0;

@@ -3,12 +3,12 @@ import { timeStamp } from "../domain/ids.ts";
 import type { Clock } from "./clock.ts";
 
 /** All chance passes through here, so that a simulation can be replayed from its seed. */
-export interface Chance {
+export interface Random {
   below(bound: number): number;
   uuid(): string;
 }
 
-export const systemChance: Chance = { below: (bound) => randomInt(bound), uuid: () => randomUUID() };
+export const systemRandom: Random = { below: (bound) => randomInt(bound), uuid: () => randomUUID() };
 
 const PER_MILLISECOND = 36 ** 3;
 
@@ -17,8 +17,8 @@ function base36(value: number, length: number): string {
 }
 
 /** Ids that sort by time, so that new rows land together at the end of each index: a random id costs a page a row. */
-export function idMaker(clock: Clock, chance: Chance): (prefix: string) => string {
-  const node = base36(chance.below(36 ** 8), 8);
+export function idMaker(clock: Clock, random: Random): (prefix: string) => string {
+  const node = base36(random.below(36 ** 8), 8);
   let time = 0;
   let stamp = "";
   let count = 0;

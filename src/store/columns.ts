@@ -1,5 +1,5 @@
 // How the rows that settling writes turn into columns, and back.
-import type { Rows } from "../domain/needs.ts";
+import type { Rows } from "../domain/row-queries.ts";
 import type { Task } from "../domain/records.ts";
 import type { KeyRow, Logs, Stored } from "./tables.ts";
 

@@ -40,7 +40,7 @@ export function latestBy<Tables, From extends keyof Tables, Row>(
  * `key = value`, for a query that is then ordered by the next column of that key's index. Given a plain equality,
  * PostgreSQL would walk the primary key and hope to meet such rows soon, though they may all lie at its far end.
  */
-export function walking<Tables, From extends keyof Tables, Row>(
+export function whereIndexed<Tables, From extends keyof Tables, Row>(
   { dialect }: Store,
   query: SelectQueryBuilder<Tables, From, Row>,
   key: string | Expression<unknown>,
@@ -55,12 +55,12 @@ export function walking<Tables, From extends keyof Tables, Row>(
  * Tests the rows that an index gives. It offers no index of its own, and looks to PostgreSQL as if nearly every row
  * passed: expecting few, it would fetch and sort them all rather than stop at the limit.
  */
-export function sifting(test: Expression<unknown>): Expression<SqlBool> {
+export function postFilter(test: Expression<unknown>): Expression<SqlBool> {
   return sql`case when ${test} then 0 else 1 end <> 1`;
 }
 
 /** Sifts for the columns that have a value here. */
 export function having(values: Record<string, string | undefined>): Expression<SqlBool> {
   const tests = Object.entries(values).flatMap(([column, value]) => (value ? sql`${sql.ref(column)} = ${value}` : []));
-  return sifting(sql.join([sql`true`, ...tests], sql` and `));
+  return postFilter(sql.join([sql`true`, ...tests], sql` and `));
 }

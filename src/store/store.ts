@@ -1,24 +1,24 @@
 import type { Expression, Kysely, RawBuilder, SqlBool } from "kysely";
 import { PaidOnceError } from "../domain/errors.ts";
-import type { Index, Need, Rows, Table } from "../domain/needs.ts";
-import type { Changes } from "./changes.ts";
+import type { Index, RowQuery, Rows, Table } from "../domain/row-queries.ts";
+import type { Changes } from "./booking/changes.ts";
 import type { Logs, Tables } from "./tables.ts";
 
 export type Queries = Kysely<Tables>;
 
 /** One settling transaction. It is rolled back unless it is committed. */
-export interface Settling {
+export interface BookingTransaction {
   /**
    * Takes the locks, then answers the needs, in the order given. The first call waits for its locks. A later one must
    * not, or two transactions could wait for each other: it gives null if any is taken.
    */
-  load(locks: string[], needs: Map<Index, Need[]>): Promise<Rows[Table][][] | null>;
+  load(locks: string[], queries: Map<Index, RowQuery[]>): Promise<Rows[Table][][] | null>;
   /** Gives the subscribers that now have new jobs. */
   commit(changes: Changes): Promise<string[]>;
 }
 
 /** How to tell a database that was put back from a backup from the one that was in use. */
-export interface Lineage {
+export interface RestoreDetector {
   /** Stays the same unless the database is replaced. */
   name(): Promise<string>;
   /** Whether something outside the database has seen events that it lacks, or has never seen it. */
@@ -33,7 +33,7 @@ export interface Store {
   schema: string;
   /** Whether settling transactions can overlap. If not, they need no locks. */
   concurrent: boolean;
-  lineage: Lineage;
+  restoreDetector: RestoreDetector;
   /** Reads what is committed. */
   read: Queries;
   /** A transaction. No two that name one `lock` overlap, on any node. */
@@ -42,9 +42,9 @@ export interface Store {
   migration<T>(work: (transaction: Queries) => Promise<T>): Promise<T>;
   /** Reads that all see one instant, with no time limit. */
   snapshot<T>(work: (transaction: Queries) => Promise<T>): Promise<T>;
-  settle<T>(work: (settling: Settling) => Promise<T>): Promise<T>;
+  book<T>(work: (transaction: BookingTransaction) => Promise<T>): Promise<T>;
   /** A sequence number such that no row at or below it can still be committed. */
-  horizon(table: keyof Logs): Promise<number>;
+  committedWatermark(table: keyof Logs): Promise<number>;
   /** `column in (values)`, as one parameter however many there are. */
   among(column: string, values: readonly (string | number)[]): Expression<SqlBool>;
   /** Our table, for raw SQL. */

@@ -1,9 +1,9 @@
 // The tables as queries see them: camel-case columns that hold only text, numbers and null.
 import type { Generated } from "kysely";
-import type { Rows } from "../domain/needs.ts";
+import type { Rows } from "../domain/row-queries.ts";
 import type { Act, Notice, Posting, StoredEvent } from "../domain/records.ts";
-import type { ReconciliationTables } from "./reconciliations.ts";
-import type { AccessKeyRow, SessionRow } from "./access.ts";
+import type { ReconciliationTables } from "./reconciliation/runs.ts";
+import type { AccessKeyRow, SessionRow } from "./records/access.ts";
 
 type StoredValue<Value> = Value extends bigint | boolean ? number : Value extends object ? string : Value;
 export type Stored<Row> = { [Column in keyof Row]: StoredValue<Row[Column]> };

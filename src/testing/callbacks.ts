@@ -1,5 +1,5 @@
 import { messageOf } from "../domain/errors.ts";
-import type { PostOffice } from "./core/post-office.ts";
+import type { CallbackSender } from "./core/callback-sender.ts";
 import type { Message } from "./core/rail.ts";
 import { spanMs } from "./virtual-clock.ts";
 
@@ -25,12 +25,12 @@ export class Callback {
   readonly name: string;
   /** One for each delivery that has ended. */
   readonly answers: Answer[] = [];
-  readonly #office: PostOffice;
+  readonly #office: CallbackSender;
   readonly #message: Message;
   readonly #forged: boolean;
   readonly #cancels: (() => void)[] = [];
 
-  constructor(office: PostOffice, message: Message, forged = false) {
+  constructor(office: CallbackSender, message: Message, forged = false) {
     this.name = message.name;
     this.#office = office;
     this.#message = message;

@@ -1,7 +1,7 @@
 import { formatAmount, parsePositiveMoney } from "../domain/money.ts";
 import { Announcement, type Handling } from "./callbacks.ts";
 import { type Refund, refundedOf, type Try } from "./core/books.ts";
-import type { Stage } from "./core/stage.ts";
+import type { SimulatorState } from "./core/simulator-state.ts";
 import { major } from "./core/wire.ts";
 
 export interface TrueRefund {
@@ -41,11 +41,11 @@ export type SimulatedRefund = Announcement & TrueRefund;
 export type SimulatedPayment = Announcement &
   Omit<TruePayment, "refunds"> & { refund(options?: RefundOptions): Promise<SimulatedRefund> };
 
-export function truthOf(stage: Stage, payment: Try): TruePayment {
+export function truthOf(simulation: SimulatorState, payment: Try): TruePayment {
   const { id, ask, money, fee, phone, at, refunds } = payment;
   return {
     transactionId: id,
-    otherIds: stage.behaviour.otherIds?.(payment) ?? [],
+    otherIds: simulation.behaviour.otherIds?.(payment) ?? [],
     providerRef: ask.unsolicited ? null : ask.providerRef,
     reference: ask.reference,
     amount: major(money),
@@ -62,29 +62,38 @@ function truthOfRefund({ id, money, at }: Refund): TrueRefund {
   return { id, amount: major(money), amountMinor: money.minor, at };
 }
 
-export function makePayment(stage: Stage, payment: Try, handling: Handling | undefined): Promise<SimulatedPayment> {
-  stage.books.addTry(payment);
-  const { refunds, ...facts } = truthOf(stage, payment);
-  const told = new Announcement(stage.callbacksOf(stage.behaviour.tried(payment)));
-  const refund = (options?: RefundOptions): Promise<SimulatedRefund> => makeRefund(stage, payment, options);
-  return stage.announce(Object.assign(told, facts, { refund }), handling);
+export function makePayment(
+  simulation: SimulatorState,
+  payment: Try,
+  handling: Handling | undefined,
+): Promise<SimulatedPayment> {
+  simulation.books.addTry(payment);
+  const { refunds, ...facts } = truthOf(simulation, payment);
+  const told = new Announcement(simulation.callbacksOf(simulation.behaviour.tried(payment)));
+  const refund = (options?: RefundOptions): Promise<SimulatedRefund> => makeRefund(simulation, payment, options);
+  return simulation.announce(Object.assign(told, facts, { refund }), handling);
 }
 
-export async function makeRefund(stage: Stage, payment: Try, options: RefundOptions = {}): Promise<SimulatedRefund> {
-  const { behaviour } = stage;
+export async function makeRefund(
+  simulation: SimulatorState,
+  payment: Try,
+  options: RefundOptions = {},
+): Promise<SimulatedRefund> {
+  const { behaviour } = simulation;
   const { amount, dispute = false } = options;
   const { currency } = payment.money;
   const { refunds, disputes } = behaviour.market.supports;
   const left = payment.money.minor - refundedOf(payment);
   const money = amount === undefined ? { minor: left, currency } : parsePositiveMoney(amount, currency);
-  if (refunds === "none") throw stage.cannot("reports no refunds");
-  if (dispute && !disputes) throw stage.cannot("has no disputes");
-  if (left === 0n || money.minor > left) throw stage.cannot(`has only ${formatAmount(left, currency)} left to refund`);
-  if (refunds === "whole" && money.minor !== left) throw stage.cannot("refunds only the whole amount");
+  if (refunds === "none") throw simulation.cannot("reports no refunds");
+  if (dispute && !disputes) throw simulation.cannot("has no disputes");
+  if (left === 0n || money.minor > left)
+    throw simulation.cannot(`has only ${formatAmount(left, currency)} left to refund`);
+  if (refunds === "whole" && money.minor !== left) throw simulation.cannot("refunds only the whole amount");
 
-  const id = stage.newId(() => behaviour.refundId?.(payment, dispute));
-  const refund = { id, payment, at: stage.now(), money, dispute };
-  stage.books.addRefund(refund);
-  const told = new Announcement(stage.callbacksOf(behaviour.refunded?.(refund) ?? []));
-  return stage.announce(Object.assign(told, truthOfRefund(refund)), options.callbacks);
+  const id = simulation.newId(() => behaviour.refundId?.(payment, dispute));
+  const refund = { id, payment, at: simulation.now(), money, dispute };
+  simulation.books.addRefund(refund);
+  const told = new Announcement(simulation.callbacksOf(behaviour.refunded?.(refund) ?? []));
+  return simulation.announce(Object.assign(told, truthOfRefund(refund)), options.callbacks);
 }

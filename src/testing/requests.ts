@@ -1,7 +1,7 @@
 import { type Money, parsePositiveMoney, sameMoney } from "../domain/money.ts";
 import { Announcement, type Handling } from "./callbacks.ts";
 import { type Ask, expiryOf, stateOf } from "./core/books.ts";
-import type { Stage } from "./core/stage.ts";
+import type { SimulatorState } from "./core/simulator-state.ts";
 import { major } from "./core/wire.ts";
 import { makePayment, type SimulatedPayment } from "./payments.ts";
 
@@ -41,11 +41,11 @@ export class SimulatedRequest {
   readonly redirectUrl: string | null;
   /** Infinity where the provider states no limit. */
   readonly expiresAt: number;
-  readonly #stage: Stage;
+  readonly #simulation: SimulatorState;
   readonly #ask: Ask;
 
-  constructor(stage: Stage, ask: Ask) {
-    this.#stage = stage;
+  constructor(simulation: SimulatorState, ask: Ask) {
+    this.#simulation = simulation;
     this.#ask = ask;
     this.providerRef = ask.providerRef;
     this.reference = ask.reference;
@@ -53,50 +53,59 @@ export class SimulatedRequest {
     this.amount = major(ask.money);
     this.currency = ask.money.currency;
     this.phone = ask.phone ?? null;
-    this.redirectUrl = ask.hosted ? stage.pageUrl(ask) : null;
+    this.redirectUrl = ask.hosted ? simulation.pageUrl(ask) : null;
     this.expiresAt = expiryOf(ask);
   }
 
   get status(): "open" | "paid" | "failed" | "expired" {
-    return stateOf(this.#ask, this.#stage.now());
+    return stateOf(this.#ask, this.#simulation.now());
   }
 
   /** Whether the provider would take a payment now. */
   get payable(): boolean {
-    const { secondPayment, failureThenSuccess } = this.#stage.behaviour.market.supports;
+    const { secondPayment, failureThenSuccess } = this.#simulation.behaviour.market.supports;
     const allowed = { open: true, paid: secondPayment, failed: failureThenSuccess, expired: false };
-    return allowed[this.status] && this.#stage.now() < this.expiresAt;
+    return allowed[this.status] && this.#simulation.now() < this.expiresAt;
   }
 
   /** The customer pays. Call it again for a second payment. */
   async pay({ amount, transactionId, promotion, callbacks }: PayOptions = {}): Promise<SimulatedPayment> {
-    const [stage, ask] = [this.#stage, this.#ask];
+    const [simulation, ask] = [this.#simulation, this.#ask];
     const money = this.#money(amount);
-    if (!this.payable) throw stage.cannot(`takes no payment for a request that is ${this.status}`);
-    if (!sameMoney(money, ask.money) && !stage.behaviour.market.supports.otherAmount) {
-      throw stage.cannot("takes only the amount that was asked");
+    if (!this.payable) throw simulation.cannot(`takes no payment for a request that is ${this.status}`);
+    if (!sameMoney(money, ask.money) && !simulation.behaviour.market.supports.otherAmount) {
+      throw simulation.cannot("takes only the amount that was asked");
     }
     if (transactionId !== undefined) {
-      if (ask.transactionId) throw stage.cannot("fixes a payment's id when it is started");
-      if (stage.books.tryById.has(transactionId)) throw stage.cannot(`has already used the id ${transactionId}`);
+      if (ask.transactionId) throw simulation.cannot("fixes a payment's id when it is started");
+      if (simulation.books.tryById.has(transactionId))
+        throw simulation.cannot(`has already used the id ${transactionId}`);
     }
-    return makePayment(stage, stage.newTry(ask, { paid: true, money, id: transactionId, promotion }), callbacks);
+    return makePayment(
+      simulation,
+      simulation.newTry(ask, { paid: true, money, id: transactionId, promotion }),
+      callbacks,
+    );
   }
 
   /** The customer tries, and no money moves. */
   async fail({ cancelled = false, callbacks }: FailOptions = {}): Promise<Announcement> {
-    const [stage, ask] = [this.#stage, this.#ask];
-    if (!this.payable || this.status === "paid") throw stage.cannot(`cannot fail a request that is ${this.status}`);
-    const failure = stage.newTry(ask, { paid: false, money: ask.money, cancelled });
-    stage.books.addTry(failure);
-    return stage.announce(new Announcement(stage.callbacksOf(stage.behaviour.tried(failure))), callbacks);
+    const [simulation, ask] = [this.#simulation, this.#ask];
+    if (!this.payable || this.status === "paid")
+      throw simulation.cannot(`cannot fail a request that is ${this.status}`);
+    const failure = simulation.newTry(ask, { paid: false, money: ask.money, cancelled });
+    simulation.books.addTry(failure);
+    return simulation.announce(
+      new Announcement(simulation.callbacksOf(simulation.behaviour.tried(failure))),
+      callbacks,
+    );
   }
 
   /** Callbacks that say this was paid, though no money moved. They wait for `deliver`. */
   forge({ credentials = "wrong", amount }: ForgeOptions = {}): Announcement {
-    const stage = this.#stage;
-    const lie = stage.newTry(this.#ask, { paid: true, money: this.#money(amount), first: true, invented: true });
-    return new Announcement(stage.callbacksOf(stage.behaviour.tried(lie), credentials === "wrong"));
+    const simulation = this.#simulation;
+    const lie = simulation.newTry(this.#ask, { paid: true, money: this.#money(amount), first: true, invented: true });
+    return new Announcement(simulation.callbacksOf(simulation.behaviour.tried(lie), credentials === "wrong"));
   }
 
   #money(amount: string | undefined): Money {

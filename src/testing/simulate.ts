@@ -4,7 +4,7 @@ import { type Clock, systemClock } from "../runtime/clock.ts";
 import type { Transport } from "../runtime/transport.ts";
 import type { Handling } from "./callbacks.ts";
 import { Api } from "./core/api.ts";
-import { Stage } from "./core/stage.ts";
+import { SimulatorState } from "./core/simulator-state.ts";
 import { RAILS } from "./rails/index.ts";
 import { SimulatedRequest } from "./requests.ts";
 import { serve } from "./server/serve.ts";
@@ -40,14 +40,14 @@ export async function simulate(provider: string, options: SimulateOptions = {}):
     });
   }
   const handling = options.callbacks ?? "delivered";
-  const stage = new Stage({ provider, rail, clock, seed, settings, transport, handling });
-  const api = new Api(stage.behaviour, stage.faults, clock, (ask) => new SimulatedRequest(stage, ask));
-  const simulator = new Simulator(stage, api, seed, async () => {
+  const simulation = new SimulatorState({ provider, rail, clock, seed, settings, transport, handling });
+  const api = new Api(simulation.behaviour, simulation.faults, clock, (ask) => new SimulatedRequest(simulation, ask));
+  const simulator = new Simulator(simulation, api, seed, async () => {
     leaveClock?.();
-    await Promise.all([stage.office.close(), server?.close()]);
+    await Promise.all([simulation.office.close(), server?.close()]);
   });
-  const server = listen ? await serve(simulator, stage, api, port) : undefined;
+  const server = listen ? await serve(simulator, simulation, api, port) : undefined;
   const leaveClock = clock instanceof VirtualClock ? clock.onIdle(() => simulator.idle()) : undefined;
-  if (server) stage.baseUrl = server.url;
+  if (server) simulation.baseUrl = server.url;
   return simulator;
 }

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { ENDPOINTS } from "../../src/api/http/endpoints.ts";
+import { ENDPOINTS } from "../../src/http/endpoints.ts";
 import { databases, sqlite } from "../support/databases.ts";
 import { openSite } from "../support/processes.ts";
 import { ADMIN_KEY, openShop } from "../support/shop.ts";

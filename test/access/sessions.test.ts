@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { ENDPOINTS } from "../../src/api/http/endpoints.ts";
+import { ENDPOINTS } from "../../src/http/endpoints.ts";
 import type { PaidOnce } from "../../src/index.ts";
 import { databases, sqlite } from "../support/databases.ts";
 import { ADMIN_KEY, answerOf, openShop } from "../support/shop.ts";

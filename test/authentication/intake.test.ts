@@ -4,10 +4,10 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { PaidOnceError } from "../../src/domain/errors.ts";
 import { Intake, MAX_CALLBACK_BYTES } from "../../src/intake/intake.ts";
-import { judgeHeldNotices } from "../../src/intake/judging.ts";
+import { rereadHeldNotices } from "../../src/intake/judging.ts";
 import { AddressList } from "../../src/runtime/addresses.ts";
-import { insertAccount } from "../../src/store/accounts.ts";
-import { migrate } from "../../src/store/migrate.ts";
+import { insertAccount } from "../../src/store/records/accounts.ts";
+import { migrate } from "../../src/store/migrations/migrate.ts";
 import { openStore } from "../../src/store/open.ts";
 
 const [LISTED, STRANGER, PROXY] = ["192.0.2.1", "198.51.100.1", "10.0.0.1"];
@@ -38,7 +38,7 @@ function intakeOf(account, { mode = "live", publicUrl = null, faults = [] } = {}
   const logged = [];
   const settle = async (input) => (faults.length > 0 ? Promise.reject(faults.shift()) : inputs.push(input) && "booked");
   const logger = { error: (fields) => logged.push(fields), debug: (fields) => logged.push(fields) };
-  const engine = { mode, settler: { settle }, clock: { now: () => 7 }, logger };
+  const engine = { mode, booker: { settle }, clock: { now: () => 7 }, logger };
   const accounts = new Map([account, accountOf({ name: "api" })].map((each) => [each.name, each]));
   const intake = new Intake(engine, { accounts, proxies, publicUrl });
   intake.rejections.add = (rejection) => rejected.push(rejection);
@@ -200,8 +200,8 @@ describe("when an account's settings change", () => {
       for (const inputs of starts) {
         const settle = async (input) =>
           inputs.push(input) && refuses(input) ? Promise.reject(new Error("No.")) : null;
-        await judgeHeldNotices(
-          { store, settler: { settle } },
+        await rereadHeldNotices(
+          { store, booker: { settle } },
           accountOf({ allowIps: new AddressList([LISTED]) }),
           proxies,
         );

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { Worker } from "../../src/jobs/worker.ts";
-import { scheduleTasks } from "../../src/store/tasks.ts";
+import { scheduleTasks } from "../../src/store/jobs/tasks.ts";
 import { databaseUnavailable } from "../../src/store/store.ts";
 import { databases } from "../support/databases.ts";
 import { openShop } from "../support/shop.ts";

@@ -8,10 +8,10 @@ test("a server that lacks a prepared statement is noticed, and the work is done 
   let tries = 0;
   const rows = await connections.use(null, async (session) => {
     tries++;
-    await session.trip([["select 1"]]);
+    await session.pipeline([["select 1"]]);
     // As if a pooler had handed over another server.
     await session.query("deallocate all");
-    return session.trip([["begin"], ["select 1"], ["select 2"], ["commit"]]);
+    return session.pipeline([["begin"], ["select 1"], ["select 2"], ["commit"]]);
   });
 
   expect(rows).toEqual([[], [["1"]], [["2"]], []]);

@@ -1,7 +1,7 @@
 import { callApi } from "../support/shop.ts";
 import { sqlite } from "../support/databases.ts";
 import { openSite } from "../support/processes.ts";
-import { judge } from "./judge.ts";
+import { oracle } from "./oracle.ts";
 import { openStockroom } from "./stockroom.ts";
 import { Traffic } from "./traffic.ts";
 import { until } from "./until.ts";
@@ -92,7 +92,7 @@ export async function openTrial({ databases, pauseMs, log }: TrialOptions) {
     const cases = await listAll(url, "cases");
     const verified = await sites[0].run("verify");
     const { booked, events, stockTaken } = evidence;
-    const wrongs = { ...judge(evidence), wrongAnswers: traffic.wrongAnswers.length, verifyExitCode: verified.code };
+    const wrongs = { ...oracle(evidence), wrongAnswers: traffic.wrongAnswers.length, verifyExitCode: verified.code };
     return {
       faults,
       totals: {

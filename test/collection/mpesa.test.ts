@@ -1,9 +1,9 @@
 // One M-Pesa payment has four sources, and the query's answer shares no id with a confirmation or a Pull row.
 import { describe, expect, test } from "vitest";
 import { lookUp } from "../../src/collection/lookups.ts";
-import { reviewPayments } from "../../src/settlement/pairing.ts";
+import { reviewPayments } from "../../src/booking/pairing-job.ts";
 import { sweep } from "../../src/collection/sweeps.ts";
-import { attemptById } from "../../src/store/orders.ts";
+import { attemptById } from "../../src/store/records/orders.ts";
 import type { SimulatedPayment } from "../../src/testing/index.ts";
 import { Counter } from "../conformance/counter.ts";
 import { databases, type DatabaseKind } from "../support/databases.ts";
@@ -25,11 +25,11 @@ function permutations<T>(items: T[]): T[][] {
 /** Asks even if the attempt is paid, as a query that was already in flight would. */
 async function query({ app, pay }: Shop, reference: string) {
   const [{ id }] = (await pay.orders.get(reference)).attempts;
-  return lookUp(app.engine, app.line("main"), await attemptById(app.engine.store, id), null);
+  return lookUp(app.engine, app.client("main"), await attemptById(app.engine.store, id), null);
 }
 
 function pull({ app, clock }: Shop, from: number) {
-  return sweep(app.engine, app.line("main"), { from, to: clock.now() + 1000, since: 0 }, () => Promise.resolve());
+  return sweep(app.engine, app.client("main"), { from, to: clock.now() + 1000, since: 0 }, () => Promise.resolve());
 }
 
 async function follow(counter: Counter, reference: string, providerRef: string) {

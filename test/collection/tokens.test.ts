@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { sharedTokens } from "../../src/collection/tokens.ts";
-import { storedAccount } from "../../src/store/accounts.ts";
+import { storedAccount } from "../../src/store/records/accounts.ts";
 import { databases } from "../support/databases.ts";
 import { openShop } from "../support/shop.ts";
 

@@ -171,7 +171,7 @@ describe.for(subjects)("$name on $database.name", ({ settings, database }) => {
 
     const money = parseMoney(times(1), counter.provider.market.currency);
     const reading = { kind: "received", transactionId, money } as const;
-    await shop.app.engine.settler.settle({ type: "row", account: "main", source: "statement", reading });
+    await shop.app.engine.booker.book({ type: "row", account: "main", source: "statement", reading });
     await expectEnd(reference, "partially_paid", 0.8, ["conflict"]);
   });
 

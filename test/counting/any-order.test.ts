@@ -53,7 +53,7 @@ test.for(databases)(
   "any order and repetition of the same reports gives the same balances ($name)",
   async (database) => {
     await using shop = await openShop(database, { workers: false });
-    const { settler } = shop.app.engine;
+    const { booker } = shop.app.engine;
     const money = (units: number) => ({ minor: BigInt(units), currency: "XOF" });
     let round = 0;
     let before: Record<string, string> = {};
@@ -80,7 +80,7 @@ test.for(databases)(
           money: money(step.minor),
           fee: money(step.fee ?? 0),
         };
-        return settler.settle({ type: "row", account: "partner", source: "listing", reading });
+        return booker.book({ type: "row", account: "partner", source: "listing", reading });
       };
       round++;
       for (let start = 0; start < steps.length; start += together)

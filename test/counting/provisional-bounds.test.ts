@@ -29,9 +29,9 @@ async function multiplyPayments({ app }: Shop) {
 /** Counts the rows and locks that each settling transaction loads, from now on. */
 function watchLoads({ app }: Shop) {
   const { store } = app.engine;
-  const settle = store.settle.bind(store);
+  const settle = store.book.bind(store);
   const transactions: { rows: number; locks: number }[] = [];
-  store.settle = (work) =>
+  store.book = (work) =>
     settle((settling) => {
       const loaded = { rows: 0, locks: 0 };
       transactions.push(loaded);
@@ -52,11 +52,11 @@ test.for(databases)(
   "a decision loads few rows with 100,000 payments of its amount in the books ($name)",
   async (database) => {
     await using shop = await openTill(database);
-    const { settler } = shop.app.engine;
+    const { booker } = shop.app.engine;
     const money = { minor: 10_000n, currency: "KES" };
     const row = (transactionId: string, reference?: string) => {
       const reading = { kind: "received", transactionId, reference, money, occurredAt: shop.clock.now() } as const;
-      return settler.settle({ type: "row", account: "main", source: "statement", reading });
+      return booker.book({ type: "row", account: "main", source: "statement", reading });
     };
     // Five kinds of row: a pair's two, a push with no receipt, a loose receipt, and a wallet's top-up.
     await confirm(await paidPush(shop, "paired"));

@@ -1,4 +1,4 @@
-import { reviewPayments } from "../../src/settlement/pairing.ts";
+import { reviewPayments } from "../../src/booking/pairing-job.ts";
 import type { SimulatedPayment } from "../../src/testing/index.ts";
 import type { DatabaseKind } from "../support/databases.ts";
 import { openShop, type Shop, type ShopOptions } from "../support/shop.ts";

@@ -3,7 +3,7 @@
 import { expect, test } from "vitest";
 import { DAY, HOUR, MINUTE } from "../../src/domain/time.ts";
 import { Dice } from "../simulation/dice.ts";
-import { Desk, received, refunded, START } from "./desk.ts";
+import { InMemoryLedger, received, refunded, START } from "./in-memory-ledger.ts";
 
 const SEEDS = Number(process.env.ARRIVAL_SEEDS ?? 400);
 
@@ -23,20 +23,20 @@ interface Sale {
 type Step = [sale: number, told: Told];
 
 class Story {
-  readonly desk = new Desk("till");
+  readonly ledger = new InMemoryLedger("till");
   readonly codes: string[] = [];
   readonly done: Step[] = [];
 
   constructor(readonly sales: Sale[]) {
     for (const order of new Set(sales.map(({ order }) => order)))
-      if (order) this.desk.order(order, order === "wallet" ? null : 100);
+      if (order) this.ledger.order(order, order === "wallet" ? null : 100);
     for (const [index, { order, push, phone = null }] of sales.entries()) {
-      this.desk.now = this.timeOf(index) - MINUTE;
+      this.ledger.now = this.timeOf(index) - MINUTE;
       const terms = { providerRef: this.requestOf(index), followed: push === "followed", phone };
       if (push)
-        this.codes[index] = this.desk.attempt(order, { ...terms, codeTravels: push === "own, with its code" }).id;
+        this.codes[index] = this.ledger.attempt(order, { ...terms, codeTravels: push === "own, with its code" }).id;
     }
-    this.desk.now = Math.max(...sales.map((_sale, index) => this.timeOf(index))) + HOUR;
+    this.ledger.now = Math.max(...sales.map((_sale, index) => this.timeOf(index))) + HOUR;
   }
 
   timeOf = (index) => START + (2 + (this.sales[index].minute ?? 0)) * MINUTE + index;
@@ -44,15 +44,15 @@ class Story {
   was = (index, ...told: Told[]) => this.done.some(([sale, what]) => sale === index && told.includes(what));
 
   tell([index, told]: Step) {
-    const { desk } = this;
+    const { ledger } = this;
     const { order, push, named, phone = null } = this.sales[index];
     const [id, providerRef] = [`T${index}`, this.requestOf(index)];
     const facts = { occurredAt: this.timeOf(index), payer: { phone } };
     const reference = push === "own, with its code" ? this.codes[index] : named ? order : null;
-    if (told === "lookup") desk.lookup(received(null, null, null, { providerRef }));
-    else if (told === "stk") desk.callback(received(id, 100, null, { ...facts, providerRef }));
-    else if (told === "receipt") desk.row(received(id, 100, reference, facts));
-    else if (told === "reversal") desk.callback(refunded(`R${index}`, 100, id));
+    if (told === "lookup") ledger.lookup(received(null, null, null, { providerRef }));
+    else if (told === "stk") ledger.callback(received(id, 100, null, { ...facts, providerRef }));
+    else if (told === "receipt") ledger.row(received(id, 100, reference, facts));
+    else if (told === "reversal") ledger.callback(refunded(`R${index}`, 100, id));
     else this.enter(index, told === "entry" ? `t ${index}` : `X${index}`);
     this.done.push([index, told]);
   }
@@ -62,9 +62,9 @@ class Story {
     const { order } = this.sales[index];
     if (this.was(index, "stk", "receipt", "reversal")) return;
     try {
-      this.desk.book(typed, 100, order, { attempt: this.codes[index] ?? null });
+      this.ledger.book(typed, 100, order, { attempt: this.codes[index] ?? null });
     } catch (error) {
-      if (error.code === "may_be_booked") this.desk.book(typed, 100, order, { another: true });
+      if (error.code === "may_be_booked") this.ledger.book(typed, 100, order, { another: true });
       // An earlier entry was taken for this attempt's payment, so the person leaves it to the provider.
       else if (error.code !== "payment_differs") throw error;
     }
@@ -72,18 +72,18 @@ class Story {
 
   /** What must hold after every step. */
   fault(): string | undefined {
-    const { desk, sales } = this;
+    const { ledger, sales } = this;
     const reported = sales.filter((_sale, index) => this.was(index, "stk", "receipt"));
     const reversed = sales.filter((sale, index) => reported.includes(sale) && this.was(index, "reversal"));
     const early = sales.filter(
       (sale, index) => !reported.includes(sale) && this.was(index, "reversal") && this.was(index, "entry"),
     );
-    const held = -(desk.balances.provider ?? 0) / 100 - reported.length + reversed.length;
+    const held = -(ledger.balances.provider ?? 0) / 100 - reported.length + reversed.length;
     if (held > 0 || held < -early.length) return "the provider's balance is not its receipts";
-    for (const { reference, paidMinor } of desk.all("orders")) {
+    for (const { reference, paidMinor } of ledger.all("orders")) {
       const own = [...sales.keys()].filter((index) => sales[index].order === reference);
       // A mistyped entry that a person called a further payment counts on their word.
-      const onTheirWord = desk.payments.filter(
+      const onTheirWord = ledger.payments.filter(
         (row) => row.orderReference === reference && row.another && row.expected?.typedId?.startsWith("X"),
       );
       if (paidMinor > 100 * (own.length + onTheirWord.length)) return `${reference} has more than was paid`;
@@ -98,15 +98,15 @@ class Story {
 
   /** What must hold once every receipt has come. */
   finalFault(): string | undefined {
-    const { desk, sales } = this;
+    const { ledger, sales } = this;
     for (const index of sales.keys()) this.tell([index, "receipt"]);
-    desk.now += DAY;
-    desk.review();
-    const named = desk.cases.flatMap(({ orderReference, facts }) => [orderReference, ...(facts?.orders ?? [])]);
+    ledger.now += DAY;
+    ledger.review();
+    const named = ledger.cases.flatMap(({ orderReference, facts }) => [orderReference, ...(facts?.orders ?? [])]);
     const mistyped = this.done.some(([, told]) => told === "mistyped entry");
-    if (desk.balances.clearing && !mistyped && !desk.cases.some(({ kind }) => kind === "ambiguous"))
+    if (ledger.balances.clearing && !mistyped && !ledger.cases.some(({ kind }) => kind === "ambiguous"))
       return "clearing is not zero";
-    for (const { reference, paidMinor, refundedMinor } of desk.all("orders")) {
+    for (const { reference, paidMinor, refundedMinor } of ledger.all("orders")) {
       const own = [...sales.keys()].filter((index) => sales[index].order === reference && !this.was(index, "reversal"));
       // Money that nothing ties to its order is unmatched, and a case of its own shows it.
       const tied = own.filter(
@@ -116,9 +116,9 @@ class Story {
       if ((net < tied.length || (net > own.length && !mistyped)) && !named.includes(reference))
         return `${reference} is wrong, and no case names it`;
     }
-    const unshown = desk.payments.find(
+    const unshown = ledger.payments.find(
       ({ id, state, refundedMinor }) =>
-        state === "unmatched" && refundedMinor === 0n && !desk.cases.some(({ paymentId }) => paymentId === id),
+        state === "unmatched" && refundedMinor === 0n && !ledger.cases.some(({ paymentId }) => paymentId === id),
     );
     return unshown ? `${unshown.transactionId} is unmatched, with no case` : this.fault();
   }
@@ -130,14 +130,14 @@ function faultIn(sales: Sale[], steps: Step[], reviewsAfter: (position: number) 
   try {
     for (const [position, step] of steps.entries()) {
       story.tell(step);
-      const events = story.desk.events("").filter(({ orderId }) => orderId).length;
-      if (reviewsAfter(position)) story.desk.review();
-      if (story.desk.events("").filter(({ orderId }) => orderId).length > events)
+      const events = story.ledger.events("").filter(({ orderId }) => orderId).length;
+      if (reviewsAfter(position)) story.ledger.review();
+      if (story.ledger.events("").filter(({ orderId }) => orderId).length > events)
         fault = "a pair raised an order event";
       if ((fault ??= story.fault())) break;
     }
     fault ??= story.finalFault();
-    const shipped = story.desk.events("order.paid").map(({ orderId }) => orderId);
+    const shipped = story.ledger.events("order.paid").map(({ orderId }) => orderId);
     if (new Set(shipped).size < shipped.length && !steps.some(([, told]) => told === "reversal"))
       fault ??= "an order was paid twice";
   } catch (error) {

@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { keysOf } from "../../src/domain/keys.ts";
 import { DAY, HOUR, MINUTE } from "../../src/domain/time.ts";
 import { Dice } from "../simulation/dice.ts";
-import { Desk, francs, received, refunded, START } from "./desk.ts";
+import { InMemoryLedger, francs, received, refunded, START } from "./in-memory-ledger.ts";
 
 const SEEDS = Number(process.env.FUZZ_SEEDS ?? 150);
 const ORDERS = ["A", "B", "wallet"];
@@ -15,7 +15,7 @@ const PUSH_ACCOUNTS = ["till", "shillings", "counter"];
 type Step = [method: string, ...values: unknown[]];
 
 /** Names rows by their position, and attempts by their request's id, so that a script survives losing steps. */
-class Shop extends Desk {
+class Shop extends InMemoryLedger {
   readonly codes = new Map();
   readonly receipts = new Set();
   readonly provenPushes = new Set();

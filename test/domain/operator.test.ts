@@ -1,117 +1,122 @@
 import { expect, test } from "vitest";
 import { DAY } from "../../src/domain/time.ts";
-import { Desk, francs, OPERATOR, received, refunded, refusal, START } from "./desk.ts";
+import { InMemoryLedger, francs, OPERATOR, received, refunded, refusal, START } from "./in-memory-ledger.ts";
 
 test("a person books a payment once, and the provider's report is then a repeat", () => {
-  const desk = new Desk();
-  const order = desk.order("A1");
-  const { payment, created } = desk.book("T1", 100, "A1", { paidAt: START - DAY });
+  const ledger = new InMemoryLedger();
+  const order = ledger.order("A1");
+  const { payment, created } = ledger.book("T1", 100, "A1", { paidAt: START - DAY });
 
   expect(created).toBe(true);
   expect(payment).toMatchObject({ source: "operator", pinned: true, orderId: order.id, paidAt: START - DAY });
-  expect(desk.written("act")).toMatchObject([{ action: "payment.book", target: payment.id, orderId: order.id }]);
-  expect(desk.book("T1", 100, "A1")).toEqual({ payment, created: false });
-  expect(desk.last).toEqual([]);
-  expect(desk.callback(received("T1", 100, "A1"))).toBe("duplicate");
+  expect(ledger.written("act")).toMatchObject([{ action: "payment.book", target: payment.id, orderId: order.id }]);
+  expect(ledger.book("T1", 100, "A1")).toEqual({ payment, created: false });
+  expect(ledger.last).toEqual([]);
+  expect(ledger.callback(received("T1", 100, "A1"))).toBe("duplicate");
 });
 
 test("booking with no order leaves the money unmatched, and booking it again with one assigns it", () => {
-  const desk = new Desk();
-  desk.order("A1");
-  expect(desk.book("T1", 100).payment).toMatchObject({ state: "unmatched", pinned: false });
-  expect(desk.book("T1", 100).created).toBe(false);
-  expect(desk.book("T1", 100, "A1")).toMatchObject({ created: false, payment: { orderReference: "A1" } });
-  expect(desk.written("act").map(({ action }) => action)).toEqual(["payment.book", "payment.assign"]);
+  const ledger = new InMemoryLedger();
+  ledger.order("A1");
+  expect(ledger.book("T1", 100).payment).toMatchObject({ state: "unmatched", pinned: false });
+  expect(ledger.book("T1", 100).created).toBe(false);
+  expect(ledger.book("T1", 100, "A1")).toMatchObject({ created: false, payment: { orderReference: "A1" } });
+  expect(ledger.written("act").map(({ action }) => action)).toEqual(["payment.book", "payment.assign"]);
 });
 
 test("a person cannot put money where it cannot be", () => {
-  const desk = new Desk();
-  for (const reference of ["A1", "A2", "cancelled"]) desk.order(reference);
-  desk.order("shillings", 100, { currency: "UGX" });
-  desk.act("cancelOrder", { reference: "cancelled" });
-  desk.callback([received("on", 100, "A1"), received("off", 100), received("spent", 100), received("gone", 5, "A2")]);
-  desk.callback([refunded("R1", 100, "spent"), refunded("R2", 5, "gone")]);
+  const ledger = new InMemoryLedger();
+  for (const reference of ["A1", "A2", "cancelled"]) ledger.order(reference);
+  ledger.order("shillings", 100, { currency: "UGX" });
+  ledger.act("cancelOrder", { reference: "cancelled" });
+  ledger.callback([received("on", 100, "A1"), received("off", 100), received("spent", 100), received("gone", 5, "A2")]);
+  ledger.callback([refunded("R1", 100, "spent"), refunded("R2", 5, "gone")]);
 
-  expect(refusal(() => desk.book("on", 90))).toBe("payment_differs");
-  expect(refusal(() => desk.book("new", 100, "cancelled"))).toBe("order_closed at order");
-  expect(refusal(() => desk.book("new", 100, "shillings"))).toBe("currency_differs at order");
-  expect(refusal(() => desk.assign("off", "cancelled"))).toBe("order_closed at order");
-  expect(refusal(() => desk.assign("off", "shillings"))).toBe("currency_differs at order");
-  expect(refusal(() => desk.assign("on", "A2"))).toBe("payment_assigned");
-  expect(refusal(() => desk.assign("spent", "A2"))).toBe("payment_refunded");
-  expect(refusal(() => desk.unassign("gone"))).toBe("payment_refunded");
-  expect(refusal(() => desk.act("unassign", { id: "pay_0" }))).toBe("payment_not_found");
+  expect(refusal(() => ledger.book("on", 90))).toBe("payment_differs");
+  expect(refusal(() => ledger.book("new", 100, "cancelled"))).toBe("order_closed at order");
+  expect(refusal(() => ledger.book("new", 100, "shillings"))).toBe("currency_differs at order");
+  expect(refusal(() => ledger.assign("off", "cancelled"))).toBe("order_closed at order");
+  expect(refusal(() => ledger.assign("off", "shillings"))).toBe("currency_differs at order");
+  expect(refusal(() => ledger.assign("on", "A2"))).toBe("payment_assigned");
+  expect(refusal(() => ledger.assign("spent", "A2"))).toBe("payment_refunded");
+  expect(refusal(() => ledger.unassign("gone"))).toBe("payment_refunded");
+  expect(refusal(() => ledger.act("unassign", { id: "pay_0" }))).toBe("payment_not_found");
 });
 
 test("unassigning posts the opposite entries, and matching then leaves the payment alone", () => {
-  const desk = new Desk();
-  const order = desk.order("A1", 100, { expiresAt: START });
-  desk.callback([received("T1", 130, "A1"), refunded("R1", 10, "T1")]);
+  const ledger = new InMemoryLedger();
+  const order = ledger.order("A1", 100, { expiresAt: START });
+  ledger.callback([received("T1", 130, "A1"), refunded("R1", 10, "T1")]);
 
-  expect(desk.unassign("T1")).toMatchObject({ state: "unmatched", orderId: null, late: false, unassignments: 1 });
+  expect(ledger.unassign("T1")).toMatchObject({ state: "unmatched", orderId: null, late: false, unassignments: 1 });
 
-  expect(desk.posted).toEqual(["unassignment 100: sales > unmatched", "unassignment 20: owed > unmatched"]);
-  expect(desk.raised).toEqual(["payment.unapplied", "order.pending", "case.opened"]);
-  expect(desk.written("act")).toMatchObject([{ action: "payment.unassign", orderId: order.id }]);
-  expect(desk.troubles).toEqual(["unmatched: unassigned"]);
-  desk.unassign("T1");
-  expect(desk.last).toEqual([]);
-  desk.row(received("T1", 130, desk.attempt("A1").id));
-  expect(desk.payment("T1").state).toBe("unmatched");
+  expect(ledger.posted).toEqual(["unassignment 100: sales > unmatched", "unassignment 20: owed > unmatched"]);
+  expect(ledger.raised).toEqual(["payment.unapplied", "order.pending", "case.opened"]);
+  expect(ledger.written("act")).toMatchObject([{ action: "payment.unassign", orderId: order.id }]);
+  expect(ledger.troubles).toEqual(["unmatched: unassigned"]);
+  ledger.unassign("T1");
+  expect(ledger.last).toEqual([]);
+  ledger.row(received("T1", 130, ledger.attempt("A1").id));
+  expect(ledger.payment("T1").state).toBe("unmatched");
 });
 
 test("what was forgiven leaves with its payment", () => {
-  const desk = new Desk();
-  desk.order("A1");
-  desk.callback([received("T1", 100, "A1"), refunded("R1", 30, "T1"), received("T2", 80, "A1")]);
-  desk.unassign("T1");
-  expect(desk.orderNamed("A1").status).toBe("partially_paid");
+  const ledger = new InMemoryLedger();
+  ledger.order("A1");
+  ledger.callback([received("T1", 100, "A1"), refunded("R1", 30, "T1"), received("T2", 80, "A1")]);
+  ledger.unassign("T1");
+  expect(ledger.orderNamed("A1").status).toBe("partially_paid");
 });
 
 test.for(["plain", "till"])("a %s payment moved back and forth raises a new event each time", (account) => {
-  const desk = new Desk(account);
-  desk.order("A1");
-  desk.order("wallet", null);
-  desk.callback(received("T1", 100));
+  const ledger = new InMemoryLedger(account);
+  ledger.order("A1");
+  ledger.order("wallet", null);
+  ledger.callback(received("T1", 100));
   for (const reference of ["A1", "A1", "wallet", "wallet"]) {
-    expect(desk.assign("T1", reference)).toMatchObject({ orderReference: reference, pinned: true });
-    expect(desk.troubles).toEqual([]);
-    desk.unassign("T1");
-    expect(desk.troubles).toEqual(["unmatched: unassigned"]);
+    expect(ledger.assign("T1", reference)).toMatchObject({ orderReference: reference, pinned: true });
+    expect(ledger.troubles).toEqual([]);
+    ledger.unassign("T1");
+    expect(ledger.troubles).toEqual(["unmatched: unassigned"]);
   }
-  expect(desk.events("payment.")).toHaveLength(8);
-  expect(desk.events("order.paid")).toHaveLength(2);
+  expect(ledger.events("payment.")).toHaveLength(8);
+  expect(ledger.events("order.paid")).toHaveLength(2);
 });
 
 test("a case is resolved once, in a person's name, and frees its notices", () => {
-  const desk = new Desk();
-  desk.callback(received("T1", 100));
-  const [{ id, subject }] = desk.cases;
-  desk.now += DAY;
+  const ledger = new InMemoryLedger();
+  ledger.callback(received("T1", 100));
+  const [{ id, subject }] = ledger.cases;
+  ledger.now += DAY;
 
-  const resolved = desk.act("resolveCase", { id });
+  const resolved = ledger.act("resolveCase", { id });
 
-  expect(resolved).toMatchObject({ state: "resolved", resolvedAt: desk.now, resolvedBy: "operator", note: "Checked." });
-  expect(desk.written("release_notices")).toEqual([{ type: "release_notices", subject, outcome: null }]);
-  expect(desk.written("act")).toMatchObject([{ action: "case.resolve", target: id, orderId: null }]);
-  expect(desk.act("resolveCase", { id })).toEqual(resolved);
-  expect(desk.last).toEqual([]);
-  desk.settle({ type: "closeCase", subject, note: "Passed." });
-  expect(desk.last).toEqual([]);
-  expect(refusal(() => desk.act("resolveCase", { id: "case_0" }))).toBe("case_not_found");
+  expect(resolved).toMatchObject({
+    state: "resolved",
+    resolvedAt: ledger.now,
+    resolvedBy: "operator",
+    note: "Checked.",
+  });
+  expect(ledger.written("release_notices")).toEqual([{ type: "release_notices", subject, outcome: null }]);
+  expect(ledger.written("act")).toMatchObject([{ action: "case.resolve", target: id, orderId: null }]);
+  expect(ledger.act("resolveCase", { id })).toEqual(resolved);
+  expect(ledger.last).toEqual([]);
+  ledger.book({ type: "closeCase", subject, note: "Passed." });
+  expect(ledger.last).toEqual([]);
+  expect(refusal(() => ledger.act("resolveCase", { id: "case_0" }))).toBe("case_not_found");
 });
 
 test("other features open and close cases, whose text is bounded", () => {
-  const desk = new Desk();
+  const ledger = new InMemoryLedger();
   const terms = { subject: "trouble", kind: "restored", detail: "d".repeat(3000), transactionId: "t".repeat(300) };
-  const opened = desk.settle({ type: "openCase", terms });
+  const opened = ledger.book({ type: "openCase", terms });
   expect([opened.detail.length, opened.transactionId.length]).toEqual([2000, 255]);
-  expect(desk.events()[0].data.case).toMatchObject({ account: null, amount: null, payment: null, facts: null });
-  desk.settle({ type: "openCase", terms: { ...terms, reopen: true } });
-  expect(desk.last).toEqual([]);
+  expect(ledger.events()[0].data.case).toMatchObject({ account: null, amount: null, payment: null, facts: null });
+  ledger.book({ type: "openCase", terms: { ...terms, reopen: true } });
+  expect(ledger.last).toEqual([]);
 
-  desk.settle({ type: "closeCase", subject: "trouble", note: "Passed." });
-  expect(desk.all("cases")).toMatchObject([{ state: "resolved", note: "Passed." }]);
+  ledger.book({ type: "closeCase", subject: "trouble", note: "Passed." });
+  expect(ledger.all("cases")).toMatchObject([{ state: "resolved", note: "Passed." }]);
 });
 
 const missing = (key) => ({
@@ -121,46 +126,46 @@ const missing = (key) => ({
 });
 
 test("a case about a missing payment is closed by the payment, and not by an attempt", () => {
-  const desk = new Desk();
-  desk.order("A1");
-  desk.settle(missing("transaction:T1"));
-  desk.attempt("A1", { followed: true, providerRef: "T1" });
-  expect(desk.troubles).toEqual(["missing_in_ledger"]);
-  desk.callback(received("T1", 100, "A1"));
-  expect(desk.troubles).toEqual([]);
-  expect(desk.all("holds")).toEqual([]);
+  const ledger = new InMemoryLedger();
+  ledger.order("A1");
+  ledger.book(missing("transaction:T1"));
+  ledger.attempt("A1", { followed: true, providerRef: "T1" });
+  expect(ledger.troubles).toEqual(["missing_in_ledger"]);
+  ledger.callback(received("T1", 100, "A1"));
+  expect(ledger.troubles).toEqual([]);
+  expect(ledger.all("holds")).toEqual([]);
 });
 
 test.for(["transaction:T1", "refund:R1"])("a case that waits for %s is not opened if that is booked", (key) => {
-  const desk = new Desk();
-  desk.order("A1");
-  desk.callback([received("T1", 100, "A1"), refunded("R1", 10, "T1")]);
-  desk.settle(missing(key));
-  expect(desk.troubles).toEqual([]);
-  expect(desk.all("holds")).toEqual([]);
+  const ledger = new InMemoryLedger();
+  ledger.order("A1");
+  ledger.callback([received("T1", 100, "A1"), refunded("R1", 10, "T1")]);
+  ledger.book(missing(key));
+  expect(ledger.troubles).toEqual([]);
+  expect(ledger.all("holds")).toEqual([]);
 });
 
 test("an act is recorded once, and a reconciliation raises one event, however often they are decided", () => {
-  const desk = new Desk();
+  const ledger = new InMemoryLedger();
   for (const [id, target] of ["a7", "a7", "b8", "c8"])
-    desk.settle({ type: "recordAct", id, actor: OPERATOR, action: "job.retry", target });
+    ledger.book({ type: "recordAct", id, actor: OPERATOR, action: "job.retry", target });
   for (const month of ["March", "March", "April"])
-    desk.settle({ type: "reconciled", facts: [month], data: { reconciliation: { account: "plain", month } } });
-  expect(desk.written("act")).toMatchObject(
+    ledger.book({ type: "reconciled", facts: [month], data: { reconciliation: { account: "plain", month } } });
+  expect(ledger.written("act")).toMatchObject(
     ["7", "8", "8"].map((target) => ({ actor: "operator", action: "job.retry", target })),
   );
-  expect(desk.events("reconciliation.completed").map(({ data }) => data.reconciliation.month)).toEqual([
+  expect(ledger.events("reconciliation.completed").map(({ data }) => data.reconciliation.month)).toEqual([
     "March",
     "April",
   ]);
 });
 
 test.for(["provider", "person"])("a case about a refund with no id is closed by any refund from a %s", (who) => {
-  const desk = new Desk();
-  desk.order("A1");
-  desk.callback(received("T1", 100, "A1"));
-  desk.settle(missing("refund:transaction:T1"));
-  if (who === "provider") desk.callback(refunded("R1", 10, "T1"));
-  else desk.recordRefund("T1", "10");
-  expect(desk.all("cases")).toMatchObject([{ state: "resolved" }]);
+  const ledger = new InMemoryLedger();
+  ledger.order("A1");
+  ledger.callback(received("T1", 100, "A1"));
+  ledger.book(missing("refund:transaction:T1"));
+  if (who === "provider") ledger.callback(refunded("R1", 10, "T1"));
+  else ledger.recordRefund("T1", "10");
+  expect(ledger.all("cases")).toMatchObject([{ state: "resolved" }]);
 });

@@ -1,23 +1,23 @@
 import { describe, expect, test } from "vitest";
 import { DAY, HOUR, MINUTE } from "../../src/domain/time.ts";
-import { Desk, francs, received, refusal, START } from "./desk.ts";
+import { InMemoryLedger, francs, received, refusal, START } from "./in-memory-ledger.ts";
 
 const PAYER = { phone: "221770000001", name: "A Customer", email: "customer@example.com" };
 
 describe("keys", () => {
   test("a payment pays its order, with its fee, postings and events", () => {
-    const desk = new Desk();
-    const order = desk.order("A1", 100, { metadata: { cart: 7 }, expiresAt: START + DAY });
-    desk.now += MINUTE;
+    const ledger = new InMemoryLedger();
+    const order = ledger.order("A1", 100, { metadata: { cart: 7 }, expiresAt: START + DAY });
+    ledger.now += MINUTE;
     const more = { providerRef: "P1", fee: francs(2), payer: PAYER, occurredAt: START + 5, mode: "test" };
 
-    expect(desk.callback(received("T1", 100, "A1", more))).toBe("booked");
+    expect(ledger.callback(received("T1", 100, "A1", more))).toBe("booked");
 
-    const { id } = desk.payment("T1");
+    const { id } = ledger.payment("T1");
     expect(id).toMatch(/^pay_/);
-    expect(desk.payment("T1")).toMatchObject({ identity: "transaction:T1", pinned: false, timeAssumed: false });
-    const posting = { currency: "XOF", paymentId: id, postedAt: desk.now };
-    expect(desk.written("posting")).toEqual([
+    expect(ledger.payment("T1")).toMatchObject({ identity: "transaction:T1", pinned: false, timeAssumed: false });
+    const posting = { currency: "XOF", paymentId: id, postedAt: ledger.now };
+    expect(ledger.written("posting")).toEqual([
       { ...posting, kind: "payment", debit: "provider:plain", credit: "sales", amountMinor: 100n, orderId: order.id },
       { ...posting, kind: "fee", debit: "fees", credit: "provider:plain", amountMinor: 2n, orderId: null },
     ]);
@@ -59,50 +59,50 @@ describe("keys", () => {
       id: expect.stringMatching(/^evt_[0-9a-f]{32}$/),
       orderId: order.id,
       held: null,
-      createdAt: desk.now,
+      createdAt: ledger.now,
     };
-    expect(desk.events()).toEqual([
+    expect(ledger.events()).toEqual([
       { ...event, type: "payment.applied", data: { payment, order: summary, amount: "100" } },
       { ...event, type: "order.paid", data: { order: summary } },
     ]);
-    expect(desk.notice).toMatchObject({ paymentId: id, orderId: order.id, subject: null, dealtAt: desk.now });
+    expect(ledger.notice).toMatchObject({ paymentId: id, orderId: order.id, subject: null, dealtAt: ledger.now });
   });
 
   test("a repeat from any source, years later, writes nothing", () => {
-    const desk = new Desk();
-    desk.order("A1");
+    const ledger = new InMemoryLedger();
+    ledger.order("A1");
     const report = received("T1", 100, "A1", { providerRef: "P1", fee: francs(2), payer: PAYER, occurredAt: START });
-    desk.callback(report);
-    desk.now += 1000 * DAY;
+    ledger.callback(report);
+    ledger.now += 1000 * DAY;
 
-    expect(desk.row(report)).toBe("duplicate");
-    expect(desk.last).toEqual([]);
-    expect(desk.row(received(null, null, null, { providerRef: "P1" }), "listing")).toBe("duplicate");
-    expect(desk.last).toEqual([]);
+    expect(ledger.row(report)).toBe("duplicate");
+    expect(ledger.last).toEqual([]);
+    expect(ledger.row(received(null, null, null, { providerRef: "P1" }), "listing")).toBe("duplicate");
+    expect(ledger.last).toEqual([]);
   });
 
   test("a later report adds what was missing, and replaces nothing", () => {
-    const desk = new Desk();
-    desk.order("A1");
-    desk.callback(received("T1", 100));
-    expect(desk.payment("T1")).toMatchObject({
+    const ledger = new InMemoryLedger();
+    ledger.order("A1");
+    ledger.callback(received("T1", 100));
+    expect(ledger.payment("T1")).toMatchObject({
       paidAt: START,
       timeAssumed: true,
       late: false,
       typed: false,
       payerName: null,
     });
-    desk.row(received("T1", 100, null, { payer: {} }));
-    expect(desk.last).toEqual([]);
+    ledger.row(received("T1", 100, null, { payer: {} }));
+    expect(ledger.last).toEqual([]);
 
     const full = { providerRef: "P1", typed: true, fee: francs(2), payer: PAYER, occurredAt: START - 5 };
-    desk.row(received("T1", 100, "a 1", full));
-    expect(desk.posted).toEqual(["assignment 100: unmatched > sales", "fee 2: fees > provider:plain"]);
+    ledger.row(received("T1", 100, "a 1", full));
+    expect(ledger.posted).toEqual(["assignment 100: unmatched > sales", "fee 2: fees > provider:plain"]);
     const payer = { phone: "1", name: "2", email: "3" };
-    desk.row(received("T1", 100, "B2", { fee: francs(3), payer, occurredAt: START - 9 }));
+    ledger.row(received("T1", 100, "B2", { fee: francs(3), payer, occurredAt: START - 9 }));
 
-    expect(desk.last).toEqual([]);
-    expect(desk.payments).toMatchObject([
+    expect(ledger.last).toEqual([]);
+    expect(ledger.payments).toMatchObject([
       {
         providerRef: "P1",
         moreKeys: null,
@@ -117,104 +117,110 @@ describe("keys", () => {
         orderReference: "A1",
       },
     ]);
-    expect(desk.troubles).toEqual([]);
+    expect(ledger.troubles).toEqual([]);
   });
 
   test("a reference that a program adds later must still be equal", () => {
-    const desk = new Desk();
-    desk.order("A1");
-    desk.callback(received("T1", 100));
-    desk.row(received("T1", 100, "a1"));
-    expect(desk.payments).toMatchObject([{ state: "unmatched", typed: false }]);
+    const ledger = new InMemoryLedger();
+    ledger.order("A1");
+    ledger.callback(received("T1", 100));
+    ledger.row(received("T1", 100, "a1"));
+    expect(ledger.payments).toMatchObject([{ state: "unmatched", typed: false }]);
   });
 
   test("a fee of nothing leaves room for the real one", () => {
-    const desk = new Desk();
-    desk.callback(received("T1", 100, null, { fee: francs(0) }));
-    desk.row(received("T1", 100, null, { fee: francs(2) }));
-    expect(desk.balances).toEqual({ provider: -98, fees: -2, unmatched: 100 });
+    const ledger = new InMemoryLedger();
+    ledger.callback(received("T1", 100, null, { fee: francs(0) }));
+    ledger.row(received("T1", 100, null, { fee: francs(2) }));
+    expect(ledger.balances).toEqual({ provider: -98, fees: -2, unmatched: 100 });
   });
 
   test.for([
     ["amount", francs(90)],
     ["currency", { minor: 100n, currency: "UGX" }],
   ])("a shared key with another %s is a conflict that changes nothing", ([, money]) => {
-    const desk = new Desk();
-    desk.order("A1");
-    desk.callback(received("T1", 100, "A1"));
+    const ledger = new InMemoryLedger();
+    ledger.order("A1");
+    ledger.callback(received("T1", 100, "A1"));
 
-    expect(desk.callback(received("T1", null, "A1", { money, providerRef: "P1" }))).toBe("conflict");
+    expect(ledger.callback(received("T1", null, "A1", { money, providerRef: "P1" }))).toBe("conflict");
 
-    const [{ id, providerRef }] = desk.payments;
+    const [{ id, providerRef }] = ledger.payments;
     expect(providerRef).toBeNull();
-    expect(desk.cases).toMatchObject([
+    expect(ledger.cases).toMatchObject([
       { kind: "conflict", account: "plain", transactionId: "T1", paymentId: id, orderReference: "A1" },
     ]);
-    expect(desk.cases[0]).toMatchObject({ amountMinor: money.minor, currency: money.currency });
-    expect(desk.cases[0].facts).toEqual({
+    expect(ledger.cases[0]).toMatchObject({ amountMinor: money.minor, currency: money.currency });
+    expect(ledger.cases[0].facts).toEqual({
       source: "callback",
       reported: "received",
       reference: "A1",
       providerRef: "P1",
       originalTransactionId: null,
     });
-    expect(desk.notice).toMatchObject({ subject: desk.cases[0].subject, detail: desk.cases[0].detail, dealtAt: null });
-    expect(desk.balances).toEqual({ provider: -100, sales: 100 });
+    expect(ledger.notice).toMatchObject({
+      subject: ledger.cases[0].subject,
+      detail: ledger.cases[0].detail,
+      dealtAt: null,
+    });
+    expect(ledger.balances).toEqual({ provider: -100, sales: 100 });
   });
 
   test("one conflict is one case, whoever repeats it, and stays resolved", () => {
-    const desk = new Desk();
-    desk.order("A1");
-    desk.callback(received("T1", 100, "A1"));
-    desk.callback(received("T1", 90, "A1"));
-    desk.row(received("T1", 90, "another spelling"));
-    expect(desk.troubles).toEqual(["conflict"]);
+    const ledger = new InMemoryLedger();
+    ledger.order("A1");
+    ledger.callback(received("T1", 100, "A1"));
+    ledger.callback(received("T1", 90, "A1"));
+    ledger.row(received("T1", 90, "another spelling"));
+    expect(ledger.troubles).toEqual(["conflict"]);
 
-    desk.resolveCases();
-    desk.callback(received("T1", 90, "A1"));
-    expect(desk.troubles).toEqual([]);
-    expect(desk.notice).toMatchObject({ outcome: "conflict", subject: null, dealtAt: desk.now });
-    desk.callback(received("T1", 80, "A1"));
-    expect(desk.troubles).toEqual(["conflict"]);
+    ledger.resolveCases();
+    ledger.callback(received("T1", 90, "A1"));
+    expect(ledger.troubles).toEqual([]);
+    expect(ledger.notice).toMatchObject({ outcome: "conflict", subject: null, dealtAt: ledger.now });
+    ledger.callback(received("T1", 80, "A1"));
+    expect(ledger.troubles).toEqual(["conflict"]);
   });
 
   test("keys that lead to two payments, and a request with a second transaction id, are conflicts", () => {
-    const desk = new Desk();
-    desk.order("wallet", null);
-    desk.callback(received("T1", 100, "wallet"));
-    desk.callback(received("T2", 100, "wallet", { providerRef: "P2" }));
+    const ledger = new InMemoryLedger();
+    ledger.order("wallet", null);
+    ledger.callback(received("T1", 100, "wallet"));
+    ledger.callback(received("T2", 100, "wallet", { providerRef: "P2" }));
 
-    expect(desk.callback(received("T1", 100, "wallet", { providerRef: "P2" }))).toBe("conflict");
-    expect(desk.callback(received("T3", 100, "wallet", { providerRef: "P2" }))).toBe("conflict");
-    expect(desk.troubles).toEqual(["conflict", "conflict"]);
-    expect(desk.balances).toEqual({ provider: -200, sales: 200 });
+    expect(ledger.callback(received("T1", 100, "wallet", { providerRef: "P2" }))).toBe("conflict");
+    expect(ledger.callback(received("T3", 100, "wallet", { providerRef: "P2" }))).toBe("conflict");
+    expect(ledger.troubles).toEqual(["conflict", "conflict"]);
+    expect(ledger.balances).toEqual({ provider: -200, sales: 200 });
   });
 
   test("a second request for one transaction is one more key of it", () => {
-    const desk = new Desk();
-    desk.callback(received("T1", 100, null, { providerRef: "P1" }));
-    desk.callback(received("T1", 100, null, { providerRef: "P2" }));
-    expect(desk.lookup(received(null, 100, null, { providerRef: "P2" }))).toBe("duplicate");
-    expect(desk.payments).toMatchObject([{ providerRef: "P1", moreKeys: ["request:P2"] }]);
+    const ledger = new InMemoryLedger();
+    ledger.callback(received("T1", 100, null, { providerRef: "P1" }));
+    ledger.callback(received("T1", 100, null, { providerRef: "P2" }));
+    expect(ledger.lookup(received(null, 100, null, { providerRef: "P2" }))).toBe("duplicate");
+    expect(ledger.payments).toMatchObject([{ providerRef: "P1", moreKeys: ["request:P2"] }]);
   });
 
   test("where sources spell ids differently, each spelling is a key of the one payment", () => {
-    const desk = new Desk("respelling");
-    for (const id of ["T1", "T_1", "t:1"]) desk.row(received(id, 100, null, { providerRef: "P1" }));
+    const ledger = new InMemoryLedger("respelling");
+    for (const id of ["T1", "T_1", "t:1"]) ledger.row(received(id, 100, null, { providerRef: "P1" }));
 
-    expect(desk.row(received("T_1", 100))).toBe("duplicate");
-    expect(desk.row(received("t:1", 100))).toBe("duplicate");
-    expect(desk.payments).toMatchObject([
+    expect(ledger.row(received("T_1", 100))).toBe("duplicate");
+    expect(ledger.row(received("t:1", 100))).toBe("duplicate");
+    expect(ledger.payments).toMatchObject([
       { identity: "request:P1", transactionId: "T1", moreKeys: ["transaction:T_1", "transaction:t:1"] },
     ]);
   });
 
   test("one id at two accounts is two payments, and an unknown account is refused", () => {
-    const desk = new Desk();
-    desk.callback(received("T1", 100));
-    desk.callback(received("T1", 100), { account: "mute" });
-    expect(desk.troubles).toHaveLength(2);
-    expect(refusal(() => desk.callback(received("T1", 100), { account: "gone" }))).toBe("account_not_found at account");
+    const ledger = new InMemoryLedger();
+    ledger.callback(received("T1", 100));
+    ledger.callback(received("T1", 100), { account: "mute" });
+    expect(ledger.troubles).toHaveLength(2);
+    expect(refusal(() => ledger.callback(received("T1", 100), { account: "gone" }))).toBe(
+      "account_not_found at account",
+    );
   });
 });
 
@@ -233,32 +239,32 @@ describe("matching", () => {
     ["cancelled", false, "cancelled_order"],
     ["shillings", false, "other_currency"],
   ])("the reference %j (typed: %s) leads to %s", ([reference, typed, expected]) => {
-    const desk = new Desk();
-    for (const each of ["A1", "B1", "B-1", "--", "cancelled"]) desk.order(each);
-    desk.order("shillings", 100, { currency: "UGX" });
-    desk.act("cancelOrder", { reference: "cancelled" });
+    const ledger = new InMemoryLedger();
+    for (const each of ["A1", "B1", "B-1", "--", "cancelled"]) ledger.order(each);
+    ledger.order("shillings", 100, { currency: "UGX" });
+    ledger.act("cancelOrder", { reference: "cancelled" });
 
-    desk.callback(received("T1", 100, reference, { typed }));
+    ledger.callback(received("T1", 100, reference, { typed }));
 
-    const payment = desk.payment("T1");
-    expect(payment.orderReference ?? desk.cases[0].facts.reason).toBe(expected);
-    expect(desk.balances).toEqual({ provider: -100, [payment.orderId ? "sales" : "unmatched"]: 100 });
+    const payment = ledger.payment("T1");
+    expect(payment.orderReference ?? ledger.cases[0].facts.reason).toBe(expected);
+    expect(ledger.balances).toEqual({ provider: -100, [payment.orderId ? "sales" : "unmatched"]: 100 });
     expect(payment.waitingFor !== null).toBe(expected === "unknown_order");
   });
 
   test("unmatched money is shown to a person, and the shop hears of the case", () => {
-    const desk = new Desk();
-    desk.callback(received("T1", 100, "A1"));
+    const ledger = new InMemoryLedger();
+    ledger.callback(received("T1", 100, "A1"));
 
-    expect(desk.posted).toEqual(["payment 100: provider:plain > unmatched"]);
-    expect(desk.events()).toMatchObject([{ type: "case.opened", orderId: null }]);
-    expect(desk.events()[0].data.case).toEqual({
+    expect(ledger.posted).toEqual(["payment 100: provider:plain > unmatched"]);
+    expect(ledger.events()).toMatchObject([{ type: "case.opened", orderId: null }]);
+    expect(ledger.events()[0].data.case).toEqual({
       id: expect.stringMatching(/^case_/),
       kind: "unmatched",
       state: "open",
       account: "plain",
       transactionId: "T1",
-      payment: desk.payment("T1").id,
+      payment: ledger.payment("T1").id,
       order: null,
       amount: "100",
       currency: "XOF",
@@ -279,7 +285,7 @@ describe("matching", () => {
     [true, 0, 40, "pending"],
   ])("a payment (typed: %s) that comes %i ms before its order of 100, for %i, leaves it %s", (given) => {
     const [typed, lead, minor, status] = given;
-    const called = new Desk();
+    const called = new InMemoryLedger();
     called.callback(received("T1", minor, "A1", { typed, occurredAt: START - 9 * DAY }));
     called.now += lead;
 
@@ -295,57 +301,57 @@ describe("matching", () => {
     [START, true, 40, []],
     [null, true, 40, []],
   ])("a row's window runs from the provider's time (%s, typed: %s)", ([occurredAt, typed, minor, troubles]) => {
-    const desk = new Desk();
-    desk.order("A1");
-    desk.now += 5 * DAY;
-    desk.row(received("T1", minor, "A1", { typed, occurredAt }));
-    expect(desk.troubles).toEqual(troubles);
+    const ledger = new InMemoryLedger();
+    ledger.order("A1");
+    ledger.now += 5 * DAY;
+    ledger.row(received("T1", minor, "A1", { typed, occurredAt }));
+    expect(ledger.troubles).toEqual(troubles);
   });
 
   test("a callback that finds its order did not come early, whatever this node's clock says", () => {
-    const desk = new Desk();
-    desk.order("A1");
-    desk.now -= 1000;
-    desk.callback(received("T1", 40, "A1", { typed: true }));
-    expect(desk.orderNamed("A1").status).toBe("partially_paid");
+    const ledger = new InMemoryLedger();
+    ledger.order("A1");
+    ledger.now -= 1000;
+    ledger.callback(received("T1", 40, "A1", { typed: true }));
+    expect(ledger.orderNamed("A1").status).toBe("partially_paid");
   });
 
   test("an old payment whose reference comes later does not pay a new order", () => {
-    const desk = new Desk();
-    desk.callback(received("T1", 100));
-    desk.now += 2 * DAY;
-    desk.order("A1");
-    desk.row(received("T1", 100, "A1"));
-    expect(desk.orderNamed("A1").status).toBe("pending");
+    const ledger = new InMemoryLedger();
+    ledger.callback(received("T1", 100));
+    ledger.now += 2 * DAY;
+    ledger.order("A1");
+    ledger.row(received("T1", 100, "A1"));
+    expect(ledger.orderNamed("A1").status).toBe("pending");
   });
 
   test("a row dated in the future is seen now", () => {
-    const desk = new Desk();
-    desk.row(received("T1", 100, "A1", { occurredAt: START + DAY }));
-    expect(desk.payment("T1")).toMatchObject({ seenAt: START, paidAt: START + DAY });
+    const ledger = new InMemoryLedger();
+    ledger.row(received("T1", 100, "A1", { occurredAt: START + DAY }));
+    expect(ledger.payment("T1")).toMatchObject({ seenAt: START, paidAt: START + DAY });
   });
 
   test("payments that waited pay their order oldest first, and a similar order leaves them waiting", () => {
-    const desk = new Desk();
-    desk.row(received("T2", 100, "A1", { occurredAt: START - HOUR }));
-    desk.row(received("T1", 100, "A1", { occurredAt: START - 2 * HOUR }));
-    desk.row(received("T3", 100, "A1", { occurredAt: START }));
-    expect(desk.order("a-1").status).toBe("pending");
-    expect(desk.posted).toEqual([]);
+    const ledger = new InMemoryLedger();
+    ledger.row(received("T2", 100, "A1", { occurredAt: START - HOUR }));
+    ledger.row(received("T1", 100, "A1", { occurredAt: START - 2 * HOUR }));
+    ledger.row(received("T3", 100, "A1", { occurredAt: START }));
+    expect(ledger.order("a-1").status).toBe("pending");
+    expect(ledger.posted).toEqual([]);
 
-    desk.order("A1");
+    ledger.order("A1");
 
-    expect(desk.events("payment.").map(({ data }) => data.payment.transactionId)).toEqual(["T1", "T2", "T3"]);
-    expect(desk.troubles).toEqual(["excess"]);
-    expect(desk.balances).toEqual({ provider: -300, sales: 100, owed: 200 });
+    expect(ledger.events("payment.").map(({ data }) => data.payment.transactionId)).toEqual(["T1", "T2", "T3"]);
+    expect(ledger.troubles).toEqual(["excess"]);
+    expect(ledger.balances).toEqual({ provider: -300, sales: 100, owed: 200 });
   });
 
   test("matching again does not reopen a case that a person resolved", () => {
-    const desk = new Desk();
-    desk.callback(received("T1", 100, "A1"));
-    desk.resolveCases();
-    desk.order("a-1");
-    expect(desk.troubles).toEqual([]);
+    const ledger = new InMemoryLedger();
+    ledger.callback(received("T1", 100, "A1"));
+    ledger.resolveCases();
+    ledger.order("a-1");
+    expect(ledger.troubles).toEqual([]);
   });
 });
 
@@ -359,49 +365,49 @@ describe("claims", () => {
     ["prefixed", null, false, "other"],
     ["attemptsOnly", "shop-1", false, "other"],
   ])("at the %s account, %j (typed: %s) goes to %s", ([account, reference, typed, ledgerAccount]) => {
-    const desk = new Desk(account);
-    desk.order("shop-1");
-    desk.callback(received("T1", 100, reference, { typed }));
+    const ledger = new InMemoryLedger(account);
+    ledger.order("shop-1");
+    ledger.callback(received("T1", 100, reference, { typed }));
 
-    expect(desk.balances).toEqual({ provider: -100, [ledgerAccount]: 100 });
-    expect(desk.events().length === 0).toBe(ledgerAccount === "other");
+    expect(ledger.balances).toEqual({ provider: -100, [ledgerAccount]: 100 });
+    expect(ledger.events().length === 0).toBe(ledgerAccount === "other");
   });
 
   test("another business's money becomes ours by an attempt, a reference or a person", () => {
-    const desk = new Desk("prefixed");
-    desk.order("wallet", null);
-    for (const id of ["T1", "T2", "T3"]) desk.callback(received(id, 100, null, { providerRef: `for-${id}` }));
+    const ledger = new InMemoryLedger("prefixed");
+    ledger.order("wallet", null);
+    for (const id of ["T1", "T2", "T3"]) ledger.callback(received(id, 100, null, { providerRef: `for-${id}` }));
 
-    desk.attempt("wallet", { followed: true, providerRef: "for-T1" });
-    expect(desk.posted).toEqual(["assignment 100: other > sales"]);
-    desk.row(received("T2", 100, "shop-9"));
-    expect(desk.posted).toEqual(["assignment 100: other > unmatched"]);
-    desk.assign("T3", "wallet");
-    expect(desk.balances).toEqual({ provider: -300, sales: 200, unmatched: 100 });
-    expect(desk.troubles).toEqual(["unmatched: unknown_order"]);
+    ledger.attempt("wallet", { followed: true, providerRef: "for-T1" });
+    expect(ledger.posted).toEqual(["assignment 100: other > sales"]);
+    ledger.row(received("T2", 100, "shop-9"));
+    expect(ledger.posted).toEqual(["assignment 100: other > unmatched"]);
+    ledger.assign("T3", "wallet");
+    expect(ledger.balances).toEqual({ provider: -300, sales: 200, unmatched: 100 });
+    expect(ledger.troubles).toEqual(["unmatched: unknown_order"]);
   });
 
   test("money that was once shown as unmatched is not hidden when the claims narrow", () => {
-    const desk = new Desk("prefixed");
-    const rules = desk.accounts.get("prefixed");
-    desk.accounts.set("prefixed", { ...rules, claims: "all" });
-    desk.callback(received("T1", 100));
-    desk.accounts.set("prefixed", rules);
-    desk.row(received("T1", 100, "bar-1"));
-    expect(desk.balances).toEqual({ provider: -100, unmatched: 100 });
+    const ledger = new InMemoryLedger("prefixed");
+    const rules = ledger.accounts.get("prefixed");
+    ledger.accounts.set("prefixed", { ...rules, claims: "all" });
+    ledger.callback(received("T1", 100));
+    ledger.accounts.set("prefixed", rules);
+    ledger.row(received("T1", 100, "bar-1"));
+    expect(ledger.balances).toEqual({ provider: -100, unmatched: 100 });
   });
 });
 
 test("a row can be rehearsed, or let in only if its payment is booked already", () => {
-  const desk = new Desk();
-  const row = (type, reading) => desk.settle({ type, account: "plain", source: "statement", reading });
+  const ledger = new InMemoryLedger();
+  const row = (type, reading) => ledger.book({ type, account: "plain", source: "statement", reading });
   const withFee = received("T1", 100, null, { fee: francs(2) });
 
-  expect(row("rehearseRow", withFee)).toMatchObject({ outcome: "booked", changes: true });
+  expect(row("dryRunRow", withFee)).toMatchObject({ outcome: "booked", changes: true });
   expect(row("knownRow", withFee)).toBe(false);
-  expect(desk.balances).toEqual({});
-  desk.callback(received("T1", 100));
+  expect(ledger.balances).toEqual({});
+  ledger.callback(received("T1", 100));
   expect(row("knownRow", withFee)).toBe(true);
-  expect(desk.balances.fees).toBe(-2);
-  expect(row("rehearseRow", withFee)).toMatchObject({ outcome: "duplicate", changes: false });
+  expect(ledger.balances.fees).toBe(-2);
+  expect(row("dryRunRow", withFee)).toMatchObject({ outcome: "duplicate", changes: false });
 });

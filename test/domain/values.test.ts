@@ -1,14 +1,14 @@
 import { describe, expect, test } from "vitest";
 import { attemptCodeIn, newAttemptCode } from "../../src/domain/attempt-code.ts";
-import { Books } from "../../src/domain/books.ts";
+import { WorkingSet } from "../../src/domain/working-set.ts";
 import { messageOf, PaidOnceError } from "../../src/domain/errors.ts";
 import { decimalsOf, formatAmount, parseMoney, toScale } from "../../src/domain/money.ts";
-import { need } from "../../src/domain/needs.ts";
+import { query } from "../../src/domain/row-queries.ts";
 import { reconciliationQueue, sweepQueue } from "../../src/domain/queues.ts";
 import { clip, normalise } from "../../src/domain/text.ts";
 import { isTimezone } from "../../src/domain/time.ts";
 import { eventJson, paymentView, refundView } from "../../src/domain/views.ts";
-import { Desk, received, refusal, START } from "./desk.ts";
+import { InMemoryLedger, received, refusal, START } from "./in-memory-ledger.ts";
 
 describe("money", () => {
   test.for([
@@ -77,32 +77,32 @@ test("names of zones and queues", () => {
 });
 
 test("events and refunds as users see them", () => {
-  const desk = new Desk();
-  desk.callback(received("T1", 100));
-  const { refund } = desk.recordRefund("T1", "30");
-  const [event] = desk.written("event");
+  const ledger = new InMemoryLedger();
+  ledger.callback(received("T1", 100));
+  const { refund } = ledger.recordRefund("T1", "30");
+  const [event] = ledger.written("event");
 
   const timestamp = new Date(START).toISOString();
   expect(JSON.parse(eventJson(event))).toEqual({
     id: event.id,
     type: event.type,
     timestamp,
-    data: desk.events()[0].data,
+    data: ledger.events()[0].data,
   });
   expect(refundView(refund)).toMatchObject({ payment: refund.paymentId, amount: "30", refundedAt: timestamp });
 });
 
 test.for(["phone", "name", "email"])("a payer known only by %s is shown", (field) => {
-  const desk = new Desk();
-  desk.callback(received("T1", 100, null, { payer: { [field]: "known" } }));
-  expect(paymentView(desk.payment("T1")).payer).toEqual({ phone: null, name: null, email: null, [field]: "known" });
+  const ledger = new InMemoryLedger();
+  ledger.callback(received("T1", 100, null, { payer: { [field]: "known" } }));
+  expect(paymentView(ledger.payment("T1")).payer).toEqual({ phone: null, name: null, email: null, [field]: "known" });
 });
 
 describe("the books of one batch", () => {
-  const waiting = need.paymentsWaiting("A1");
+  const waiting = query.paymentsWaiting("A1");
 
   test("show each decision what the earlier ones wrote, over whatever is loaded later", () => {
-    const books = new Books();
+    const books = new WorkingSet();
     const [stored, added] = ["stored", "added"].map((id) => ({ id, waitingFor: "A1" }));
     expect(books.find(waiting)).toBeUndefined();
     books.load("paymentsWaiting", [waiting], [stored]);
@@ -115,13 +115,13 @@ describe("the books of one batch", () => {
     expect(books.find(waiting)).toEqual([added]);
 
     books.remove("added");
-    books.load("paymentById", [need.paymentById("added")], []);
-    expect([books.find(waiting), books.find(need.paymentById("added"))]).toEqual([[], []]);
+    books.load("paymentById", [query.paymentById("added")], []);
+    expect([books.find(waiting), books.find(query.paymentById("added"))]).toEqual([[], []]);
   });
 
   test("answer a need for part of an order's payments only if that part was loaded", () => {
-    const books = new Books();
-    const since = (from) => need.paymentsOfOrder("ord_1", 100n, { from, to: 10 });
+    const books = new WorkingSet();
+    const since = (from) => query.paymentsOfOrder("ord_1", 100n, { from, to: 10 });
     books.load("paymentsOfOrder", [since(5), since(9)], []);
     expect([4, 5, 6, 9].map((time) => books.has(since(time)))).toEqual([false, true, false, true]);
   });

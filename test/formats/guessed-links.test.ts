@@ -2,12 +2,12 @@
 import { fileURLToPath } from "node:url";
 import { sql } from "kysely";
 import { describe, expect, test } from "vitest";
-import { reviewPayments } from "../../src/settlement/pairing.ts";
-import { migrate } from "../../src/store/migrate.ts";
+import { reviewPayments } from "../../src/booking/pairing-job.ts";
+import { migrate } from "../../src/store/migrations/migrate.ts";
 import { openStore } from "../../src/store/open.ts";
-import { rollUp } from "../../src/store/rollups.ts";
+import { rollUp } from "../../src/store/reports/rollups.ts";
 import type { Store } from "../../src/store/store.ts";
-import { verifyBooks } from "../../src/store/verify.ts";
+import { verifyBooks } from "../../src/store/reports/verify.ts";
 import { databases, type DatabaseKind, type TestDatabase } from "../support/databases.ts";
 import { startProcess, TYPESCRIPT } from "../support/processes.ts";
 import { Shop } from "../support/shop.ts";
@@ -278,7 +278,7 @@ describe.for(databases)("books with guessed links, upgraded on $name", (kind) =>
     const route = { account: "paybill", source: "callback", route: "c2b-confirmation", attemptId: null } as const;
     const request = { contentType: "application/json", body, addresses: "127.0.0.1", receivedAt: shop.clock.now() };
     const failure = kind.name === "SQLite" ? "no such column: guessed" : 'column "guessed" does not exist';
-    await shop.app.engine.settler.settle({
+    await shop.app.engine.booker.book({
       type: "notice",
       arrival: { ...route, ...request, doubt: null, detail: null },
       contents: { unreadable: `It could not be booked: ${failure}` },

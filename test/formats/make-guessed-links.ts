@@ -3,8 +3,8 @@
 //   npx tsx test/formats/make-guessed-links.ts
 import { startPostgres } from "../../scripts/services/postgres.ts";
 import { lookUp } from "../../src/collection/lookups.ts";
-import { attemptById } from "../../src/store/orders.ts";
-import { rollUp } from "../../src/store/rollups.ts";
+import { attemptById } from "../../src/store/records/orders.ts";
+import { rollUp } from "../../src/store/reports/rollups.ts";
 import { databases } from "../support/databases.ts";
 import { openShop, type Shop } from "../support/shop.ts";
 import { everythingIn, GUESSED_LINKS_SHOP } from "./books.ts";
@@ -31,7 +31,7 @@ async function trade(shop: Shop) {
     pay.payments.create({ account, transactionId, amount, currency, order, note });
   async function query(reference) {
     const [{ id, account }] = (await pay.orders.get(reference)).attempts;
-    await lookUp(app.engine, app.line(account), await attemptById(app.engine.store, id), null);
+    await lookUp(app.engine, app.client(account), await attemptById(app.engine.store, id), null);
   }
   /** A push that is paid, with none of its callbacks sent yet. */
   async function push(reference, amount, due = amount) {

@@ -1,6 +1,6 @@
 // A process that migrates a database, and stops for ever once the payments are converted, so that a test can kill it there.
 import { sql, type KyselyPlugin } from "kysely";
-import { migrate } from "../../src/store/migrate.ts";
+import { migrate } from "../../src/store/migrations/migrate.ts";
 import { openStore } from "../../src/store/open.ts";
 
 const [database, schema] = process.argv.slice(2);

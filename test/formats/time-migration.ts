@@ -3,10 +3,10 @@
 import { loadavg } from "node:os";
 import { sql } from "kysely";
 import { startPostgres } from "../../scripts/services/postgres.ts";
-import { reviewPayments } from "../../src/settlement/pairing.ts";
-import { migrate } from "../../src/store/migrate.ts";
+import { reviewPayments } from "../../src/booking/pairing-job.ts";
+import { migrate } from "../../src/store/migrations/migrate.ts";
 import { openStore } from "../../src/store/open.ts";
-import { verifyBooks } from "../../src/store/verify.ts";
+import { verifyBooks } from "../../src/store/reports/verify.ts";
 import { databases } from "../support/databases.ts";
 import { Shop } from "../support/shop.ts";
 import { GUESSED_LINKS_SHOP } from "./books.ts";

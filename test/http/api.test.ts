@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { ENDPOINTS } from "../../src/api/http/endpoints.ts";
+import { ENDPOINTS } from "../../src/http/endpoints.ts";
 import { databases, sqlite } from "../support/databases.ts";
 import { openShop } from "../support/shop.ts";
 

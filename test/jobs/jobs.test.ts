@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import { describe, expect, test } from "vitest";
-import { takeTurn } from "../../src/store/job-turn.ts";
+import { completeAndClaim } from "../../src/store/jobs/job-claims.ts";
 import { databases } from "../support/databases.ts";
 import { openShop, START, type Shop } from "../support/shop.ts";
 
@@ -95,7 +95,7 @@ describe.for(databases)("jobs on $name", (database) => {
     await sell(shop, "A");
     const turn = (lease: string, terms: object) => {
       const now = shop.clock.now();
-      return takeTurn(shop.app.engine.store, {
+      return completeAndClaim(shop.app.engine.store, {
         queue: "shop",
         lease,
         now,

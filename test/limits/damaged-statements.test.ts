@@ -2,7 +2,7 @@ import fc from "fast-check";
 import Papa from "papaparse";
 import { describe, expect, test } from "vitest";
 import { PaidOnceError } from "../../src/domain/errors.ts";
-import { readAll, samples, workbookOf } from "../reconciliation/statement/samples.ts";
+import { readAll, samples, workbookOf } from "../statements/samples.ts";
 import { longRuns, torn } from "./damage.ts";
 
 const SEED = 7;

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import Database from "better-sqlite3";
 import { describe, test } from "vitest";
 import { simulate } from "../../src/testing/index.ts";
-import { sample } from "../reconciliation/statement/samples.ts";
+import { sample } from "../statements/samples.ts";
 import { ADMIN_KEY, callApi, PARTNER_SECRET, sendSigned } from "../support/shop.ts";
 import { callback, dial, head, MIB, openCapped, times } from "./capped.ts";
 

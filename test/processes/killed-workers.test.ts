@@ -29,7 +29,7 @@ test.for(databases)(
     };
     const references = Array.from({ length: PAYMENTS }, (_, index) => `A${index}`);
     await Promise.all(references.map((reference) => shop.order(reference, "100", { currency: "XOF" })));
-    await shop.app.engine.settler.settleAll(references.map((reference) => received(`T-${reference}`, reference, 100)));
+    await shop.app.engine.booker.bookAll(references.map((reference) => received(`T-${reference}`, reference, 100)));
 
     await shop.restart({
       subscribers: {

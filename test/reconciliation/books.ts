@@ -65,7 +65,7 @@ export function book(shop: Shop, lines: Line[], account = "partner", more: Parti
     } as const;
     return { type: "row", account, source: "listing", reading } as const;
   });
-  return shop.app.engine.settler.settleAll(rows);
+  return shop.app.engine.booker.bookAll(rows);
 }
 
 export function compare(

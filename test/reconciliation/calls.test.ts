@@ -7,7 +7,7 @@ import { sqlite } from "../support/databases.ts";
 import { openSite, paidonce } from "../support/processes.ts";
 import { openShop } from "../support/shop.ts";
 import { csv, DAY, PARTNER } from "./books.ts";
-import { sample } from "./statement/samples.ts";
+import { sample } from "../statements/samples.ts";
 
 const accounts = { partner: PARTNER };
 const A = { id: "A", at: "09:00:00" };

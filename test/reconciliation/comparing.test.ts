@@ -111,11 +111,11 @@ describe.for(databases)("comparing on $name", (database) => {
 
   test("no case opens for a payment that was booked after the run looked for it", async () => {
     await using shop = await openShop(database, { accounts });
-    const { settler } = shop.app.engine;
-    const settleAll = settler.settleAll.bind(settler);
-    settler.settleAll = async (inputs) => {
+    const { booker } = shop.app.engine;
+    const bookAll = booker.bookAll.bind(booker);
+    booker.bookAll = async (inputs) => {
       if (inputs[0]?.type === "openCase") await shop.send({ transactionId: "A", amount: "100.00" });
-      return settleAll(inputs);
+      return bookAll(inputs);
     };
 
     expect((await compare(shop, [A])).gaps).toMatchObject([{ kind: "missing_in_ledger", case: null }]);

@@ -2,7 +2,7 @@ import { buffer, text } from "node:stream/consumers";
 import * as XLSX from "@e965/xlsx";
 import Papa from "papaparse";
 import { describe, expect, test } from "vitest";
-import { xlsxOf } from "../../src/reconciliation/export/xlsx.ts";
+import { xlsxOf } from "../../src/reports/export/xlsx.ts";
 import { databases } from "../support/databases.ts";
 import { ADMIN_KEY, openShop, type Shop } from "../support/shop.ts";
 import { book, compare, DAY, PARTNER } from "./books.ts";

@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { databases } from "../support/databases.ts";
 import { openShop } from "../support/shop.ts";
 import { book, compare, csv, DAY, everything, named, PARTNER, upload } from "./books.ts";
-import { sample, samples } from "./statement/samples.ts";
+import { sample, samples } from "../statements/samples.ts";
 
 const accounts = { partner: PARTNER };
 const A = { id: "A", at: "09:00:00", reference: "1042" };

@@ -2,7 +2,7 @@
 import { copyFileSync, rmSync } from "node:fs";
 import Database from "better-sqlite3";
 import { query } from "../../scripts/services/postgres.ts";
-import { migrate } from "../../src/store/migrate.ts";
+import { migrate } from "../../src/store/migrations/migrate.ts";
 import { openStore } from "../../src/store/open.ts";
 import type { TestDatabase } from "../support/databases.ts";
 

@@ -40,7 +40,7 @@ async function openTradingShop(database: DatabaseKind) {
       await shop.restart();
     },
     async recover(restored = false) {
-      const lines = [...shop.app.lines.values()];
+      const lines = [...shop.app.clients.values()];
       const since = () => Date.parse(START);
       const recovery = await recover(shop.app.engine, { lines, everyAccount: true, since, restored });
       await shop.app.idle();

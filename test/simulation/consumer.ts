@@ -1,6 +1,6 @@
 // The shop's own database, with a record of handled events as `once` keeps it.
 import type { PaidOnceEvent } from "../../src/domain/views.ts";
-import type { Judge } from "./judge.ts";
+import type { Oracle } from "./oracle.ts";
 import { total } from "./truth.ts";
 
 export interface OrderRecord {
@@ -50,45 +50,45 @@ export class Consumer {
   }
 
   /** It was told of no money twice. Only a person's act takes money off an order, or makes it ship a second time. */
-  checkNothingTwice(judge: Judge): void {
+  checkNothingTwice(oracle: Oracle): void {
     for (const [reference, record] of this.orders) {
       const { credited, debited, unapplied, shipments } = record;
-      const payments = judge.truth.paymentsOf(reference);
+      const payments = oracle.truth.paymentsOf(reference);
       const [paid, refunded] = [total(payments, ({ minor }) => minor), total(payments, (real) => real.refunded)];
       const twice = credited - unapplied > paid || debited - unapplied > refunded;
       // An order that was refunded in full ships again only for another real payment.
       const unsteady = unapplied > 0n || shipments > (refunded > 0n ? payments.length : 1);
-      if (twice || (unsteady && !judge.truth.disturbed.has(reference)))
-        judge.accuse("events", reference, { record, payments });
+      if (twice || (unsteady && !oracle.truth.disturbed.has(reference)))
+        oracle.accuse("events", reference, { record, payments });
     }
   }
 
   /** It has acted on each stored event, in each order's own sequence, and so agrees with the books. */
-  checkAgreesWithBooks(judge: Judge, events: StoredEvent[]): void {
+  checkAgreesWithBooks(oracle: Oracle, events: StoredEvent[]): void {
     const raised = new Map(events.map(({ orderId }) => [orderId, [] as string[]]));
     for (const { id, orderId } of events) raised.get(orderId)?.push(id);
     if (events.length !== this.handled.size || events.some(({ id }) => !this.handled.has(id)))
-      judge.accuse("events", "count", { stored: events.length, handled: this.handled.size });
-    for (const order of judge.books.orders.values()) {
+      oracle.accuse("events", "count", { stored: events.length, handled: this.handled.size });
+    for (const order of oracle.books.orders.values()) {
       const { balance = 0n, status = null, events: had = [] } = this.orders.get(order.reference) ?? {};
       const ids = raised.get(order.id) ?? [];
       const agrees =
         balance === order.paidMinor - order.refundedMinor &&
         (status === null ? ["open", "pending"].includes(order.status) : status === order.status) &&
         had.join() === ids.join();
-      if (!agrees) judge.accuse("events", order.reference, { order, balance, status, had, raised: ids });
+      if (!agrees) oracle.accuse("events", order.reference, { order, balance, status, had, raised: ids });
     }
   }
 
   /** It also knows of events that a restore forgot, but has missed nothing of an order that has no held event. */
-  checkNothingMissed(judge: Judge, events: StoredEvent[]): void {
+  checkNothingMissed(oracle: Oracle, events: StoredEvent[]): void {
     const held = new Set(events.filter((event) => event.held !== null).map(({ orderId }) => orderId));
-    for (const order of judge.books.orders.values()) {
+    for (const order of oracle.books.orders.values()) {
       const { credited = 0n, debited = 0n, shipments = 0 } = this.orders.get(order.reference) ?? {};
       const missed =
         credited < order.paidMinor || debited < order.refundedMinor || (order.status === "paid" && shipments === 0);
       if (missed && !held.has(order.id))
-        judge.accuse("events", order.reference, { order, credited, debited, shipments });
+        oracle.accuse("events", order.reference, { order, credited, debited, shipments });
     }
   }
 }

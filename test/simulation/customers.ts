@@ -103,7 +103,7 @@ export class Sale {
       const following = { ...this.#following(request), amount: this.#amount, phone: terms.phone };
       world.journal.push(({ pay }) => pay.attempts.create(reference, following));
     }
-    if (second) world.judge.accuse("doubled", attempt.id, "The customer was asked twice.");
+    if (second) world.oracle.accuse("doubled", attempt.id, "The customer was asked twice.");
     // Nobody can pay on a page whose address was lost.
     const reachable = request && (request.redirectUrl === null || (attempt.redirectUrl ?? attempt.qrCode) !== null);
     if (reachable) await this.#answer(request, attempt.providerRef !== null);
@@ -132,7 +132,7 @@ export class Sale {
       let attempt = await tell(amount);
       // A request that is booked already can be followed only with the amount that was paid.
       if (attempt instanceof PaidOnceError && attempt.code === "payment_differs") attempt = await tell(SHORT_AMOUNT);
-      if (attempt instanceof PaidOnceError) world.judge.accuse("books", reference, { refused: attempt.code, terms });
+      if (attempt instanceof PaidOnceError) world.oracle.accuse("books", reference, { refused: attempt.code, terms });
       else this.attemptId = attempt.id;
     };
     await Promise.all([
@@ -206,8 +206,8 @@ export function recordPayment(
   ties: Ties,
   findable: boolean,
 ): RealPayment {
-  const { judge } = world;
-  const real = judge.truth.paid({
+  const { oracle } = world;
+  const real = oracle.truth.paid({
     account: account.name,
     ids: [payment.transactionId, ...payment.otherIds],
     minor: payment.amountMinor,
@@ -216,7 +216,7 @@ export function recordPayment(
     ...ties,
   });
   world.totals.payments++;
-  const onAcknowledged = account.simulator.market.supports.hints ? undefined : () => judge.acknowledged(real);
+  const onAcknowledged = account.simulator.market.supports.hints ? undefined : () => oracle.acknowledged(real);
   announce(world, account, payment, findable || account.hasStatements, onAcknowledged);
   return real;
 }

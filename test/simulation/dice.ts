@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
-import type { Chance } from "../../src/runtime/ids.ts";
+import type { Random } from "../../src/runtime/ids.ts";
 
 /** Seeded chance (sfc32). Each part of the simulation has its own. */
-export class Dice implements Chance {
+export class Dice implements Random {
   readonly #state: Uint32Array;
 
   constructor(seed: string) {

@@ -30,7 +30,7 @@ function mistyped(dice: Dice, id: string): string {
 
 function enter({ world, account }: Sale, entry: Entry): Promise<PaymentView | PaidOnceError> {
   const { currency } = account.simulator.market;
-  world.judge.truth.enter(account.name, entry.transactionId, BigInt(entry.amount.replace(".", "")));
+  world.oracle.truth.enter(account.name, entry.transactionId, BigInt(entry.amount.replace(".", "")));
   return world.insist(({ pay }) => pay.payments.create({ account: account.name, currency, ...entry }));
 }
 
@@ -40,11 +40,11 @@ function similarRecords(answer: unknown): SimilarRecords | undefined {
 
 export async function bookByHand(sale: Sale, payment: SimulatedPayment, real: RealPayment): Promise<void> {
   const { world, account, reference } = sale;
-  const { dice, clock, judge, totals } = world;
+  const { dice, clock, oracle, totals } = world;
   const { transactionId, amount } = payment;
   const order = dice.chance(0.8) ? reference : null;
   const right = { transactionId, amount, order, paidAt: dice.chance(0.5) ? new Date(payment.at).toISOString() : null };
-  if (order !== null) judge.truth.tie(real, order);
+  if (order !== null) oracle.truth.tie(real, order);
 
   const isPaystack = account.simulator.provider === "paystack";
   const slip = isPaystack && dice.chance(0.4) ? "reference" : dice.pick(["none", "dirty", "id", "amount"] as const);
@@ -58,7 +58,7 @@ export async function bookByHand(sale: Sale, payment: SimulatedPayment, real: Re
     ...(slip === "amount" && { amount: amount.replace(/^\d/, dice.pick(["$&0", "9$&"])) }),
   };
   const overstated = { minor: BigInt(typed.amount.replace(".", "")), until: real };
-  if (slip === "amount") judge.truth.overstate(reference, overstated);
+  if (slip === "amount") oracle.truth.overstate(reference, overstated);
 
   const entry = await enter(sale, typed);
   // A refusal or a question makes the operator read the receipt again.
@@ -69,7 +69,7 @@ export async function bookByHand(sale: Sale, payment: SimulatedPayment, real: Re
   }
   // No receipt will ever bear a mistyped id, so the operator notices it in the end.
   await clock.sleep(dice.below(dice.pick([10 * MINUTE, 4 * HOUR])));
-  judge.truth.disturbed.add(reference);
+  oracle.truth.disturbed.add(reference);
   await voidUnlessProven(sale, entry.id);
   await bookRightly(sale, real, right);
 }
@@ -90,7 +90,7 @@ async function bookRightly(sale: Sale, real: RealPayment, entry: Entry): Promise
     const attempt = attemptAmong(records, sale, real);
     // "Another" rules out every payment of the order, so it is untrue of a push that the shop has yet to follow.
     const isUnlistedPush = !attempt && real.request !== null && sale.account.simulator.provider === "mpesa";
-    if (isUnlistedPush) world.judge.truth.overstate(sale.reference, { minor: real.minor, until: real });
+    if (isUnlistedPush) world.oracle.truth.overstate(sale.reference, { minor: real.minor, until: real });
     answer = await enter(sale, { ...entry, ...(attempt ? { attempt } : { another: true }) });
   }
   const { order } = entry;
@@ -112,13 +112,13 @@ function attemptAmong({ attempts, payments }: SimilarRecords, sale: Sale, real: 
 /** A customer shows a forged text message, like the one for this payment. The operator books it, and later voids it. */
 export async function bookMoneyThatNeverCame(sale: Sale, like: SimulatedPayment): Promise<void> {
   const { world, reference } = sale;
-  const { dice, clock, judge, totals } = world;
+  const { dice, clock, oracle, totals } = world;
   const { amount, amountMinor, currency } = like;
   const transactionId = mistyped(dice, like.transactionId);
   const order = dice.chance(0.5) ? reference : `unpaid-${transactionId}`;
   if (order !== reference) await world.insist(({ pay }) => pay.orders.create({ reference: order, amount, currency }));
   totals.slips++;
-  const takeBack = judge.truth.overstate(order, { minor: amountMinor });
+  const takeBack = oracle.truth.overstate(order, { minor: amountMinor });
   let entry = await enter(sale, { transactionId, amount, order });
   if (similarRecords(entry)) {
     totals.questions++;
@@ -149,10 +149,10 @@ export async function recordRefund(
   real: RealPayment,
   made: SimulatedRefund[],
 ): Promise<void> {
-  const { dice, clock, judge, totals } = world;
+  const { dice, clock, oracle, totals } = world;
   const { id, amount } = made.at(-1)!;
   if (dice.chance(0.5)) await clock.sleep(dice.below(10 * MINUTE));
-  const row = judge.books.pushOf(real) ?? judge.books.receiptsOf(real)[0];
+  const row = oracle.books.pushOf(real) ?? oracle.books.receiptsOf(real)[0];
   if (!row) return;
   totals.acts++;
   const record = (terms: { transactionId?: string | undefined; another?: boolean }) =>

@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Command, InvalidArgumentError } from "commander";
 import { postgres, type TestDatabase } from "../support/databases.ts";
-import { FAULT_KINDS } from "./judge.ts";
+import { FAULT_KINDS } from "./oracle.ts";
 import { replayCommand, runSeed } from "./run.ts";
 import { addTotals, newTotals, type Totals } from "./totals.ts";
 

@@ -1,11 +1,11 @@
 // One life of one node: the real engine, behind a store, clock and network that its crash cuts off.
-import { operationsFor, type Operations } from "../../src/api/operations/index.ts";
+import { operationsFor, type Operations } from "../../src/operations/index.ts";
 import { openApp, type App } from "../../src/app.ts";
 import type { Config } from "../../src/config/config.ts";
 import type { Clock } from "../../src/runtime/clock.ts";
-import type { Chance } from "../../src/runtime/ids.ts";
+import type { Random } from "../../src/runtime/ids.ts";
 import type { Transport } from "../../src/runtime/transport.ts";
-import type { Changes } from "../../src/store/changes.ts";
+import type { Changes } from "../../src/store/booking/changes.ts";
 import { openStore } from "../../src/store/open.ts";
 import { databaseUnavailable, type Store } from "../../src/store/store.ts";
 
@@ -15,7 +15,7 @@ export type Mishap = "crash before" | "crash after" | "cut before" | "cut after"
 export interface Surroundings {
   config: Config;
   clock: Clock;
-  chance: Chance;
+  chance: Random;
   send: Transport["send"];
   /** Asked once for each commit. */
   mishap(): Mishap | undefined;
@@ -87,7 +87,7 @@ export class Node {
     return {
       ...store,
       settle: (work) =>
-        store.settle((settling) =>
+        store.book((settling) =>
           work({
             load: (locks, needs) => settling.load(locks, needs),
             async commit(changes) {

@@ -12,7 +12,7 @@ const ANSWERING_ROUNDS = 5;
 
 export async function operateOn(sale: Sale, payment: SimulatedPayment, real: RealPayment): Promise<void> {
   const { world, reference } = sale;
-  const { dice, clock, judge } = world;
+  const { dice, clock, oracle } = world;
   if (dice.chance(0.6)) await clock.sleep(dice.below(dice.pick([2 * MINUTE, HOUR])));
   world.totals.acts++;
   const act = dice.pick(["book", "book", "book", "invent", "move", "mistake", "check", "amend"] as const);
@@ -21,7 +21,7 @@ export async function operateOn(sale: Sale, payment: SimulatedPayment, real: Rea
   else if (act === "invent") await bookMoneyThatNeverCame(sale, payment);
   else if (act === "check") await world.request(({ pay }) => pay.orders.check(reference));
   else if (act === "amend") {
-    judge.truth.disturbed.add(reference);
+    oracle.truth.disturbed.add(reference);
     await world.insist(({ pay }) => pay.orders.amend(reference, { amount: dice.pick(["600", "90000"]) }));
   } else await moveReceipt(sale, payment, real, act === "mistake");
 }
@@ -29,16 +29,16 @@ export async function operateOn(sale: Sale, payment: SimulatedPayment, real: Rea
 /** Takes the receipt off its order, if it is on one, and assigns it there. On the way it may go to a wrong order. */
 async function moveReceipt(sale: Sale, { amount, currency }: SimulatedPayment, real: RealPayment, byMistake: boolean) {
   const { world, reference } = sale;
-  const { dice, clock, judge } = world;
-  const id = judge.books.receiptsOf(real)[0]?.id;
+  const { dice, clock, oracle } = world;
+  const id = oracle.books.receiptsOf(real)[0]?.id;
   if (!id) return;
   real.takenOff = true;
-  judge.truth.disturbed.add(reference);
+  oracle.truth.disturbed.add(reference);
   await world.insist(({ pay }) => pay.payments.unassign(id));
   if (byMistake) {
     const other = `other-${id}`;
     await world.insist(({ pay }) => pay.orders.create({ reference: other, amount, currency }));
-    const takeBack = judge.truth.overstate(other, { minor: real.minor });
+    const takeBack = oracle.truth.overstate(other, { minor: real.minor });
     await world.insist(({ pay }) => pay.payments.assign(id, { order: other }));
     await clock.sleep(dice.below(5 * MINUTE));
     await world.insist(({ pay }) => pay.payments.unassign(id));
@@ -46,14 +46,14 @@ async function moveReceipt(sale: Sale, { amount, currency }: SimulatedPayment, r
     const cancelled = await world.insist(({ pay }) => pay.orders.cancel(other));
     if (cancelled instanceof PaidOnceError && cancelled.code !== "order_has_money") throw cancelled;
   }
-  judge.truth.tie(real, reference);
+  oracle.truth.tie(real, reference);
   const assigned = await world.insist(({ pay }) => pay.payments.assign(id, { order: reference }));
   if (!(assigned instanceof PaidOnceError)) Object.assign(real, { takenOff: false, mustMatch: true });
 }
 
 /** Asks the customers whose each doubted receipt is. One answer can free a receipt, and so open another case. */
 export async function answerAmbiguousCases(world: World): Promise<void> {
-  const { books } = world.judge;
+  const { books } = world.oracle;
   for (let round = 0; round < ANSWERING_ROUNDS; round++) {
     const asked = books.doubts().filter(({ kind, facts }) => kind === "ambiguous" && facts?.orders);
     if (asked.length === 0) return;
@@ -65,10 +65,10 @@ export async function answerAmbiguousCases(world: World): Promise<void> {
       const answer = await world.request<unknown>(({ pay }) =>
         isPushOfOrder ? pay.payments.assign(receipt.id, { order }) : pay.cases.resolve(id),
       );
-      if (answer instanceof PaidOnceError) world.judge.accuse("books", `answer to ${id}`, { code: answer.code, real });
+      if (answer instanceof PaidOnceError) world.oracle.accuse("books", `answer to ${id}`, { code: answer.code, real });
       world.totals.acts++;
     }
     await world.step(20 * MINUTE);
   }
-  world.judge.accuse("books", "ambiguous cases", "They open again after every answer.");
+  world.oracle.accuse("books", "ambiguous cases", "They open again after every answer.");
 }

@@ -38,7 +38,7 @@ export function announce(
   const { dice, totals, clock } = world;
   const send = async (callback: Callback, insisting: boolean) => {
     await delay(world);
-    world.judge.truth.report(account.name, callback.raw().body);
+    world.oracle.truth.report(account.name, callback.raw().body);
     while (!(await deliver(world, callback))) {
       if (!insisting) return;
       await clock.sleep(dice.below(5 * MINUTE));

@@ -1,6 +1,6 @@
 // Faults that the simulation found, or that writing it showed, each as one plain story.
 import { describe, expect, test } from "vitest";
-import { reviewPayments } from "../../src/settlement/pairing.ts";
+import { reviewPayments } from "../../src/booking/pairing-job.ts";
 import { databases, type DatabaseKind } from "../support/databases.ts";
 import { openShop } from "../support/shop.ts";
 

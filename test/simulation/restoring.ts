@@ -19,7 +19,7 @@ export async function backUpWorld(world: World): Promise<() => Promise<void>> {
     world.clock.jump(MINUTE);
     for (const { simulator } of world.accounts) simulator.faults.clear();
     for (const index of world.nodes.keys()) world.nodes[index] = await world.startNode();
-    world.judge.reread(await storedRows(world), { restored: true });
+    world.oracle.reread(await storedRows(world), { restored: true });
 
     for (const repeat of world.journal.splice(0)) await world.request(repeat);
     const { engine, lines } = world.nodes[0]!.app;

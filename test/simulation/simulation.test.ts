@@ -1,6 +1,6 @@
 import { expect, test, vi } from "vitest";
 import type { Order, Payment } from "../../src/domain/records.ts";
-import type { Changes } from "../../src/store/changes.ts";
+import type { Changes } from "../../src/store/booking/changes.ts";
 import { postgres, sqlite, type DatabaseKind } from "../support/databases.ts";
 import { replayCommand, runSeed } from "./run.ts";
 import type { Setting } from "./world.ts";

@@ -75,12 +75,12 @@ export async function reconcile(world: World, account: Account, repair: boolean)
   const rows = rowsOf(account);
   if (rows.length === 1) return;
   const file = Buffer.from(rows.map((row) => row.join(",")).join("\n"));
-  world.judge.truth.report(account.name, file.toString());
+  world.oracle.truth.report(account.name, file.toString());
   world.totals.statements++;
   const run = await world.insist(({ pay }) =>
     pay.reconciliations.upload(account.name, file, { repair, date: "2027-03-01" }),
   );
   if (run instanceof PaidOnceError) throw run;
   const wrong = run.gaps.find(({ kind }) => kind === "unreadable_row" || kind === "repeated_on_statement");
-  if (wrong) world.judge.accuse("books", `statement of ${account.name}`, wrong);
+  if (wrong) world.oracle.accuse("books", `statement of ${account.name}`, wrong);
 }

@@ -1,4 +1,4 @@
-import { FAULT_KINDS } from "./judge.ts";
+import { FAULT_KINDS } from "./oracle.ts";
 
 const NAMES = [
   "seeds",

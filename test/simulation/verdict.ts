@@ -31,27 +31,27 @@ export async function storedRows(world: World): Promise<Rows> {
 }
 
 export async function verdictOn(world: World): Promise<Verdict> {
-  const { judge, consumer, totals, accounts } = world;
+  const { oracle, consumer, totals, accounts } = world;
   const { app, pay } = world.nodes[0]!;
   const { read } = app.engine.store;
-  judge.reread(await storedRows(world));
-  totals.inDoubt = checkOrders(judge);
+  oracle.reread(await storedRows(world));
+  totals.inDoubt = checkOrders(oracle);
   await answerAmbiguousCases(world);
-  checkOrders(judge);
+  checkOrders(oracle);
   const names = accounts.map(({ name }) => name);
-  totals.waiting = checkClearing(judge, names);
+  totals.waiting = checkClearing(oracle, names);
   const events = await read.selectFrom("events").select(["id", "orderId", "held"]).orderBy("sequence").execute();
-  consumer.checkNothingTwice(judge);
-  if (totals.restores > 0) consumer.checkNothingMissed(judge, events);
-  else consumer.checkAgreesWithBooks(judge, events);
+  consumer.checkNothingTwice(oracle);
+  if (totals.restores > 0) consumer.checkNothingMissed(oracle, events);
+  else consumer.checkAgreesWithBooks(oracle, events);
   totals.held = events.filter(({ held }) => held !== null).length;
-  for (const violation of await pay.ledger.verify()) judge.accuse("books", violation.check, violation);
+  for (const violation of await pay.ledger.verify()) oracle.accuse("books", violation.check, violation);
 
   totals.seeds = 1;
   totals.lookups = accounts.reduce((sum, { simulator }) => sum + simulator.calls.lookup, 0);
-  totals.pairs = [...judge.books.payments.values()].filter(({ state }) => state === "paired").length;
+  totals.pairs = [...oracle.books.payments.values()].filter(({ state }) => state === "paired").length;
   totals.delivered = consumer.handled.size;
   totals.redelivered = consumer.repeats;
-  for (const { kind } of judge.faults.values()) totals[kind]++;
-  return { faults: Array.from(judge.faults.values(), ({ detail }) => detail), totals, trace: world.trace() };
+  for (const { kind } of oracle.faults.values()) totals[kind]++;
+  return { faults: Array.from(oracle.faults.values(), ({ detail }) => detail), totals, trace: world.trace() };
 }

@@ -21,7 +21,7 @@ export function changeWeather(world: World, account: Account): void {
       faults.duringStart(async (request) => {
         if (request.redirectUrl !== null || world.restored) return;
         const [order = null] = [request.reference, request.providerRef].flatMap(
-          (code) => world.judge.books.orderOfAttempt(code) ?? [],
+          (code) => world.oracle.books.orderOfAttempt(code) ?? [],
         );
         const facts = { request: request.providerRef, order, mustMatch: false };
         recordPayment(world, account, await request.pay(), facts, market.supports.listing);

@@ -4,11 +4,11 @@ import { configFrom, type Config } from "../../src/config/config.ts";
 import { PaidOnceError } from "../../src/domain/errors.ts";
 import { MINUTE, SECOND } from "../../src/domain/time.ts";
 import type { PaidOnceEvent } from "../../src/domain/views.ts";
-import type { Changes } from "../../src/store/changes.ts";
+import type { Changes } from "../../src/store/booking/changes.ts";
 import { simulate, SIMULATED_PROVIDERS, type Simulator } from "../../src/testing/index.ts";
 import { Consumer } from "./consumer.ts";
 import { Dice } from "./dice.ts";
-import { Judge } from "./judge.ts";
+import { Oracle } from "./oracle.ts";
 import { Node, type Mishap } from "./node.ts";
 import { SteppingClock } from "./stepping-clock.ts";
 import { newTotals } from "./totals.ts";
@@ -44,7 +44,7 @@ export interface Setting {
 
 export class World {
   readonly clock = new SteppingClock(START);
-  readonly judge = new Judge();
+  readonly oracle = new Oracle();
   readonly consumer = new Consumer();
   readonly totals = newTotals();
   readonly accounts: Account[] = [];
@@ -121,7 +121,7 @@ export class World {
       send: async (request) => {
         const { name, simulator } = this.accounts[Number(/(\d+):0/.exec(request.url)?.[1])]!;
         const answer = await simulator.send(request);
-        this.judge.truth.report(name, answer.text);
+        this.oracle.truth.report(name, answer.text);
         return answer;
       },
       mishap: () => {
@@ -133,12 +133,12 @@ export class World {
         return mishap;
       },
       onCommit: (changes) => {
-        this.judge.committed(changes);
+        this.oracle.committed(changes);
         const { postings, notices } = changes.appended;
         this.note([...postings.map(({ paymentId }) => paymentId), ...notices.map(({ outcome }) => outcome)].join());
       },
       onError: (facts, message) => {
-        if (!JSON.stringify(facts).includes("is unavailable")) this.judge.accuse("books", message, facts);
+        if (!JSON.stringify(facts).includes("is unavailable")) this.oracle.accuse("books", message, facts);
       },
       tamper: this.setting.tamper,
     });
@@ -156,7 +156,7 @@ export class World {
 
   /** Runs a story alongside all others. */
   begin(story: Promise<unknown>): void {
-    story.catch((error: Error) => this.judge.accuse("books", `error ${error.message}`, error.stack));
+    story.catch((error: Error) => this.oracle.accuse("books", `error ${error.message}`, error.stack));
   }
 
   /** One request to some node. Gives the error if the node refuses it, or does not answer. */

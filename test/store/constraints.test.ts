@@ -1,7 +1,7 @@
 // The database is the last guard: it refuses a double even if every lock and rule above it fails.
 import { sql } from "kysely";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { migrate } from "../../src/store/migrate.ts";
+import { migrate } from "../../src/store/migrations/migrate.ts";
 import { openStore } from "../../src/store/open.ts";
 import { databases } from "../support/databases.ts";
 

@@ -1,19 +1,19 @@
 import { describe, expect, test } from "vitest";
-import { moveAccount } from "../../src/store/accounts.ts";
+import { moveAccount } from "../../src/store/records/accounts.ts";
 import { databases } from "../support/databases.ts";
 import { openShop } from "../support/shop.ts";
 
 describe.for(databases)("holds on $name", (database) => {
   test("wait under an account's new name, in every token that ends them", async () => {
     await using shop = await openShop(database, { workers: false });
-    const { store, settler } = shop.app.engine;
+    const { store, booker } = shop.app.engine;
     const reading = {
       kind: "refunded",
       transactionId: "R1",
       originalTransactionId: "T1",
       money: { minor: 1n, currency: "KES" },
     };
-    await settler.settle({ type: "row", account: "partner", source: "listing", reading });
+    await booker.book({ type: "row", account: "partner", source: "listing", reading });
 
     const holds = await store.write(async (transaction) => {
       await moveAccount(transaction, "partner", "renamed");

@@ -2,8 +2,8 @@
 import pg from "pg";
 import { expect, onTestFinished, test } from "vitest";
 import { startPostgres } from "../../scripts/services/postgres.ts";
-import { settleBatch } from "../../src/settlement/batch.ts";
-import { queueLock, takeTurn } from "../../src/store/job-turn.ts";
+import { bookBatch } from "../../src/booking/batch.ts";
+import { queueLock, completeAndClaim } from "../../src/store/jobs/job-claims.ts";
 import { lockNumber, SEQUENCE_LOCK } from "../../src/store/postgres/locks.ts";
 import { postgres } from "../support/databases.ts";
 import { openShop } from "../support/shop.ts";
@@ -23,15 +23,15 @@ const TURN = { queue: "shop", lease: "lease", now: 0, leaseEndsAt: 1, endings: [
 async function paidShop(database = postgres) {
   const shop = await openShop(database, { workers: false });
   await shop.order("A1");
-  await shop.app.engine.settler.settle(row(PAYMENT));
+  await shop.app.engine.booker.book(row(PAYMENT));
   return shop;
 }
 
 test.for([
-  ["a report, for its key", "key/partner/transaction:T1", ({ settler }) => settler.settle(row(PAYMENT))],
-  ["a refund, for an order that it finds midway", "reference/A1", ({ settler }) => settler.settle(row(REFUND))],
-  ["a commit, for a reader of the sequences", SEQUENCE_LOCK, ({ settler }) => settler.settle(row(REFUND))],
-  ["a worker, for another's turn at its queue", queueLock("shop"), ({ store }) => takeTurn(store, TURN)],
+  ["a report, for its key", "key/partner/transaction:T1", ({ booker }) => booker.book(row(PAYMENT))],
+  ["a refund, for an order that it finds midway", "reference/A1", ({ booker }) => booker.book(row(REFUND))],
+  ["a commit, for a reader of the sequences", SEQUENCE_LOCK, ({ booker }) => booker.book(row(REFUND))],
+  ["a worker, for another's turn at its queue", queueLock("shop"), ({ store }) => completeAndClaim(store, TURN)],
 ])("%s, waits", async ([, lock, act]) => {
   await using shop = await paidShop();
   const { database, schema = "" } = shop.database.settings;
@@ -52,22 +52,22 @@ test.for([
 
 test("a payment found by its second key is read again under its own lock, so no change to it is lost", async () => {
   await using shop = await paidShop();
-  const { store, settler } = shop.app.engine;
+  const { store, booker } = shop.app.engine;
   let feeGiven;
   const interrupted = (settling) => ({
     commit: (changes) => settling.commit(changes),
     async load(locks, needs) {
       const rows = await settling.load(locks, needs);
-      await (feeGiven ??= settler.settle(row({ kind: "received", transactionId: "T1", fee: shillings(50n) })));
+      await (feeGiven ??= booker.book(row({ kind: "received", transactionId: "T1", fee: shillings(50n) })));
       return rows;
     },
   });
   const accounts = new Map([["partner", { name: "partner", origin: "partner", claims: "all" }]]);
 
-  await settleBatch(
-    { concurrent: true, settle: (work) => store.settle((settling) => work(interrupted(settling))) },
+  await bookBatch(
+    { concurrent: true, book: (work) => store.book((settling) => work(interrupted(settling))) },
     [row(REFUND)],
-    () => ({ now: shop.clock.now(), mode: "test", accounts, gaps: [], newId: (prefix) => `${prefix}_1` }),
+    () => ({ now: shop.clock.now(), mode: "test", accounts, restoreWindows: [], newId: (prefix) => `${prefix}_1` }),
   );
 
   expect(await shop.payments()).toMatchObject([{ fee: "0.50", amountRefunded: "1.00" }]);
@@ -83,12 +83,12 @@ test("a full lock table refuses only the input that fills it", async () => {
   await using shop = await paidShop({
     create: () => ({ settings: { database: server.url }, drop() {}, [Symbol.asyncDispose]() {} }),
   });
-  const { settler } = shop.app.engine;
+  const { booker } = shop.app.engine;
   const keys = Array.from({ length: 3000 }, (_none, index) => ({ ...PAYMENT, transactionId: `many-${index}` }));
   const arrival = { account: "partner", source: "callback", attemptId: null, doubt: null };
   const [huge, ordinary] = await Promise.allSettled([
-    settler.settle({ type: "notice", arrival, contents: keys }),
-    settler.settle(row(REFUND)),
+    booker.book({ type: "notice", arrival, contents: keys }),
+    booker.book(row(REFUND)),
   ]);
   expect([huge.reason.code, ordinary.value]).toEqual(["overloaded", "booked"]);
 });

@@ -13,8 +13,8 @@ async function twoNodes(database) {
   const second = await shop.otherApp();
   return {
     shop,
-    first: shop.app.engine.settler,
-    second: second.engine.settler,
+    first: shop.app.engine.booker,
+    second: second.engine.booker,
     [Symbol.asyncDispose]: () => shop[Symbol.asyncDispose](),
   };
 }
@@ -24,7 +24,7 @@ describe.for(databases)("two nodes on $name", (database) => {
     await using nodes = await twoNodes(database);
     const { shop, second } = nodes;
     for (let round = 0; round < 40; round++)
-      await Promise.all([shop.order(`A${round}`), second.settle(received(`T${round}`, `A${round}`))]);
+      await Promise.all([shop.order(`A${round}`), second.book(received(`T${round}`, `A${round}`))]);
 
     expect(await shop.balances()).toEqual({ "provider:partner": "4000.00", sales: "-4000.00" });
     expect(await shop.cases()).toEqual([]);
@@ -44,14 +44,14 @@ describe.for(databases)("two nodes on $name", (database) => {
 
     for (let round = 0; round < 30; round++) {
       await Promise.all([
-        first.settle(received(`T${round}`, "wallet")),
-        second.settle(refund(round)),
-        second.settle(received(`U${round}`, "wallet")),
+        first.book(received(`T${round}`, "wallet")),
+        second.book(refund(round)),
+        second.book(received(`U${round}`, "wallet")),
       ]);
       await Promise.all([
-        first.settle(refund(round)),
-        first.settle(received(`V${round}`, "wallet")),
-        second.settle(received(`V${round}`, "wallet")),
+        first.book(refund(round)),
+        first.book(received(`V${round}`, "wallet")),
+        second.book(received(`V${round}`, "wallet")),
       ]);
     }
 
@@ -69,7 +69,7 @@ describe.for(databases)("two nodes on $name", (database) => {
     await shop.order("wallet", null);
     await Promise.all(
       Array.from({ length: 30 }, (_, round) =>
-        first.settle(received(`T${round}`, undefined, { providerRef: `P${round}` })),
+        first.book(received(`T${round}`, undefined, { providerRef: `P${round}` })),
       ),
     );
 
@@ -80,7 +80,7 @@ describe.for(databases)("two nodes on $name", (database) => {
         providerRef,
         money: { minor: 100n, currency: "KES" },
       });
-      await Promise.all([shop.pay.payments.assign(id, { order: "wallet" }), second.settle(refund)]);
+      await Promise.all([shop.pay.payments.assign(id, { order: "wallet" }), second.book(refund)]);
     }
 
     expect(await shop.balances()).toEqual({ "provider:partner": "2970.00", sales: "-2970.00" });

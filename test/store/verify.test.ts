@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import { describe, expect, test } from "vitest";
-import { reviewPayments } from "../../src/settlement/pairing.ts";
+import { reviewPayments } from "../../src/booking/pairing-job.ts";
 import { databases, type DatabaseKind } from "../support/databases.ts";
 import { openShop, type Shop } from "../support/shop.ts";
 

@@ -2,7 +2,7 @@ import { createHmac } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { libraryOver, type PaidOnce } from "../../src/api/library.ts";
+import { libraryOver, type PaidOnce } from "../../src/library/library.ts";
 import { openApp, type App } from "../../src/app.ts";
 import { configFrom } from "../../src/config/config.ts";
 import { simulate, VirtualClock, type Simulator } from "../../src/testing/index.ts";

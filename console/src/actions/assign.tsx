@@ -1,6 +1,6 @@
 import { useState, type ReactNode } from "react";
-import type { Suggestion } from "../../../src/api/insight/views.ts";
-import type { Page } from "../../../src/api/operations/input.ts";
+import type { Suggestion } from "../../../src/reports/views.ts";
+import type { Page } from "../../../src/operations/input.ts";
 import type { PaymentView } from "../../../src/domain/views.ts";
 import { isPositive } from "../amounts.ts";
 import { path, send } from "../api.ts";

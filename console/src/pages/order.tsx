@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { OrderStory } from "../../../src/api/insight/views.ts";
+import type { OrderStory } from "../../../src/reports/views.ts";
 import type { OrderSummary } from "../../../src/domain/views.ts";
 import { AskProvider } from "../actions/ask-provider.tsx";
 import { isPositive, subtract } from "../amounts.ts";

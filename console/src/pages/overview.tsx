@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Counts, OverviewView } from "../../../src/api/insight/views.ts";
+import type { Counts, OverviewView } from "../../../src/reports/views.ts";
 import { daysFrom } from "../format.ts";
 import { AccountItem } from "../parts/account-health.tsx";
 import { caseLook } from "../parts/case-facts.ts";

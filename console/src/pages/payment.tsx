@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { PaymentStory } from "../../../src/api/insight/views.ts";
+import type { PaymentStory } from "../../../src/reports/views.ts";
 import type { PaymentView, RefundView } from "../../../src/domain/views.ts";
 import { PaymentActions, UndoRefund } from "../actions/payment.tsx";
 import { path } from "../api.ts";

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Page as Listed } from "../../../src/api/operations/input.ts";
+import type { Page as Listed } from "../../../src/operations/input.ts";
 import type { CalendarView, ReconciliationSummary } from "../../../src/domain/reconciliations.ts";
 import { FetchListing, Upload } from "../actions/statement.tsx";
 import { day, dotted, period, time } from "../format.ts";

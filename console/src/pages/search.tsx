@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Match, SearchView } from "../../../src/api/insight/views.ts";
+import type { Match, SearchView } from "../../../src/reports/views.ts";
 import { Callout, Card, Empty, Page } from "../parts/layout.tsx";
 import { Loaded } from "../parts/loaded.tsx";
 import { OrderTable, PaymentTable } from "../parts/money-tables.tsx";

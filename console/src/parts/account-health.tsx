@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { AccountHealth } from "../../../src/api/insight/views.ts";
+import type { AccountHealth } from "../../../src/reports/views.ts";
 import { fromNow } from "../format.ts";
 import { linkTo } from "../route.ts";
 import { overviewWords } from "../words/overview.ts";

@@ -1,6 +1,6 @@
 import { useInfiniteQuery, type UseQueryResult } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import type { Page } from "../../../src/api/operations/input.ts";
+import type { Page } from "../../../src/operations/input.ts";
 import { get, Problem } from "../api.ts";
 import type { Query } from "../route.ts";
 import { errorWords } from "../words/errors.ts";

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { OrderStory, StoryEntry } from "../../../src/api/insight/views.ts";
+import type { OrderStory, StoryEntry } from "../../../src/reports/views.ts";
 import type { AttemptStatus, Outcome } from "../../../src/domain/records.ts";
 import { dotted, money } from "../format.ts";
 import { linkTo } from "../route.ts";

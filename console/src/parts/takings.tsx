@@ -1,5 +1,5 @@
 import { useState, type ReactNode } from "react";
-import type { DayView } from "../../../src/api/insight/views.ts";
+import type { DayView } from "../../../src/reports/views.ts";
 import { sum } from "../amounts.ts";
 import { day, dotted, money } from "../format.ts";
 import { labels } from "../words/money.ts";

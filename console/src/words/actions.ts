@@ -1,4 +1,4 @@
-import type { Reason } from "../../../src/api/insight/views.ts";
+import type { Reason } from "../../../src/reports/views.ts";
 import { inLanguage } from "./in-language.ts";
 
 export const actionWords = inLanguage({

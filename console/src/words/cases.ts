@@ -1,5 +1,5 @@
 import type { CaseKind } from "../../../src/domain/records.ts";
-import type { WhyUnmatched } from "../../../src/domain/rules/placing.ts";
+import type { WhyUnmatched } from "../../../src/domain/rules/allocation.ts";
 import { inLanguage } from "./in-language.ts";
 
 interface KindWords {

@@ -1,4 +1,4 @@
-import type { Match } from "../../../src/api/insight/views.ts";
+import type { Match } from "../../../src/reports/views.ts";
 import type { OrderStatus, Payment } from "../../../src/domain/records.ts";
 import type { Source } from "../../../src/domain/report.ts";
 import type { ReceiptState } from "../../../src/domain/views.ts";

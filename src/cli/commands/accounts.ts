@@ -1,9 +1,9 @@
-import { noteOnly, parse } from "../../api/operations/input.ts";
+import { noteOnly, parse } from "../../operations/input.ts";
 import { name as accountName } from "../../config/config.ts";
 import { renameAccount, retireAccount } from "../../config/stored-accounts.ts";
 import type { Actor } from "../../domain/records.ts";
 import { isoTime } from "../../domain/time.ts";
-import { storedAccounts } from "../../store/accounts.ts";
+import { storedAccounts } from "../../store/records/accounts.ts";
 import type { Action, ActOptions, GlobalOptions } from "../command.ts";
 import { withStore } from "../open.ts";
 import { operatorOf } from "../operate.ts";

@@ -4,7 +4,7 @@ import { open, rename, rm, stat, writeFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import { messageOf, PaidOnceError } from "../../domain/errors.ts";
 import { isPostgres, openStore } from "../../store/open.ts";
-import { verifyBooks, type Violation } from "../../store/verify.ts";
+import { verifyBooks, type Violation } from "../../store/reports/verify.ts";
 import type { Action } from "../command.ts";
 import { loadConfig, withStore } from "../open.ts";
 import { progress } from "../progress.ts";

@@ -2,7 +2,7 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { parse } from "../../api/operations/input.ts";
+import { parse } from "../../operations/input.ts";
 import { duration, wholeNumber } from "../../config/values.ts";
 import { DAY, isoTime, SECOND } from "../../domain/time.ts";
 import { print, type Action } from "../command.ts";

@@ -35,7 +35,7 @@ async function examine(config: Config): Promise<Finding[]> {
   try {
     const database = await checkDatabase(app);
     progress("Asking the providers…");
-    const credentials = await Promise.all([...app.lines.values()].map(({ account }) => checkCredentials(account)));
+    const credentials = await Promise.all([...app.clients.values()].map(({ account }) => checkCredentials(account)));
     // Before the public URL is called: its clock is our own.
     const clock = await clocks.check(app.engine.store);
     progress("Calling the public URL…");

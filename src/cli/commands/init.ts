@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { z } from "zod";
-import { parse } from "../../api/operations/input.ts";
+import { parse } from "../../operations/input.ts";
 import { providerNamed } from "../../config/accounts.ts";
 import { name as accountName } from "../../config/config.ts";
 import { webUrl, wholeNumber } from "../../config/values.ts";

@@ -1,6 +1,6 @@
-import { date, parse } from "../../api/operations/input.ts";
+import { date, parse } from "../../operations/input.ts";
 import { providerNamed } from "../../config/accounts.ts";
-import { inspectStatement } from "../../reconciliation/statement/inspect.ts";
+import { inspectStatement } from "../../statements/inspect.ts";
 import type { Action } from "../command.ts";
 import { counted, money, section } from "../output.ts";
 

@@ -1,4 +1,4 @@
-import type { JobView } from "../../api/operations/jobs.ts";
+import type { JobView } from "../../operations/jobs.ts";
 import { PaidOnceError } from "../../domain/errors.ts";
 import type { Action, ActOptions } from "../command.ts";
 import { operate, printedPage, type PageOptions } from "../operate.ts";

@@ -1,4 +1,4 @@
-import { migrate } from "../../store/migrate.ts";
+import { migrate } from "../../store/migrations/migrate.ts";
 import { openStore } from "../../store/open.ts";
 import type { Action } from "../command.ts";
 import { loadConfig } from "../open.ts";

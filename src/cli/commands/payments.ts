@@ -1,8 +1,8 @@
-import type { Operations } from "../../api/operations/index.ts";
-import { wasCreated } from "../../api/operations/input.ts";
+import type { Operations } from "../../operations/index.ts";
+import { wasCreated } from "../../operations/input.ts";
 import { PaidOnceError } from "../../domain/errors.ts";
 import type { PaymentView } from "../../domain/views.ts";
-import type { PaymentFilter } from "../../store/payments.ts";
+import type { PaymentFilter } from "../../store/records/payments.ts";
 import type { Action, ActOptions, GlobalOptions, Printed } from "../command.ts";
 import { adviseNewKey, operate, printedPage, type PageOptions } from "../operate.ts";
 import { facts, money, section } from "../output.ts";

@@ -1,5 +1,5 @@
 import { pipeline } from "node:stream/promises";
-import type { Reconciliations, ReconciliationView } from "../../api/operations/reconciliations.ts";
+import type { Reconciliations, ReconciliationView } from "../../operations/reconciliations.ts";
 import type { Sums } from "../../domain/reconciliations.ts";
 import type { Action, ActOptions } from "../command.ts";
 import { operate } from "../operate.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { parse } from "../../api/operations/input.ts";
+import { parse } from "../../operations/input.ts";
 import { recover } from "../../collection/recover.ts";
 import { duration, instant } from "../../config/values.ts";
 import { timeOn } from "../../reconciliation/days.ts";
@@ -14,10 +14,10 @@ const sinceSchema = z.union([instant, duration.transform((spanMs) => Date.now() 
 export const recoverSince: Action<{ since: string; account?: string; restored?: boolean }> = async (options) => {
   const since = parse(sinceSchema, options.since, "--since");
   const recovery = await withApp(options, (app) => {
-    const lines = options.account ? [app.line(options.account)] : [...app.lines.values()];
+    const clients = options.account ? [app.client(options.account)] : [...app.clients.values()];
     return recover(app.engine, {
-      lines,
-      everyAccount: lines.length === app.lines.size,
+      clients,
+      everyAccount: clients.length === app.clients.size,
       since: (line) => (typeof since === "number" ? since : timeOn(since, line.account.timezone)),
       restored: options.restored,
     });

@@ -1,8 +1,8 @@
 // Plays the customer, at simulators that `paidonce simulate serve` runs.
 import { randomInt, randomUUID } from "node:crypto";
-import type { Operations } from "../../api/operations/index.ts";
-import { parse } from "../../api/operations/input.ts";
-import type { OrderView } from "../../api/operations/order-lists.ts";
+import type { Operations } from "../../operations/index.ts";
+import { parse } from "../../operations/input.ts";
+import type { OrderView } from "../../operations/order-lists.ts";
 import { wholeNumber } from "../../config/values.ts";
 import { PaidOnceError } from "../../domain/errors.ts";
 import { isoTime } from "../../domain/time.ts";

@@ -34,7 +34,7 @@ function register(options: GlobalOptions & { phone?: string }, name: string | un
   if (name === undefined)
     throw new PaidOnceError("invalid_request", { detail: "--register needs the account's name." });
   return withApp(options, async (app) => {
-    const { account } = app.line(name);
+    const { account } = app.client(name);
     if (!account.provider.register) {
       throw new PaidOnceError("unsupported", {
         detail: `${account.provider.name} has no API for this.`,

@@ -1,4 +1,4 @@
-import { verifyBooks } from "../../store/verify.ts";
+import { verifyBooks } from "../../store/reports/verify.ts";
 import type { Action } from "../command.ts";
 import { withStore } from "../open.ts";
 import { progress } from "../progress.ts";

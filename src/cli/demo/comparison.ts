@@ -1,4 +1,4 @@
-import type { Operations } from "../../api/operations/index.ts";
+import type { Operations } from "../../operations/index.ts";
 import { formatAmount, parseMoney, type Money } from "../../domain/money.ts";
 import type { Printed } from "../command.ts";
 import { counted, table } from "../output.ts";

@@ -2,8 +2,8 @@
 import { once } from "node:events";
 import { createServer, type AddressInfo } from "node:net";
 import { join } from "node:path";
-import { operationsFor, type Operations } from "../../api/operations/index.ts";
-import { listen } from "../../api/server.ts";
+import { operationsFor, type Operations } from "../../operations/index.ts";
+import { listen } from "../../http/server.ts";
 import { openApp } from "../../app.ts";
 import { configFrom } from "../../config/config.ts";
 import type { PaidOnceEvent } from "../../domain/views.ts";

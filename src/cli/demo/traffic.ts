@@ -1,7 +1,7 @@
 // A small shop's customers, and what befalls their callbacks.
 import { formatAmount, parseMoney } from "../../domain/money.ts";
 import { DAY, HOUR, isoTime, SECOND } from "../../domain/time.ts";
-import { Chance } from "../../testing/core/chance.ts";
+import { Random } from "../../testing/core/random.ts";
 import type { SimulatedPayment, SimulatedRequest } from "../../testing/index.ts";
 import type { AccountName, Shop } from "./shop.ts";
 
@@ -33,7 +33,7 @@ export interface Sale {
 export class Traffic {
   readonly sales: Sale[] = [];
   private readonly shop: Shop;
-  private readonly chance = new Chance("demo");
+  private readonly random = new Random("demo");
   private payments = 0;
 
   constructor(shop: Shop) {
@@ -116,6 +116,6 @@ export class Traffic {
   }
 
   private below(limit: number): number {
-    return parseInt(this.chance.hex(8), 16) % limit;
+    return parseInt(this.random.hex(8), 16) % limit;
   }
 }

@@ -1,11 +1,11 @@
 // Whether callbacks can reach us, and what became of those that did.
-import { operationsFor } from "../../api/operations/index.ts";
+import { operationsFor } from "../../operations/index.ts";
 import type { App } from "../../app.ts";
 import { messageOf } from "../../domain/errors.ts";
 import { DAY, isoTime, SECOND } from "../../domain/time.ts";
 import type { Account } from "../../providers/account.ts";
 import { AddressList, LOOPBACK, senderAmong } from "../../runtime/addresses.ts";
-import { listNotices } from "../../store/notices.ts";
+import { listNotices } from "../../store/records/notices.ts";
 import { when } from "../output.ts";
 import type { Finding } from "./finding.ts";
 
@@ -63,7 +63,7 @@ export async function checkProxy(app: App): Promise<Finding[]> {
     return [{ check, status: "problem", detail, remedy: "List only your own proxies." }];
   }
   const findings: Finding[] = [];
-  for (const { account } of app.lines.values()) {
+  for (const { account } of app.clients.values()) {
     if (account.allowIps) findings.push({ check, account: account.name, ...(await judgeSenders(app, account)) });
   }
   return findings.length > 0
@@ -99,7 +99,7 @@ export async function checkRejections(app: App): Promise<Finding[]> {
   const check = "callbacks";
   const since = isoTime(app.engine.clock.now() - DAY);
   const { data } = await operationsFor({ app, name: "doctor" }).notices.rejections();
-  const findings = [...app.lines.values()].flatMap(({ account: { name, provider, urlSecrets } }): Finding[] => {
+  const findings = [...app.clients.values()].flatMap(({ account: { name, provider, urlSecrets } }): Finding[] => {
     const last = data.find(({ account, rejectedAt }) => account === name && rejectedAt > since);
     if (!last) return [];
     const mend = urlSecrets

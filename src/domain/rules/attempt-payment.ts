@@ -1,30 +1,30 @@
 // The link between an attempt and its payment.
-import type { Draft } from "../draft.ts";
-import { need } from "../needs.ts";
+import type { UnitOfWork } from "../unit-of-work.ts";
+import { query } from "../row-queries.ts";
 import type { Attempt, Payment } from "../records.ts";
 
-export function attemptOf(draft: Draft, { attemptId }: { attemptId: string | null }): Attempt | undefined {
-  return attemptId === null ? undefined : draft.one(need.attemptById(attemptId));
+export function attemptOf(work: UnitOfWork, { attemptId }: { attemptId: string | null }): Attempt | undefined {
+  return attemptId === null ? undefined : work.one(query.attemptById(attemptId));
 }
 
-export function paymentOf(draft: Draft, attempt: Attempt | undefined): Payment | undefined {
-  const paymentId = attempt && draft.latest(attempt).paymentId;
-  return paymentId ? (draft.loaded<Payment>(paymentId) ?? draft.one(need.paymentById(paymentId))) : undefined;
+export function paymentOf(work: UnitOfWork, attempt: Attempt | undefined): Payment | undefined {
+  const paymentId = attempt && work.latest(attempt).paymentId;
+  return paymentId ? (work.loaded<Payment>(paymentId) ?? work.one(query.paymentById(paymentId))) : undefined;
 }
 
-export function setPaymentOf(draft: Draft, attempt: Attempt | undefined, paymentId: string | null): void {
-  if (attempt && attempt.paymentId !== paymentId) draft.put("attempts", { ...attempt, paymentId });
+export function setPaymentOf(work: UnitOfWork, attempt: Attempt | undefined, paymentId: string | null): void {
+  if (attempt && attempt.paymentId !== paymentId) work.put("attempts", { ...attempt, paymentId });
 }
 
 /** Call this whenever an expected receipt is given to a row, since a later report finds that row through its attempt. */
-export function linkExpected(draft: Draft, payment: Payment): Payment {
-  if (payment.expected) setPaymentOf(draft, attemptOf(draft, payment.expected), payment.id);
+export function linkExpected(work: UnitOfWork, payment: Payment): Payment {
+  if (payment.expected) setPaymentOf(work, attemptOf(work, payment.expected), payment.id);
   return payment;
 }
 
-export function succeed(draft: Draft, given: Attempt, payment: Payment): void {
-  const attempt = draft.latest(given);
+export function markSucceeded(work: UnitOfWork, given: Attempt, payment: Payment): void {
+  const attempt = work.latest(given);
   if (attempt.status === "succeeded" && attempt.paymentId !== null) return;
   const paymentId = attempt.paymentId ?? payment.id;
-  draft.put("attempts", { ...attempt, status: "succeeded", asking: false, failure: null, paymentId });
+  work.put("attempts", { ...attempt, status: "succeeded", asking: false, failure: null, paymentId });
 }

@@ -1,14 +1,14 @@
-import type { Draft } from "../draft.ts";
+import type { UnitOfWork } from "../unit-of-work.ts";
 import { PaidOnceError } from "../errors.ts";
 import { amountsOf } from "../expected.ts";
 import { describeMoney } from "../money.ts";
-import { need, token } from "../needs.ts";
+import { query, lockKey } from "../row-queries.ts";
 import { lookupQueue, pollTask } from "../queues.ts";
 import type { Attempt, Order } from "../records.ts";
 import { failAttempt } from "./attempt-failure.ts";
 import { attach, paymentsByKeys } from "./matching.ts";
-import { netOf, requireOrder } from "./order-money.ts";
-import { wake } from "./readings.ts";
+import { netPaidOn, requireOrder } from "./order-money.ts";
+import { retryHolds } from "./dispatch.ts";
 
 export type NewAttempt = Pick<
   Attempt,
@@ -34,10 +34,10 @@ export type StartResult =
   | { type: "unknown" };
 
 /** What is still to pay. Null for an open order. */
-export function dueOn(order: Order): bigint | null {
+export function amountDueOn(order: Order): bigint | null {
   if (order.amountMinor === null) return null;
   // What was forgiven counts only while the order still has money.
-  return order.amountMinor - netOf(order) - (netOf(order) > 0n ? order.forgivenMinor : 0n);
+  return order.amountMinor - netPaidOn(order) - (netPaidOn(order) > 0n ? order.forgivenMinor : 0n);
 }
 
 export function repeatOf(attempt: Attempt, requestDigest: string): Attempt {
@@ -54,25 +54,25 @@ export function refuseClosed(order: Order): void {
 }
 
 export function createAttempt(
-  draft: Draft,
+  work: UnitOfWork,
   { pollAfterMs, ...terms }: NewAttempt,
 ): { attempt: Attempt; created: boolean } {
-  const order = requireOrder(draft, terms.orderReference);
-  const repeated = draft.one(need.attemptByRequest(order.id, terms.idempotencyKey));
+  const order = requireOrder(work, terms.orderReference);
+  const repeated = work.one(query.attemptByRequest(order.id, terms.idempotencyKey));
   if (repeated) return { attempt: repeatOf(repeated, terms.requestDigest), created: false };
 
-  const taken = terms.providerRef ? draft.one(need.attemptByProviderRef(terms.account, terms.providerRef)) : undefined;
+  const taken = terms.providerRef ? work.one(query.attemptByProviderRef(terms.account, terms.providerRef)) : undefined;
   if (taken?.orderId === order.id && taken.amountMinor === terms.amountMinor) return { attempt: taken, created: false };
   if (taken) {
     const detail = `That payment is already followed, as attempt ${taken.id} of order ${taken.orderReference}.`;
     throw new PaidOnceError("provider_ref_taken", { detail, field: "providerRef" });
   }
   if (!terms.followed) refuseMoreThanDue(order, terms.amountMinor);
-  if (draft.one(need.attemptById(terms.id))) {
+  if (work.one(query.attemptById(terms.id))) {
     throw new PaidOnceError("overloaded", { detail: "The attempt's random code was taken.", remedy: "Try again." });
   }
 
-  const attempt = draft.put("attempts", {
+  const attempt = work.put("attempts", {
     ...terms,
     orderId: order.id,
     currency: order.currency,
@@ -85,26 +85,26 @@ export function createAttempt(
     ceilingMinor: null,
     failure: null,
     paymentId: null,
-    createdAt: draft.now,
+    createdAt: work.now,
   });
   if (pollAfterMs !== null) {
-    draft.schedule({
+    work.schedule({
       queue: lookupQueue(attempt.account),
       key: pollTask(attempt.id),
       payload: null,
-      runAt: draft.now + pollAfterMs,
+      runAt: work.now + pollAfterMs,
     });
   }
-  if (attempt.followed) refuseOthersPayment(draft, attempt);
-  return { attempt: attempt.followed ? catchUp(draft, attempt) : attempt, created: true };
+  if (attempt.followed) refuseOthersPayment(work, attempt);
+  return { attempt: attempt.followed ? applyEarlierReports(work, attempt) : attempt, created: true };
 }
 
 /** A shop's key must not be able to move a stranger's money onto an order, which takes an operator's act. */
-function refuseOthersPayment(draft: Draft, attempt: Attempt): void {
+function refuseOthersPayment(work: UnitOfWork, attempt: Attempt): void {
   const { account, providerRef } = attempt;
-  const rules = draft.account(account);
-  const [requested] = paymentsByKeys(draft, account, [`request:${providerRef}`]);
-  const [payment] = requested ? [requested] : paymentsByKeys(draft, account, [`transaction:${providerRef}`]);
+  const rules = work.account(account);
+  const [requested] = paymentsByKeys(work, account, [`request:${providerRef}`]);
+  const [payment] = requested ? [requested] : paymentsByKeys(work, account, [`transaction:${providerRef}`]);
   if (!payment) return;
   if (!requested && !rules.followsTransactionIds) {
     const detail = "This is a payment's transaction id, and not the id of a request to pay.";
@@ -122,44 +122,44 @@ function refuseOthersPayment(draft: Draft, attempt: Attempt): void {
 
 function refuseMoreThanDue(order: Order, amountMinor: bigint): void {
   refuseClosed(order);
-  const due = dueOn(order);
+  const due = amountDueOn(order);
   if (due === null || amountMinor <= due) return;
   const detail = `The attempt asks for more than the ${describeMoney({ minor: due, currency: order.currency })} that is due.`;
   throw new PaidOnceError("invalid_amount", { detail, field: "amount" });
 }
 
-export function endStart(draft: Draft, id: string, result: StartResult): Attempt {
-  const attempt = draft.put("attempts", { ...requireAttempt(draft, id), starting: false });
+export function endStart(work: UnitOfWork, id: string, result: StartResult): Attempt {
+  const attempt = work.put("attempts", { ...requireAttempt(work, id), starting: false });
   if (result.type === "unknown") return attempt;
-  if (result.type === "failed") return failAttempt(draft, attempt, result.failure);
+  if (result.type === "failed") return failAttempt(work, attempt, result.failure);
 
   const { type, providerRef: given, ...started } = result;
-  const free = given !== null && !draft.one(need.attemptByProviderRef(attempt.account, given));
-  return catchUp(
-    draft,
-    draft.put("attempts", { ...attempt, ...started, providerRef: free ? given : attempt.providerRef }),
+  const free = given !== null && !work.one(query.attemptByProviderRef(attempt.account, given));
+  return applyEarlierReports(
+    work,
+    work.put("attempts", { ...attempt, ...started, providerRef: free ? given : attempt.providerRef }),
   );
 }
 
 /** The provider's word may have come before the attempt had the id to be found by. */
-function catchUp(draft: Draft, attempt: Attempt): Attempt {
+function applyEarlierReports(work: UnitOfWork, attempt: Attempt): Attempt {
   const { id, account, providerRef } = attempt;
   const keys = providerRef === null ? [] : ([`request:${providerRef}`, `transaction:${providerRef}`] as const);
-  const [payment] = paymentsByKeys(draft, account, [...keys]);
-  if (payment) attach(draft, payment, attempt);
-  wake(draft, [token.id(id), ...keys.map((key) => token.key(account, key))], { attemptArrived: true });
-  return requireAttempt(draft, id);
+  const [payment] = paymentsByKeys(work, account, [...keys]);
+  if (payment) attach(work, payment, attempt);
+  retryHolds(work, [lockKey.id(id), ...keys.map((key) => lockKey.key(account, key))], { attemptArrived: true });
+  return requireAttempt(work, id);
 }
 
 /** The provider's deadline has passed. Money that comes later still counts. */
-export function stopAsking(draft: Draft, id: string): Attempt {
-  const attempt = requireAttempt(draft, id);
+export function stopAsking(work: UnitOfWork, id: string): Attempt {
+  const attempt = requireAttempt(work, id);
   const status = attempt.status === "pending" ? "unknown" : attempt.status;
-  return draft.put("attempts", { ...attempt, status, asking: false, starting: false });
+  return work.put("attempts", { ...attempt, status, asking: false, starting: false });
 }
 
-function requireAttempt(draft: Draft, id: string): Attempt {
-  const attempt = draft.one(need.attemptById(id));
+function requireAttempt(work: UnitOfWork, id: string): Attempt {
+  const attempt = work.one(query.attemptById(id));
   if (attempt) return attempt;
   throw new PaidOnceError("attempt_not_found", { detail: "No attempt has this id." });
 }

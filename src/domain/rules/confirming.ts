@@ -1,58 +1,58 @@
 // Exact evidence: a receipt that shares an id with a provisional payment, or bears its attempt's code, is that payment.
-import type { Draft } from "../draft.ts";
+import type { UnitOfWork } from "../unit-of-work.ts";
 import { withExpected } from "../expected.ts";
 import { entryKey } from "../keys.ts";
 import type { ExpectedReceipt, Payment } from "../records.ts";
-import { attemptOf, setPaymentOf, succeed } from "./attempt-payment.ts";
+import { attemptOf, setPaymentOf, markSucceeded } from "./attempt-payment.ts";
 import { openPaymentCase } from "./cases.ts";
-import { merge, retire } from "./merging.ts";
+import { merge, stopCounting } from "./merging.ts";
 import { countOnOrder } from "./order-count.ts";
 import { requireOrder } from "./order-money.ts";
 import { unpair } from "./pairs.ts";
 import { isRecorded, liveRefunds } from "./refund-money.ts";
-import { forReview } from "./review-task.ts";
+import { markIfPairable } from "./review-task.ts";
 
 /**
  * `given` is the receipt that `row` expects. `answers` says that the report names the row's attempt, and not only
  * the id that a person typed. Gives the receipt, which is still unsaved if it had no row to take the place of.
  */
-export function confirm(draft: Draft, row: Payment, given: Payment, answers: boolean): Payment {
-  let holder = unpair(draft, row);
+export function confirm(work: UnitOfWork, row: Payment, given: Payment, answers: boolean): Payment {
+  let holder = unpair(work, row);
   const expected = holder.expected as ExpectedReceipt;
   const sameCurrency = holder.currency === given.currency;
   if (holder.provisional && holder.state !== "voided" && !sameCurrency)
-    holder = retire(draft, holder, { state: "voided" }, "void");
+    holder = stopCounting(work, holder, { state: "voided" }, "void");
 
   // Only a guess says that an entry is its attempt's payment, so the entry's receipt does not confirm the push.
   const stillExpected = !answers && expected.providerRef !== null ? { ...expected, typedId: null } : null;
-  const attempt = attemptOf(draft, expected);
-  if (!stillExpected) setPaymentOf(draft, attempt, null);
-  draft.put("payments", withExpected(holder, stillExpected));
+  const attempt = attemptOf(work, expected);
+  if (!stillExpected) setPaymentOf(work, attempt, null);
+  work.put("payments", withExpected(holder, stillExpected));
 
-  const current = draft.isUnsaved(given) ? given : unpair(draft, given);
+  const current = work.isUnsaved(given) ? given : unpair(work, given);
   let receipt = withIdsOf(current, answers ? expected : { ...expected, attemptId: null, providerRef: null });
-  if (!draft.isUnsaved(receipt)) draft.put("payments", forReview(draft, receipt));
+  if (!work.isUnsaved(receipt)) work.put("payments", markIfPairable(work, receipt));
   if (holder.orderReference !== null && sameCurrency) {
     const personsWord = { pinned: true, another: holder.another, createdAt: holder.createdAt };
-    const placed = expected.typedId === null || !draft.isUnsaved(receipt) ? receipt : { ...receipt, ...personsWord };
-    receipt = countOnOrder(draft, placed, requireOrder(draft, holder.orderReference), holder);
+    const placed = expected.typedId === null || !work.isUnsaved(receipt) ? receipt : { ...receipt, ...personsWord };
+    receipt = countOnOrder(work, placed, requireOrder(work, holder.orderReference), holder);
     // At its true amount, it may stand for another provisional payment too.
     if (receipt.amountMinor !== holder.amountMinor)
-      receipt = countOnOrder(draft, receipt, requireOrder(draft, holder.orderReference));
+      receipt = countOnOrder(work, receipt, requireOrder(work, holder.orderReference));
   } else if (holder.state !== "voided" && sameCurrency && !stillExpected) {
-    receipt = draft.isUnsaved(receipt) ? merge(draft, holder, receipt) : merge(draft, receipt, holder);
+    receipt = work.isUnsaved(receipt) ? merge(work, holder, receipt) : merge(work, receipt, holder);
   }
-  if (!holder.provisional && holder.id !== receipt.id && holder.refundedMinor > 0n) doubtRecordedRefund(draft, holder);
-  if (attempt && answers && !draft.isUnsaved(receipt)) succeed(draft, attempt, receipt);
+  if (!holder.provisional && holder.id !== receipt.id && holder.refundedMinor > 0n) doubtRecordedRefund(work, holder);
+  if (attempt && answers && !work.isUnsaved(receipt)) markSucceeded(work, attempt, receipt);
   return receipt;
 }
 
 /** A person recorded it while two payments were shown as one, so it may be the other's. */
-function doubtRecordedRefund(draft: Draft, payment: Payment): void {
-  if (!liveRefunds(draft, payment).some(isRecorded)) return;
+function doubtRecordedRefund(work: UnitOfWork, payment: Payment): void {
+  if (!liveRefunds(work, payment).some(isRecorded)) return;
   const detail =
     "This payment has turned out to be two, and a refund was recorded on it. If the other one was refunded, undo that record.";
-  openPaymentCase(draft, payment, "conflict", detail);
+  openPaymentCase(work, payment, "conflict", detail);
 }
 
 /** The receipt takes over the keys of what was expected, so that a repeat of the lookup or the entry finds it. */

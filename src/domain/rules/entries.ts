@@ -1,25 +1,25 @@
 // A person's entry of a payment. It is checked against what is known, and counts provisionally until its receipt comes.
 import { attemptCodeIn } from "../attempt-code.ts";
-import type { Draft } from "../draft.ts";
+import type { UnitOfWork } from "../unit-of-work.ts";
 import { PaidOnceError } from "../errors.ts";
 import { amountsOf, CLOCK_SKEW_MS, expectedOfEntry, withExpected } from "../expected.ts";
 import { entryKey, keysOf } from "../keys.ts";
 import { describeMoney, sameMoney, type Money } from "../money.ts";
-import { need, token } from "../needs.ts";
+import { query, lockKey } from "../row-queries.ts";
 import type { Actor, Attempt, ExpectedReceipt, Key, Order, Payment } from "../records.ts";
 import { normalise } from "../text.ts";
 import type { Window } from "../time.ts";
 import { attemptView, paymentView } from "../views.ts";
 import { paymentOf } from "./attempt-payment.ts";
 import { match, paymentsByKeys, requirePayment } from "./matching.ts";
-import { retire } from "./merging.ts";
+import { stopCounting } from "./merging.ts";
 import { newProvisional } from "./new-payment.ts";
 import { assign, refuseMismatch, releaseAttempt } from "./operator.ts";
 import { countOnOrder, countSeparately } from "./order-count.ts";
 import { requireOrder } from "./order-money.ts";
 import { unpair } from "./pairs.ts";
-import { moneyOf } from "./placing.ts";
-import { wake } from "./readings.ts";
+import { moneyOf } from "./allocation.ts";
+import { retryHolds } from "./dispatch.ts";
 
 export interface HandBooking {
   account: string;
@@ -33,53 +33,57 @@ export interface HandBooking {
   another: boolean;
 }
 
-export function bookByHand(draft: Draft, booking: HandBooking, actor: Actor): { payment: Payment; created: boolean } {
+export function bookByHand(
+  work: UnitOfWork,
+  booking: HandBooking,
+  actor: Actor,
+): { payment: Payment; created: boolean } {
   const { transactionId, money, paidAt } = booking;
-  const { name: account } = draft.account(booking.account);
+  const { name: account } = work.account(booking.account);
   const spellings = spellingsOf(transactionId);
   const keys = spellings.flatMap((id): Key[] => [`transaction:${id}`, `request:${id}`]);
-  const found = paymentsByKeys(draft, account, [...keys, entryKey(transactionId)]);
-  const named = attemptNamed(draft, booking, spellings);
+  const found = paymentsByKeys(work, account, [...keys, entryKey(transactionId)]);
+  const named = attemptNamed(work, booking, spellings);
   const orderReference = booking.order ?? named?.orderReference ?? null;
   const known = found.find(({ state }) => state !== "voided");
   if (known) {
     refuseOtherMoney(known, money);
     return {
-      payment: orderReference === null ? known : assign(draft, known.id, orderReference, actor),
+      payment: orderReference === null ? known : assign(work, known.id, orderReference, actor),
       created: false,
     };
   }
 
-  const order = orderReference === null ? undefined : requireOrder(draft, orderReference);
-  const entered = expectedOfEntry(transactionId, money.minor, paidAt, draft.now);
-  const attempt = named ?? (order && !booking.another ? soleAttempt(draft, booking, order, entered) : undefined);
+  const order = orderReference === null ? undefined : requireOrder(work, orderReference);
+  const entered = expectedOfEntry(transactionId, money.minor, paidAt, work.now);
+  const attempt = named ?? (order && !booking.another ? soleAttempt(work, booking, order, entered) : undefined);
   const [voided] = found.filter((row) => keysOf(row).includes(entryKey(transactionId)));
-  if (voided?.expected) draft.put("payments", withExpected(voided, withoutEntry(voided.expected)));
+  if (voided?.expected) work.put("payments", withExpected(voided, withoutEntry(voided.expected)));
 
-  const paid = paymentOf(draft, attempt);
+  const paid = paymentOf(work, attempt);
   const created = !paid || paid.state === "voided";
   let payment: Payment;
   if (created) {
     const expected = { ...entered, attemptId: attempt?.id ?? null, codeTravels: attempt?.codeTravels ?? false };
     const time = paidAt === null ? {} : { paidAt, timeAssumed: false };
-    const entry = newProvisional(draft, { account, currency: money.currency }, expected, voided);
+    const entry = newProvisional(work, { account, currency: money.currency }, expected, voided);
     const fresh = { ...entry, ...time, pinned: order !== undefined, another: booking.another && order !== undefined };
     if (order) refuseMismatch(order, fresh);
-    payment = order ? countOnOrder(draft, fresh, order) : match(draft, fresh, "after");
+    payment = order ? countOnOrder(work, fresh, order) : match(work, fresh, "after");
   } else {
     refuseOtherMoney(paid, money);
-    payment = draft.put("payments", withTypedId(paid, transactionId));
-    if (order) payment = assign(draft, payment.id, order.reference, actor);
+    payment = work.put("payments", withTypedId(paid, transactionId));
+    if (order) payment = assign(work, payment.id, order.reference, actor);
   }
-  draft.record(actor, "payment.book", payment.id, order?.id);
-  const awaited = [...keys, entryKey(transactionId)].map((key) => token.key(account, key));
-  wake(draft, attempt ? [...awaited, token.id(attempt.id)] : awaited);
-  return { payment: draft.latest(payment), created: created && draft.isNew(payment) };
+  work.record(actor, "payment.book", payment.id, order?.id);
+  const awaited = [...keys, entryKey(transactionId)].map((key) => lockKey.key(account, key));
+  retryHolds(work, attempt ? [...awaited, lockKey.id(attempt.id)] : awaited);
+  return { payment: work.latest(payment), created: created && work.isNew(payment) };
 }
 
 /** Gives the opposite postings. If the provider reports the payment after all, it is booked then. */
-export function voidPayment(draft: Draft, id: string, actor: Actor): Payment {
-  const payment = requirePayment(draft, id);
+export function voidPayment(work: UnitOfWork, id: string, actor: Actor): Payment {
+  const payment = requirePayment(work, id);
   if (payment.state === "voided") return payment;
   if (!payment.provisional) {
     const detail = "The provider has reported this payment, so it cannot be voided.";
@@ -89,15 +93,15 @@ export function voidPayment(draft: Draft, id: string, actor: Actor): Payment {
     const detail = "The payment has a refund, so it cannot be voided.";
     throw new PaidOnceError("payment_refunded", { detail, remedy: "Undo the refund first." });
   }
-  draft.record(actor, "payment.void", payment.id, payment.orderId);
-  let voided = releaseAttempt(draft, unpair(draft, payment));
+  work.record(actor, "payment.void", payment.id, payment.orderId);
+  let voided = releaseAttempt(work, unpair(work, payment));
   const { expected } = voided;
   if (expected?.typedId && expected.providerRef && voided.orderId !== null) {
     // Only the entry is voided. The push that a lookup has proven stays on the order.
-    countSeparately(draft, withExpected(voided, { ...expected, typedId: null }));
+    countSeparately(work, withExpected(voided, { ...expected, typedId: null }));
     voided = withExpected(voided, { ...expected, providerRef: null, attemptId: null });
   }
-  return retire(draft, voided, { state: "voided" }, "void");
+  return stopCounting(work, voided, { state: "voided" }, "void");
 }
 
 /** Keys are stored as the provider spells them, which a person may not. */
@@ -106,13 +110,13 @@ function spellingsOf(typedId: string): string[] {
 }
 
 /** The attempt that the person chose, or whose code or request's id they typed as the payment's id. */
-function attemptNamed(draft: Draft, booking: HandBooking, spellings: string[]): Attempt | undefined {
+function attemptNamed(work: UnitOfWork, booking: HandBooking, spellings: string[]): Attempt | undefined {
   const { account, order } = booking;
   const code = booking.attempt ?? attemptCodeIn(normalise(booking.transactionId));
   const attempt =
     code === null
-      ? spellings.map((id) => draft.one(need.attemptByProviderRef(account, id))).find(Boolean)
-      : draft.one(need.attemptById(code));
+      ? spellings.map((id) => work.one(query.attemptByProviderRef(account, id))).find(Boolean)
+      : work.one(query.attemptById(code));
   if (attempt?.account === account && (order ?? attempt.orderReference) === attempt.orderReference) return attempt;
   if (booking.attempt === null) return undefined;
   throw new PaidOnceError("attempt_not_found", {
@@ -122,25 +126,25 @@ function attemptNamed(draft: Draft, booking: HandBooking, spellings: string[]): 
 }
 
 /** The one attempt that the entry must be the payment of. Refuses an entry that could be any of several things. */
-function soleAttempt(draft: Draft, booking: HandBooking, order: Order, { from, to }: Window): Attempt | undefined {
+function soleAttempt(work: UnitOfWork, booking: HandBooking, order: Order, { from, to }: Window): Attempt | undefined {
   const { account, money } = booking;
   // On a wallet, like payments from other days are ordinary.
   const span = {
     from: order.amountMinor === null ? from : 0,
-    to: order.amountMinor === null ? to + CLOCK_SKEW_MS : draft.now + CLOCK_SKEW_MS,
+    to: order.amountMinor === null ? to + CLOCK_SKEW_MS : work.now + CLOCK_SKEW_MS,
   };
   const inSpan = (time: number): boolean => time >= span.from && time <= span.to;
-  const payments = draft
-    .all(need.paymentsOfOrder(order.id, money.minor, span))
+  const payments = work
+    .all(query.paymentsOfOrder(order.id, money.minor, span))
     .filter(
       (payment) =>
         (payment.amountMinor === money.minor || payment.expected?.amounts.includes(Number(money.minor))) &&
         inSpan(payment.paidAt),
     );
-  const attempts = draft
-    .all(need.unpaidAttempts(order.id, money.minor, span))
+  const attempts = work
+    .all(query.unpaidAttempts(order.id, money.minor, span))
     .filter((attempt) => attempt.account === account && inSpan(attempt.createdAt))
-    .filter((attempt) => amountsOf(attempt, draft.account(account)).includes(Number(money.minor)));
+    .filter((attempt) => amountsOf(attempt, work.account(account)).includes(Number(money.minor)));
   if (payments.length === 0 && attempts.length <= 1) return attempts[0];
   throw new PaidOnceError("may_be_booked", {
     detail: `The order has ${payments.length > 0 ? "a payment" : "several attempts"} of ${describeMoney(money)}, which this may be.`,

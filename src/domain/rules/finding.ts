@@ -1,11 +1,11 @@
 // What becomes of a report, and the two ends that book nothing: a conflict, and a hold.
-import type { Draft } from "../draft.ts";
+import type { UnitOfWork } from "../unit-of-work.ts";
 import { describeMoney } from "../money.ts";
 import type { Case, CaseKind, JsonObject, Outcome, Payment } from "../records.ts";
 import type { Report, Source } from "../report.ts";
 import { storeReport } from "../stored-report.ts";
 import { subjectOf } from "../subjects.ts";
-import { hold, openCase, type CaseTerms } from "./cases.ts";
+import { addHold, openCase, type CaseTerms } from "./cases.ts";
 
 /** A report, with who made it and when. */
 export interface Evidence {
@@ -29,29 +29,29 @@ export interface Finding {
   arrived?: string[];
 }
 
-export function conflict(draft: Draft, evidence: Evidence, detail: string, payment?: Payment): Finding {
-  const terms = caseTermsFor(draft, "conflict", evidence, detail);
-  return awaiting(
+export function conflict(work: UnitOfWork, evidence: Evidence, detail: string, payment?: Payment): Finding {
+  const terms = caseTermsFor(work, "conflict", evidence, detail);
+  return findingWithCase(
     "conflict",
-    openCase(draft, { ...terms, paymentId: payment?.id, orderReference: payment?.orderReference }),
+    openCase(work, { ...terms, paymentId: payment?.id, orderReference: payment?.orderReference }),
     payment,
   );
 }
 
 /** The payment is on one order, and the report says that it was made for another. */
-export function onOtherOrder(draft: Draft, evidence: Evidence, payment: Payment, meantFor: string): Finding {
+export function onOtherOrder(work: UnitOfWork, evidence: Evidence, payment: Payment, meantFor: string): Finding {
   const detail = `The payment is on ${payment.orderReference === null ? "no order" : `order ${payment.orderReference}`}, but it was made for order ${meantFor}.`;
-  const { facts, ...terms } = caseTermsFor(draft, "conflict", evidence, detail);
+  const { facts, ...terms } = caseTermsFor(work, "conflict", evidence, detail);
   const orders = [payment.orderReference ?? [], meantFor].flat();
   const about = { paymentId: payment.id, orderReference: payment.orderReference, facts: { ...facts, orders } };
-  return awaiting("conflict", openCase(draft, { ...terms, ...about }), payment);
+  return findingWithCase("conflict", openCase(work, { ...terms, ...about }), payment);
 }
 
-export function otherMoney(draft: Draft, evidence: Evidence, booked: string, payment?: Payment): Finding {
+export function otherMoney(work: UnitOfWork, evidence: Evidence, booked: string, payment?: Payment): Finding {
   const { money } = evidence.report;
   const said = money ? describeMoney(money) : "another amount";
   return conflict(
-    draft,
+    work,
     evidence,
     `The ${evidence.source} says ${said}, but ${booked} is booked under this id.`,
     payment,
@@ -60,25 +60,25 @@ export function otherMoney(draft: Draft, evidence: Evidence, booked: string, pay
 
 /** Keeps a proven report that cannot be booked yet, until one of `tokens` arrives. */
 export function holdReport(
-  draft: Draft,
+  work: UnitOfWork,
   evidence: Evidence,
   kind: CaseKind,
   detail: string,
   tokens: string[],
 ): Finding {
-  const { account, report, source, seenAt = draft.now, history } = evidence;
-  const subject = subjectOf(draft, "held", account, report);
-  hold(draft, {
+  const { account, report, source, seenAt = work.now, history } = evidence;
+  const subject = subjectOf(work, "held", account, report);
+  addHold(work, {
     subject,
     account,
     tokens,
     content: { type: "report", report: storeReport(report), source, seenAt, history },
   });
-  return awaiting("held", openCase(draft, { ...caseTermsFor(draft, kind, evidence, detail), subject }));
+  return findingWithCase("held", openCase(work, { ...caseTermsFor(work, kind, evidence, detail), subject }));
 }
 
 export function caseTermsFor(
-  draft: Draft,
+  work: UnitOfWork,
   kind: CaseKind,
   { account, report, source }: Evidence,
   detail: string,
@@ -92,7 +92,7 @@ export function caseTermsFor(
   };
   const transactionId = report.transactionId ?? report.originalTransactionId;
   return {
-    subject: subjectOf(draft, kind, account, report),
+    subject: subjectOf(work, kind, account, report),
     kind,
     detail,
     account,
@@ -102,6 +102,6 @@ export function caseTermsFor(
   };
 }
 
-export function awaiting(outcome: Outcome, found: Case, payment?: Payment): Finding {
+export function findingWithCase(outcome: Outcome, found: Case, payment?: Payment): Finding {
   return { outcome, payment, subject: found.state === "open" ? found.subject : undefined, detail: found.detail };
 }

@@ -1,18 +1,18 @@
 // A hint claims no key and supplies no fact. All that it can do is make us ask.
-import type { Draft } from "../draft.ts";
+import type { UnitOfWork } from "../unit-of-work.ts";
 import { entryKeysIn, paymentKeysIn, refundEntryKey } from "../keys.ts";
 import { describeMoney } from "../money.ts";
-import { need, token } from "../needs.ts";
+import { query, lockKey } from "../row-queries.ts";
 import { lookupQueue, pollTask } from "../queues.ts";
 import type { Attempt, Payment, Refund, StoredReport } from "../records.ts";
 import type { Report } from "../report.ts";
 import { storeReport } from "../stored-report.ts";
 import { subjectOf } from "../subjects.ts";
 import { paymentOf } from "./attempt-payment.ts";
-import { closeCase, hold, openCase } from "./cases.ts";
-import { awaiting, caseTermsFor, otherMoney, type Finding } from "./finding.ts";
+import { closeCase, addHold, openCase } from "./cases.ts";
+import { findingWithCase, caseTermsFor, otherMoney, type Finding } from "./finding.ts";
 import { findAttempt, paymentNamed, paymentsByKeys } from "./matching.ts";
-import { moneyOf } from "./placing.ts";
+import { moneyOf } from "./allocation.ts";
 import { refundKey } from "./refunds.ts";
 
 export interface HintTask {
@@ -21,71 +21,74 @@ export interface HintTask {
   since: number;
 }
 
-export function decideHint(draft: Draft, account: string, told: Report, why: string, reopen = false): Finding {
-  const attempt = findAttempt(draft, account, told);
+export function decideHint(work: UnitOfWork, account: string, told: Report, why: string, reopen = false): Finding {
+  const attempt = findAttempt(work, account, told);
   const orderId = attempt?.orderId;
   if (told.kind === "failed" || told.kind === "pending") {
     if (!attempt?.asking) return { outcome: "ignored", orderId };
-    draft.schedule({ queue: lookupQueue(account), key: pollTask(attempt.id), payload: null, runAt: draft.now });
+    work.schedule({ queue: lookupQueue(account), key: pollTask(attempt.id), payload: null, runAt: work.now });
     return { outcome: "asked", orderId };
   }
 
-  const payment = paymentFor(draft, account, told, attempt);
-  const contradicted = weighSignedAmount(draft, account, told, attempt, payment);
+  const payment = paymentFor(work, account, told, attempt);
+  const contradicted = checkSignedAmount(work, account, told, attempt, payment);
   if (contradicted) return contradicted;
   // Two part refunds can look alike, so one with no id is always asked about, and only one more can confirm it.
   const canTell = told.kind === "received" || refundKey(told, payment) !== null;
-  const hint = canTell ? told : { likeRefunds: refundsBefore(draft, told, payment), ...told };
-  if (canTell && isBooked(draft, account, hint, payment)) return { outcome: "duplicate", payment };
-  if (!draft.account(account).canAsk) return { ...holdHint(draft, account, hint, why, reopen), orderId };
+  const hint = canTell ? told : { likeRefunds: refundsBefore(work, told, payment), ...told };
+  if (canTell && isBooked(work, account, hint, payment)) return { outcome: "duplicate", payment };
+  if (!work.account(account).canAsk) return { ...holdHint(work, account, hint, why, reopen), orderId };
 
-  const subject = subjectOf(draft, "hint", account, hint);
+  const subject = subjectOf(work, "hint", account, hint);
   // Reading the case takes the lock under which this hint's notices are released.
-  draft.one(need.caseBySubject(subject));
-  const payload: HintTask = { hint: storeReport(hint), why, since: draft.now };
-  draft.schedule({ queue: lookupQueue(account), key: subject, payload, runAt: draft.now });
+  work.one(query.caseBySubject(subject));
+  const payload: HintTask = { hint: storeReport(hint), why, since: work.now };
+  work.schedule({ queue: lookupQueue(account), key: subject, payload, runAt: work.now });
   return { outcome: "asked", subject, orderId, detail: why };
 }
 
 /** Ends the hint's wait if the provider's own word has booked what it told of. */
-export function confirmHint(draft: Draft, account: string, hint: Report, subject: string): boolean {
-  const attempt = findAttempt(draft, account, hint);
-  const payment = paymentFor(draft, account, hint, attempt);
+export function confirmHint(work: UnitOfWork, account: string, hint: Report, subject: string): boolean {
+  const attempt = findAttempt(work, account, hint);
+  const payment = paymentFor(work, account, hint, attempt);
   // Its attempt, or its payment, may have come while the hint waited for a worker.
-  weighSignedAmount(draft, account, hint, attempt, payment);
-  if (!isBooked(draft, account, hint, payment)) return false;
-  closeCase(draft, subject, "The provider confirmed it.", "confirmed");
-  draft.writes.push({ type: "release_notices", subject, outcome: "confirmed" });
+  checkSignedAmount(work, account, hint, attempt, payment);
+  if (!isBooked(work, account, hint, payment)) return false;
+  closeCase(work, subject, "The provider confirmed it.", "confirmed");
+  work.writes.push({ type: "release_notices", subject, outcome: "confirmed" });
   return true;
 }
 
-export function holdHint(draft: Draft, account: string, hint: Report, why: string, reopen = false): Finding {
-  const subject = subjectOf(draft, "hint", account, hint);
-  if (isEnteredByHand(draft, account, hint)) {
-    draft.writes.push({ type: "release_notices", subject, outcome: "duplicate" });
+export function holdHint(work: UnitOfWork, account: string, hint: Report, why: string, reopen = false): Finding {
+  const subject = subjectOf(work, "hint", account, hint);
+  if (isEnteredByHand(work, account, hint)) {
+    work.writes.push({ type: "release_notices", subject, outcome: "duplicate" });
     return { outcome: "duplicate" };
   }
-  const tokens = [...paymentKeysIn(hint), ...entryKeysIn(hint)].map((key) => token.key(account, key));
-  const attempt = findAttempt(draft, account, hint);
-  if (attempt) tokens.push(token.id(attempt.id));
-  hold(draft, { subject, account, tokens, content: { type: "hint", report: storeReport(hint) } });
+  const tokens = [...paymentKeysIn(hint), ...entryKeysIn(hint)].map((key) => lockKey.key(account, key));
+  const attempt = findAttempt(work, account, hint);
+  if (attempt) tokens.push(lockKey.id(attempt.id));
+  addHold(work, { subject, account, tokens, content: { type: "hint", report: storeReport(hint) } });
   const refund = hint.likeRefunds ? "a refund, which may or may not be a like one that is booked" : "a refund";
   const what = hint.kind === "refunded" ? refund : "a payment";
   const detail = `A callback told of ${what}, but proves nothing, and the provider has not confirmed it. ${why}`;
-  const terms = caseTermsFor(draft, "held_notice", { account, report: hint, source: "callback" }, detail);
-  return awaiting("held", openCase(draft, { ...terms, subject, reopen, orderReference: attempt?.orderReference }));
+  const terms = caseTermsFor(work, "held_notice", { account, report: hint, source: "callback" }, detail);
+  return findingWithCase(
+    "held",
+    openCase(work, { ...terms, subject, reopen, orderReference: attempt?.orderReference }),
+  );
 }
 
 /** A person has booked what the hint tells of. The provider is still asked, but nobody needs a case about it. */
-export function isEnteredByHand(draft: Draft, account: string, hint: Report): boolean {
-  if (hint.kind !== "refunded") return paymentNamed(draft, account, hint).some(({ expected }) => expected?.typedId);
-  const recorded = hint.transactionId && draft.one(need.refundByKey(account, refundEntryKey(hint.transactionId)));
+export function isEnteredByHand(work: UnitOfWork, account: string, hint: Report): boolean {
+  if (hint.kind !== "refunded") return paymentNamed(work, account, hint).some(({ expected }) => expected?.typedId);
+  const recorded = hint.transactionId && work.one(query.refundByKey(account, refundEntryKey(hint.transactionId)));
   return recorded ? recorded.undoneAt === null : false;
 }
 
 /** A signed amount caps what a lookup will book, and is a conflict if more is booked already. */
-function weighSignedAmount(
-  draft: Draft,
+function checkSignedAmount(
+  work: UnitOfWork,
   account: string,
   hint: Report,
   attempt: Attempt | undefined,
@@ -94,35 +97,40 @@ function weighSignedAmount(
   if (hint.kind !== "received" || !hint.amountSigned || !hint.money) return undefined;
   const { minor } = hint.money;
   if (payment && minor < payment.amountMinor) {
-    return otherMoney(draft, { account, report: hint, source: "callback" }, describeMoney(moneyOf(payment)), payment);
+    return otherMoney(work, { account, report: hint, source: "callback" }, describeMoney(moneyOf(payment)), payment);
   }
   // Nothing signs the URL, so the body itself must name the attempt.
-  const named = attempt && findAttempt(draft, account, { ...hint, attemptId: null })?.id === attempt.id;
+  const named = attempt && findAttempt(work, account, { ...hint, attemptId: null })?.id === attempt.id;
   if (!payment && named && minor < (attempt.ceilingMinor ?? attempt.amountMinor)) {
-    draft.put("attempts", { ...attempt, ceilingMinor: minor });
+    work.put("attempts", { ...attempt, ceilingMinor: minor });
   }
   return undefined;
 }
 
-function paymentFor(draft: Draft, account: string, hint: Report, attempt: Attempt | undefined): Payment | undefined {
+function paymentFor(
+  work: UnitOfWork,
+  account: string,
+  hint: Report,
+  attempt: Attempt | undefined,
+): Payment | undefined {
   const keys = paymentKeysIn(hint);
-  if (keys.length > 0) return paymentsByKeys(draft, account, keys)[0];
-  return attempt?.status === "succeeded" ? paymentOf(draft, attempt) : undefined;
+  if (keys.length > 0) return paymentsByKeys(work, account, keys)[0];
+  return attempt?.status === "succeeded" ? paymentOf(work, attempt) : undefined;
 }
 
-function isBooked(draft: Draft, account: string, hint: Report, payment: Payment | undefined): boolean {
+function isBooked(work: UnitOfWork, account: string, hint: Report, payment: Payment | undefined): boolean {
   if (hint.kind !== "refunded") return payment !== undefined;
   const key = refundKey(hint, payment);
-  if (key) return draft.one(need.refundByKey(account, key)) !== undefined;
-  return refundsLike(draft, hint, payment).length > (hint.likeRefunds ?? 0);
+  if (key) return work.one(query.refundByKey(account, key)) !== undefined;
+  return refundsLike(work, hint, payment).length > (hint.likeRefunds ?? 0);
 }
 
-function refundsLike(draft: Draft, hint: Report, payment: Payment | undefined): Refund[] {
-  const refunds = payment ? draft.all(need.refundsOfPayment(payment.id)) : [];
+function refundsLike(work: UnitOfWork, hint: Report, payment: Payment | undefined): Refund[] {
+  const refunds = payment ? work.all(query.refundsOfPayment(payment.id)) : [];
   return refunds.filter((refund) => refund.key !== null && refund.amountMinor === hint.money?.minor);
 }
 
 /** A like refund at the hint's own time is the one that it tells of. */
-function refundsBefore(draft: Draft, hint: Report, payment: Payment | undefined): number {
-  return refundsLike(draft, hint, payment).filter(({ refundedAt }) => refundedAt !== hint.occurredAt).length;
+function refundsBefore(work: UnitOfWork, hint: Report, payment: Payment | undefined): number {
+  return refundsLike(work, hint, payment).filter(({ refundedAt }) => refundedAt !== hint.occurredAt).length;
 }

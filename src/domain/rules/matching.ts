@@ -1,49 +1,49 @@
 // Which order a payment is for: by its attempt first, then by its reference.
 import { attemptCodeIn } from "../attempt-code.ts";
-import type { Claims, Draft } from "../draft.ts";
+import type { Claims, UnitOfWork } from "../unit-of-work.ts";
 import { PaidOnceError } from "../errors.ts";
 import { entryKeysIn, paymentKeysIn } from "../keys.ts";
-import { need } from "../needs.ts";
+import { query } from "../row-queries.ts";
 import type { Attempt, Key, Order, Payment } from "../records.ts";
 import type { Report } from "../report.ts";
 import { normalise } from "../text.ts";
 import { DAY, MINUTE } from "../time.ts";
-import { attemptOf, succeed } from "./attempt-payment.ts";
+import { attemptOf, markSucceeded } from "./attempt-payment.ts";
 import { onOtherOrder } from "./finding.ts";
 import { countOnOrder } from "./order-count.ts";
 import { orderNamed, requireOrder } from "./order-money.ts";
 import { unpair } from "./pairs.ts";
-import { leftOf, moneyOf, setAside } from "./placing.ts";
-import { couldBeRemade } from "./restores.ts";
+import { netAmount, moneyOf, postToSuspense } from "./allocation.ts";
+import { mayBeRecreated } from "./restores.ts";
 
 const EARLY_WINDOW_MS = DAY;
 const EARLY_TYPED_WINDOW_MS = 10 * MINUTE;
 
-export function paymentsByKeys(draft: Draft, account: string, keys: Key[]): Payment[] {
+export function paymentsByKeys(work: UnitOfWork, account: string, keys: Key[]): Payment[] {
   const found: Payment[] = [];
   for (const key of keys) {
-    const payment = draft.one(need.paymentByKey(account, key));
+    const payment = work.one(query.paymentByKey(account, key));
     if (payment && !found.some(({ id }) => id === payment.id)) found.push(payment);
   }
   return found;
 }
 
 /** The payments that have the report's ids or, if none has, a person's entry under one of them. */
-export function paymentNamed(draft: Draft, account: string, report: Report): Payment[] {
-  const booked = paymentsByKeys(draft, account, paymentKeysIn(report));
+export function paymentNamed(work: UnitOfWork, account: string, report: Report): Payment[] {
+  const booked = paymentsByKeys(work, account, paymentKeysIn(report));
   if (booked.length > 0) return booked;
-  const entered = paymentsByKeys(draft, account, entryKeysIn(report));
+  const entered = paymentsByKeys(work, account, entryKeysIn(report));
   return entered.filter(({ provisional, state }) => provisional && state !== "voided");
 }
 
-export function findAttempt(draft: Draft, account: string, report: Report): Attempt | undefined {
+export function findAttempt(work: UnitOfWork, account: string, report: Report): Attempt | undefined {
   for (const code of [report.attemptId, attemptCodeIn(report.reference)]) {
-    const attempt = code ? draft.one(need.attemptById(code)) : undefined;
+    const attempt = code ? work.one(query.attemptById(code)) : undefined;
     if (attempt?.account === account) return attempt;
   }
   // Some providers know a request only by the reference that it was started with.
   const providerRef = report.providerRef ?? (report.typed ? null : report.reference);
-  return providerRef ? draft.one(need.attemptByProviderRef(account, providerRef)) : undefined;
+  return providerRef ? work.one(query.attemptByProviderRef(account, providerRef)) : undefined;
 }
 
 /**
@@ -51,57 +51,58 @@ export function findAttempt(draft: Draft, account: string, report: Report): Atte
  * finds its order did not, one that the order finds did, and for any other the two times tell.
  */
 export function match(
-  draft: Draft,
+  work: UnitOfWork,
   payment: Payment,
   timing: "after" | "before" | "by_time",
   history?: boolean,
 ): Payment {
-  const attempt = attemptOf(draft, payment);
-  if (!attempt && (history || !isClaimed(draft.account(payment.account).claims, payment))) {
-    return payment.state === "unmatched" && !draft.isUnsaved(payment) ? payment : setAside(draft, payment, "other");
+  const attempt = attemptOf(work, payment);
+  if (!attempt && (history || !isClaimed(work.account(payment.account).claims, payment))) {
+    return payment.state === "unmatched" && !work.isUnsaved(payment) ? payment : postToSuspense(work, payment, "other");
   }
   const order = attempt
-    ? requireOrder(draft, attempt.orderReference)
-    : orderNamed(draft, payment.reference, payment.typed);
+    ? requireOrder(work, attempt.orderReference)
+    : orderNamed(work, payment.reference, payment.typed);
   if (typeof order === "string") {
     const waitingFor = order === "unknown_order" && payment.reference ? normalise(payment.reference) : null;
-    return setAside(draft, { ...payment, waitingFor }, order);
+    return postToSuspense(work, { ...payment, waitingFor }, order);
   }
   const early = timing === "before" || (timing === "by_time" && payment.seenAt < order.createdAt);
   const why =
-    whyNotFor(order, payment) ?? (early && !attempt && !couldBeatOrder(draft, payment, order) ? "too_early" : null);
-  return why ? setAside(draft, { ...payment, waitingFor: null }, why) : countOnOrder(draft, payment, order);
+    whyOrderRefuses(order, payment) ??
+    (early && !attempt && !couldPrecedeOrder(work, payment, order) ? "too_early" : null);
+  return why ? postToSuspense(work, { ...payment, waitingFor: null }, why) : countOnOrder(work, payment, order);
 }
 
 /** Matches again a payment that is already booked, now that more is known. */
-export function matchAgain(draft: Draft, given: Payment, timing: "before" | "by_time"): Payment {
-  const payment = unpair(draft, given);
+export function matchAgain(work: UnitOfWork, given: Payment, timing: "before" | "by_time"): Payment {
+  const payment = unpair(work, given);
   if (payment.orderReference !== null)
-    return payment.expected ? countOnOrder(draft, payment, requireOrder(draft, payment.orderReference)) : payment;
-  return payment.pinned || leftOf(payment) === 0n ? payment : match(draft, payment, timing);
+    return payment.expected ? countOnOrder(work, payment, requireOrder(work, payment.orderReference)) : payment;
+  return payment.pinned || netAmount(payment) === 0n ? payment : match(work, payment, timing);
 }
 
 /** Ties a booked payment to the attempt that turns out to have asked for it. */
-export function attach(draft: Draft, known: Payment, attempt: Attempt): Payment {
+export function attach(work: UnitOfWork, known: Payment, attempt: Attempt): Payment {
   if (known.attemptId !== null) return known;
-  succeed(draft, attempt, known);
-  const payment = matchAgain(draft, draft.put("payments", { ...known, attemptId: attempt.id }), "by_time");
+  markSucceeded(work, attempt, known);
+  const payment = matchAgain(work, work.put("payments", { ...known, attemptId: attempt.id }), "by_time");
   if (payment.orderId !== null && payment.orderId !== attempt.orderId) {
     const { account, transactionId, source } = payment;
     const report = { kind: "received", transactionId, attemptId: attempt.id, money: moneyOf(payment) } as const;
-    onOtherOrder(draft, { account, report, source }, payment, attempt.orderReference);
+    onOtherOrder(work, { account, report, source }, payment, attempt.orderReference);
   }
   return payment;
 }
 
-export function whyNotFor(order: Order, payment: Payment): "cancelled_order" | "other_currency" | null {
+export function whyOrderRefuses(order: Order, payment: Payment): "cancelled_order" | "other_currency" | null {
   if (order.status === "cancelled") return "cancelled_order";
   return order.currency === payment.currency ? null : "other_currency";
 }
 
 // Last month's typo must not pay tomorrow's order.
-function couldBeatOrder(draft: Draft, payment: Payment, order: Order): boolean {
-  if (couldBeRemade(draft, order, payment.paidAt))
+function couldPrecedeOrder(work: UnitOfWork, payment: Payment, order: Order): boolean {
+  if (mayBeRecreated(work, order, payment.paidAt))
     return !payment.typed || (order.amountMinor ?? payment.amountMinor) === payment.amountMinor;
   const lead = order.createdAt - payment.seenAt;
   if (!payment.typed) return lead <= EARLY_WINDOW_MS;
@@ -119,8 +120,8 @@ export function paymentNotFound(): PaidOnceError {
 }
 
 /** A merged row's id names the payment that it was merged into. */
-export function requirePayment(draft: Draft, id: string): Payment {
-  const payment = draft.one(need.paymentById(id));
+export function requirePayment(work: UnitOfWork, id: string): Payment {
+  const payment = work.one(query.paymentById(id));
   if (!payment) throw paymentNotFound();
-  return payment.mergedInto === null ? payment : requirePayment(draft, payment.mergedInto);
+  return payment.mergedInto === null ? payment : requirePayment(work, payment.mergedInto);
 }

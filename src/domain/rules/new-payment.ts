@@ -1,8 +1,8 @@
 import { digest } from "../digest.ts";
-import type { Draft } from "../draft.ts";
+import type { UnitOfWork } from "../unit-of-work.ts";
 import { withExpected } from "../expected.ts";
 import type { Money } from "../money.ts";
-import { need } from "../needs.ts";
+import { query } from "../row-queries.ts";
 import type { ExpectedReceipt, Key, Payment } from "../records.ts";
 import type { Evidence } from "./finding.ts";
 
@@ -10,13 +10,13 @@ import type { Evidence } from "./finding.ts";
  * A payment that is not saved yet. `earlier` is a row that has had this identity, such as a voided entry. Event ids
  * come from the identity, so this payment needs one of its own, or the shop would skip its events as repeats.
  */
-export function newPayment(draft: Draft, evidence: Evidence, money: Money, key: Key, earlier?: Payment): Payment {
-  const { account, report, source, seenAt = draft.now } = evidence;
+export function newPayment(work: UnitOfWork, evidence: Evidence, money: Money, key: Key, earlier?: Payment): Payment {
+  const { account, report, source, seenAt = work.now } = evidence;
   const identity: Key = earlier ? `${key}/${digest(earlier.identity)}` : key;
   // Reading it takes the row's lock.
-  draft.one(need.paymentByKey(account, identity));
+  work.one(query.paymentByKey(account, identity));
   return {
-    id: draft.newId("pay"),
+    id: work.newId("pay"),
     account,
     identity,
     transactionId: report.transactionId ?? null,
@@ -53,13 +53,13 @@ export function newPayment(draft: Draft, evidence: Evidence, money: Money, key: 
     paidAt: report.occurredAt ?? seenAt,
     timeAssumed: !report.occurredAt,
     seenAt,
-    createdAt: draft.now,
+    createdAt: work.now,
   };
 }
 
 /** A provisional payment that is not saved yet. */
 export function newProvisional(
-  draft: Draft,
+  work: UnitOfWork,
   { account, currency }: Pick<Payment, "account" | "currency">,
   expected: ExpectedReceipt,
   earlier?: Payment,
@@ -68,13 +68,13 @@ export function newProvisional(
   const evidence = { account, report: { kind: "received" }, source: typedId ? "operator" : "lookup" } as const;
   const money = { minor: BigInt(amounts[0] ?? 0), currency };
   const payment = newPayment(
-    draft,
+    work,
     evidence,
     money,
     typedId ? `transaction:${typedId}` : `request:${providerRef}`,
     earlier,
   );
   // A lookup can come hours after the money, which moved soon after the attempt began.
-  const attempt = attemptId === null || typedId ? undefined : draft.one(need.attemptById(attemptId));
-  return withExpected({ ...payment, provisional: true, paidAt: attempt?.createdAt ?? draft.now }, expected);
+  const attempt = attemptId === null || typedId ? undefined : work.one(query.attemptById(attemptId));
+  return withExpected({ ...payment, provisional: true, paidAt: attempt?.createdAt ?? work.now }, expected);
 }

@@ -1,12 +1,12 @@
 // A callback or a lookup's answer: its readings are decided, and it is stored with what became of it.
-import type { Draft } from "../draft.ts";
-import { need } from "../needs.ts";
+import type { UnitOfWork } from "../unit-of-work.ts";
+import { query } from "../row-queries.ts";
 import type { Notice, Outcome } from "../records.ts";
 import type { Reading } from "../report.ts";
 import { subjectIn } from "../subjects.ts";
 import { closeCase, openCase } from "./cases.ts";
-import { awaiting, type Finding } from "./finding.ts";
-import { decideReading } from "./readings.ts";
+import { findingWithCase, type Finding } from "./finding.ts";
+import { decideReading } from "./dispatch.ts";
 
 export type Arrival = Pick<
   Notice,
@@ -25,14 +25,14 @@ export type Arrival = Pick<
 /** What a body says, or why that cannot be told. */
 export type Contents = Reading[] | { unreadable: string } | { noAnswer: string };
 
-export function decideNotice(draft: Draft, arrival: Arrival, contents: Contents): Outcome {
-  return keep(draft, arrival, judge(draft, arrival, contents, undefined));
+export function decideNotice(work: UnitOfWork, arrival: Arrival, contents: Contents): Outcome {
+  return storeNotice(work, arrival, decideContents(work, arrival, contents, undefined));
 }
 
-function keep(draft: Draft, arrival: Arrival, finding: Finding): Outcome {
+function storeNotice(work: UnitOfWork, arrival: Arrival, finding: Finding): Outcome {
   const { account, source, route, attemptId, contentType, body, addresses, doubt, receivedAt } = arrival;
   const { outcome, payment, subject = null } = finding;
-  const attempt = attemptId !== null && !payment?.orderId ? draft.one(need.attemptById(attemptId)) : undefined;
+  const attempt = attemptId !== null && !payment?.orderId ? work.one(query.attemptById(attemptId)) : undefined;
   const row: Notice = {
     account,
     source,
@@ -48,34 +48,34 @@ function keep(draft: Draft, arrival: Arrival, finding: Finding): Outcome {
     orderId: payment?.orderId ?? finding.orderId ?? attempt?.orderId ?? null,
     subject,
     receivedAt,
-    dealtAt: subject === null ? draft.now : null,
+    dealtAt: subject === null ? work.now : null,
   };
-  draft.writes.push({ type: "notice", row });
+  work.writes.push({ type: "notice", row });
   return outcome;
 }
 
 /** Judges a stored notice again, under the account's new settings. */
-export function decideNoticeAgain(draft: Draft, notice: Notice, contents: Contents): Outcome {
-  const finding = judge(draft, notice, contents, notice.receivedAt);
+export function decideNoticeAgain(work: UnitOfWork, notice: Notice, contents: Contents): Outcome {
+  const finding = decideContents(work, notice, contents, notice.receivedAt);
   const { outcome, subject } = finding;
   if (notice.subject === null || subject === notice.subject) return outcome;
-  closeCase(draft, notice.subject, "It was judged again under the account's new settings.", outcome);
-  draft.writes.push({ type: "release_notices", subject: notice.subject, outcome });
+  closeCase(work, notice.subject, "It was judged again under the account's new settings.", outcome);
+  work.writes.push({ type: "release_notices", subject: notice.subject, outcome });
   // Released, it would be purged and never judged again, so a copy waits on the new subject.
-  return subject === undefined ? outcome : keep(draft, notice, finding);
+  return subject === undefined ? outcome : storeNotice(work, notice, finding);
 }
 
-function judge(draft: Draft, arrival: Arrival, contents: Contents, seenAt: number | undefined): Finding {
+function decideContents(work: UnitOfWork, arrival: Arrival, contents: Contents, seenAt: number | undefined): Finding {
   const { account, source, body } = arrival;
   if ("noAnswer" in contents) return { outcome: "no_answer", detail: contents.noAnswer };
   if ("unreadable" in contents) {
     const detail = `An authentic callback could not be read, and may tell of money. ${contents.unreadable}`;
     const facts = { body: body.slice(0, 2000).toWellFormed() };
-    const subject = subjectIn(draft, "unreadable", account, body);
-    return awaiting("unreadable", openCase(draft, { subject, kind: "unreadable", detail, account, facts }));
+    const subject = subjectIn(work, "unreadable", account, body);
+    return findingWithCase("unreadable", openCase(work, { subject, kind: "unreadable", detail, account, facts }));
   }
   const saying = { account, source, seenAt, doubt: arrival.doubt === null ? undefined : (arrival.detail ?? "") };
-  const findings = contents.map((reading) => decideReading(draft, saying, reading));
+  const findings = contents.map((reading) => decideReading(work, saying, reading));
   return (
     findings.find(({ subject }) => subject !== undefined) ??
     findings.find(({ outcome }) => outcome === "booked") ??

@@ -1,9 +1,9 @@
 // On one order, count the larger side: a receipt that fits a provisional payment stands for it, whichever came first.
 // The receipt's row then keeps what was expected, so that the order can right itself when exact evidence comes.
-import type { Draft } from "../draft.ts";
+import type { UnitOfWork } from "../unit-of-work.ts";
 import { CLOCK_SKEW_MS, earliestTimeOf, fits, wasToldApart, withExpected } from "../expected.ts";
 import { matchToReceipts } from "../maximum-matching.ts";
-import { need } from "../needs.ts";
+import { query } from "../row-queries.ts";
 import type { ExpectedReceipt, Order, Payment } from "../records.ts";
 import { HOUR } from "../time.ts";
 import { linkExpected } from "./attempt-payment.ts";
@@ -11,22 +11,22 @@ import { merge } from "./merging.ts";
 import { newProvisional } from "./new-payment.ts";
 import { requireOrder } from "./order-money.ts";
 import { unpair } from "./pairs.ts";
-import { applyToOrder } from "./placing.ts";
+import { applyToOrder } from "./allocation.ts";
 import { reportedRefunds } from "./refund-money.ts";
-import { forReview } from "./review-task.ts";
+import { markIfPairable } from "./review-task.ts";
 
 /**
  * Puts a payment on the order, or counts again around one that is on it, and gives the row that then has its money.
  * `confirmed` is a row of the order, as it was before this payment turned out to be the receipt that it expected.
  */
-export function countOnOrder(draft: Draft, payment: Payment, order: Order, confirmed?: Payment): Payment {
-  const alone = order.paidMinor === 0n || (payment.provisional && (payment.another || isRefundedEntry(draft, payment)));
-  const like = alone ? [] : likePayments(draft, order, payment, confirmed);
-  const twin = payment.provisional ? joinEntryAndPush(draft, payment, like) : undefined;
+export function countOnOrder(work: UnitOfWork, payment: Payment, order: Order, confirmed?: Payment): Payment {
+  const alone = order.paidMinor === 0n || (payment.provisional && (payment.another || isRefundedEntry(work, payment)));
+  const like = alone ? [] : likePayments(work, order, payment, confirmed);
+  const twin = payment.provisional ? joinEntryAndPush(work, payment, like) : undefined;
   if (twin) return twin;
   const others = like.filter((row) => row.id === confirmed?.id || !(row.provisional && row.another));
   if (others.length === 0 && (payment.provisional || !payment.expected))
-    return payment.orderId === order.id ? payment : linkExpected(draft, applyToOrder(draft, payment, order));
+    return payment.orderId === order.id ? payment : linkExpected(work, applyToOrder(work, payment, order));
 
   const rows = [...others, payment];
   const wanted = rows.flatMap((row) => row.expected ?? []);
@@ -50,32 +50,32 @@ export function countOnOrder(draft: Draft, payment: Payment, order: Order, confi
   for (const row of spare) changed.set(row, null);
   let counted = payment;
   for (const [row, expected] of changed) {
-    const saved = expected === row.expected ? row : giveExpected(draft, row, expected);
+    const saved = expected === row.expected ? row : giveExpected(work, row, expected);
     if (row === payment) counted = saved;
   }
 
-  for (const row of unserved) countSeparately(draft, row);
-  for (const row of spare.filter((each) => each !== payment)) counted = merge(draft, row, counted);
+  for (const row of unserved) countSeparately(work, row);
+  for (const row of spare.filter((each) => each !== payment)) counted = merge(work, row, counted);
   const standIn = receipts.find((receipt) => taken.get(receipt) === payment.expected);
-  if (standIn && counted.provisional) return merge(draft, standIn, counted);
+  if (standIn && counted.provisional) return merge(work, standIn, counted);
   if (counted.orderId === order.id) return counted;
-  return linkExpected(draft, applyToOrder(draft, counted, requireOrder(draft, order.reference)));
+  return linkExpected(work, applyToOrder(work, counted, requireOrder(work, order.reference)));
 }
 
 /** What this row expects counts on its order as a provisional payment of its own. */
-export function countSeparately(draft: Draft, receipt: Payment): void {
+export function countSeparately(work: UnitOfWork, receipt: Payment): void {
   if (!receipt.expected || receipt.orderReference === null) return;
-  const provisional = newProvisional(draft, receipt, { ...receipt.expected, confirmedByPerson: false }, receipt);
-  linkExpected(draft, applyToOrder(draft, provisional, requireOrder(draft, receipt.orderReference)));
+  const provisional = newProvisional(work, receipt, { ...receipt.expected, confirmedByPerson: false }, receipt);
+  linkExpected(work, applyToOrder(work, provisional, requireOrder(work, receipt.orderReference)));
 }
 
-function giveExpected(draft: Draft, row: Payment, expected: ExpectedReceipt | null): Payment {
-  if (draft.isUnsaved(row)) return withExpected(row, expected);
-  return linkExpected(draft, draft.put("payments", forReview(draft, withExpected(unpair(draft, row), expected))));
+function giveExpected(work: UnitOfWork, row: Payment, expected: ExpectedReceipt | null): Payment {
+  if (work.isUnsaved(row)) return withExpected(row, expected);
+  return linkExpected(work, work.put("payments", markIfPairable(work, withExpected(unpair(work, row), expected))));
 }
 
 /** A person's entry and a push that was made before it, with one amount and time, expect one receipt. */
-function joinEntryAndPush(draft: Draft, payment: Payment, others: Payment[]): Payment | undefined {
+function joinEntryAndPush(work: UnitOfWork, payment: Payment, others: Payment[]): Payment | undefined {
   for (const other of others) {
     const sides = [payment.expected, other.expected];
     const entry = sides.find((expected) => expected?.typedId && !expected.attemptId);
@@ -84,34 +84,34 @@ function joinEntryAndPush(draft: Draft, payment: Payment, others: Payment[]): Pa
     const both = { ...push, typedId: entry.typedId };
     const inTime = push.from + CLOCK_SKEW_MS <= entry.to && entry.from <= push.to;
     if (!inTime || wasToldApart(other, push) || !(other.provisional || fits(both, other))) continue;
-    return merge(draft, giveExpected(draft, { ...other, another: false }, both), giveExpected(draft, payment, null));
+    return merge(work, giveExpected(work, { ...other, another: false }, both), giveExpected(work, payment, null));
   }
   return undefined;
 }
 
 /** The order's rows that expect a receipt of about this amount and time, and the receipts that could be those. */
-function likePayments(draft: Draft, order: Order, payment: Payment, confirmed?: Payment): Payment[] {
+function likePayments(work: UnitOfWork, order: Order, payment: Payment, confirmed?: Payment): Payment[] {
   const { amountMinor } = confirmed ?? payment;
   const own = [payment.expected, confirmed?.expected].filter((expected) => expected !== null && expected !== undefined);
   const times = own.length > 0 ? own.flatMap(({ from, to }) => [from, to]) : [earliestTimeOf(payment), payment.paidAt];
   const near = { from: Math.min(...times) - HOUR, to: Math.max(...times) + HOUR };
-  const expecting = draft
-    .all(need.paymentsExpecting(order.id, amountMinor, near))
+  const expecting = work
+    .all(query.paymentsExpecting(order.id, amountMinor, near))
     .filter(({ expected }) => expected && expected.from <= near.to && expected.to >= near.from)
     .filter(({ expected }) => expected?.amounts.includes(Number(amountMinor)));
   const all = [...own, ...expecting.flatMap(({ expected }) => expected ?? [])];
   if (all.length === 0) return [];
 
   const span = { from: Math.min(...all.map(({ from }) => from)), to: Math.max(...all.map(({ to }) => to)) + HOUR };
-  const receipts = draft
-    .all(need.paymentsOfOrder(order.id, amountMinor, span))
+  const receipts = work
+    .all(query.paymentsOfOrder(order.id, amountMinor, span))
     .filter((row) => !row.provisional && all.some((expected) => fits(expected, row)));
   const rows = new Map([...expecting, ...receipts].map((row) => [row.id, row]));
   const like = [...rows.values()]
-    .filter((row) => row.account === payment.account && !isRefundedEntry(draft, row))
+    .filter((row) => row.account === payment.account && !isRefundedEntry(work, row))
     .filter(({ id }) => id !== payment.id && id !== confirmed?.id)
     .sort((left, right) => likelier(payment, left, right));
-  return confirmed && confirmed.id !== payment.id ? [draft.latest(confirmed), ...like] : like;
+  return confirmed && confirmed.id !== payment.id ? [work.latest(confirmed), ...like] : like;
 }
 
 /** Where several rows fit a payment, this says which is tried first. */
@@ -126,6 +126,6 @@ function likelier(payment: Payment, left: Payment, right: Payment): number {
 }
 
 /** The provider has refunded it under the id that was typed, so no other receipt is its own. */
-function isRefundedEntry(draft: Draft, row: Payment): boolean {
-  return row.provisional && reportedRefunds(draft, row) > 0n;
+function isRefundedEntry(work: UnitOfWork, row: Payment): boolean {
+  return row.provisional && reportedRefunds(work, row) > 0n;
 }

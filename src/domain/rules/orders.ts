@@ -1,11 +1,11 @@
 import { digest } from "../digest.ts";
-import type { Draft } from "../draft.ts";
+import type { UnitOfWork } from "../unit-of-work.ts";
 import { PaidOnceError } from "../errors.ts";
 import { parsePositiveMoney } from "../money.ts";
-import { need } from "../needs.ts";
+import { query } from "../row-queries.ts";
 import type { Actor, Json, Order } from "../records.ts";
 import { normalise } from "../text.ts";
-import { watchExpiry } from "./expiry.ts";
+import { scheduleExpiry } from "./expiry.ts";
 import { matchAgain } from "./matching.ts";
 import { changeOrder, findOrder, requireOrder } from "./order-money.ts";
 
@@ -16,8 +16,8 @@ export interface Amendment {
   expiresAt?: number | null | undefined;
 }
 
-export function createOrder(draft: Draft, terms: OrderTerms): { order: Order; created: boolean } {
-  const known = findOrder(draft, terms.reference);
+export function createOrder(work: UnitOfWork, terms: OrderTerms): { order: Order; created: boolean } {
+  const known = findOrder(work, terms.reference);
   if (known) {
     if ([digestOf(known), known.firstTerms].includes(digestOf(terms))) return { order: known, created: false };
     throw new PaidOnceError("order_differs", {
@@ -26,8 +26,8 @@ export function createOrder(draft: Draft, terms: OrderTerms): { order: Order; cr
     });
   }
 
-  const order = draft.put("orders", {
-    id: draft.newId("ord"),
+  const order = work.put("orders", {
+    id: work.newId("ord"),
     reference: terms.reference,
     normalised: normalise(terms.reference),
     amountMinor: terms.amountMinor,
@@ -44,17 +44,17 @@ export function createOrder(draft: Draft, terms: OrderTerms): { order: Order; cr
     metadata: terms.metadata,
     entered: null,
     firstTerms: null,
-    createdAt: draft.now,
+    createdAt: work.now,
   });
-  watchExpiry(draft, order);
-  const waiting = draft.all(need.paymentsWaiting(order.normalised));
+  scheduleExpiry(work, order);
+  const waiting = work.all(query.paymentsWaiting(order.normalised));
   for (const payment of waiting.toSorted((left, right) => left.seenAt - right.seenAt))
-    matchAgain(draft, payment, "before");
-  return { order: requireOrder(draft, order.reference), created: true };
+    matchAgain(work, payment, "before");
+  return { order: requireOrder(work, order.reference), created: true };
 }
 
-export function amendOrder(draft: Draft, reference: string, amendment: Amendment, actor: Actor): Order {
-  const order = requireOrder(draft, reference);
+export function amendOrder(work: UnitOfWork, reference: string, amendment: Amendment, actor: Actor): Order {
+  const order = requireOrder(work, reference);
   const { amount, expiresAt = order.expiresAt } = amendment;
   const amountMinor = amount === undefined ? order.amountMinor : parsePositiveMoney(amount, order.currency).minor;
   if (amountMinor === order.amountMinor && expiresAt === order.expiresAt) return order;
@@ -65,20 +65,20 @@ export function amendOrder(draft: Draft, reference: string, amendment: Amendment
     throw new PaidOnceError("invalid_request", { detail: "An open order has no amount to amend.", field: "amount" });
   }
 
-  draft.record(actor, "order.amend", reference, order.id);
-  const expiredAt = expiresAt === null || expiresAt > draft.now ? null : order.expiredAt;
-  const amended = changeOrder(draft, order, {
+  work.record(actor, "order.amend", reference, order.id);
+  const expiredAt = expiresAt === null || expiresAt > work.now ? null : order.expiredAt;
+  const amended = changeOrder(work, order, {
     amountMinor,
     expiresAt,
     expiredAt,
     firstTerms: order.firstTerms ?? digestOf(order),
   });
-  watchExpiry(draft, amended);
+  scheduleExpiry(work, amended);
   return amended;
 }
 
-export function cancelOrder(draft: Draft, reference: string, actor: Actor): Order {
-  const order = requireOrder(draft, reference);
+export function cancelOrder(work: UnitOfWork, reference: string, actor: Actor): Order {
+  const order = requireOrder(work, reference);
   if (order.status === "cancelled") return order;
   if (order.amountMinor !== null && order.paidMinor > 0n) {
     throw new PaidOnceError("order_has_money", {
@@ -86,8 +86,8 @@ export function cancelOrder(draft: Draft, reference: string, actor: Actor): Orde
       remedy: "Unassign its payments first, or else record their refunds, which leaves it refunded.",
     });
   }
-  draft.record(actor, "order.cancel", reference, order.id);
-  return changeOrder(draft, order, { status: "cancelled" });
+  work.record(actor, "order.cancel", reference, order.id);
+  return changeOrder(work, order, { status: "cancelled" });
 }
 
 function digestOf({ amountMinor, currency, expiresAt, metadata }: OrderTerms): string {

@@ -1,46 +1,46 @@
 // The provider reports money in: it is a payment that we know, the receipt of a provisional one, or new.
-import type { Draft } from "../draft.ts";
+import type { UnitOfWork } from "../unit-of-work.ts";
 import { CLOCK_SKEW_MS } from "../expected.ts";
 import { entryKey, entryKeysIn, keysOf, keysOfExpected, paymentKeysIn } from "../keys.ts";
 import { describeMoney, sameMoney, smaller, type Money } from "../money.ts";
-import { token } from "../needs.ts";
+import { lockKey } from "../row-queries.ts";
 import type { Attempt, Key, Payment } from "../records.ts";
 import type { Report } from "../report.ts";
-import { paymentOf, succeed } from "./attempt-payment.ts";
+import { paymentOf, markSucceeded } from "./attempt-payment.ts";
 import { confirm } from "./confirming.ts";
 import { conflict, holdReport, onOtherOrder, otherMoney, type Evidence, type Finding } from "./finding.ts";
 import { attach, findAttempt, match, matchAgain, paymentsByKeys } from "./matching.ts";
 import { newPayment } from "./new-payment.ts";
 import { countOnOrder } from "./order-count.ts";
 import { requireOrder } from "./order-money.ts";
-import { heldAt, moneyOf } from "./placing.ts";
+import { providerLedgerAccount, moneyOf } from "./allocation.ts";
 import { bookPush } from "./pushes.ts";
 import { reportedRefunds } from "./refund-money.ts";
 
-export function decideReceived(draft: Draft, evidence: Evidence): Finding {
+export function decideReceived(work: UnitOfWork, evidence: Evidence): Finding {
   const { account, report } = evidence;
-  const attempt = findAttempt(draft, account, report);
-  if (!draft.account(account).provesWithoutReceipt) return decideReceipt(draft, evidence, attempt);
+  const attempt = findAttempt(work, account, report);
+  if (!work.account(account).provesWithoutReceipt) return decideReceipt(work, evidence, attempt);
 
   const { transactionId, providerRef } = report;
   if (!transactionId && providerRef && attempt) {
-    const { payment, created } = bookPush(draft, attempt, providerRef);
-    return { outcome: created ? "booked" : "duplicate", payment, arrived: tokensOfPayment(payment) };
+    const { payment, created } = bookPush(work, attempt, providerRef);
+    return { outcome: created ? "booked" : "duplicate", payment, arrived: lockKeysOfPayment(payment) };
   }
   const [placed] = transactionId
-    ? paymentsByKeys(draft, account, [`transaction:${transactionId}`, entryKey(transactionId)])
+    ? paymentsByKeys(work, account, [`transaction:${transactionId}`, entryKey(transactionId)])
     : [];
   const unlinked = { ...evidence, report: { ...report, providerRef: null } };
   if (attempt && placed && isElsewhere(placed, attempt)) {
     // The push was paid, so its order is too. A person must say which order the receipt belongs on.
-    const { payment = placed, arrived = [] } = decideReceipt(draft, unlinked, undefined);
+    const { payment = placed, arrived = [] } = decideReceipt(work, unlinked, undefined);
     const request = providerRef ?? attempt.providerRef;
-    if (request) arrived.push(...tokensOfPayment(bookPush(draft, attempt, request).payment));
-    return { ...onOtherOrder(draft, evidence, payment, attempt.orderReference), arrived };
+    if (request) arrived.push(...lockKeysOfPayment(bookPush(work, attempt, request).payment));
+    return { ...onOtherOrder(work, evidence, payment, attempt.orderReference), arrived };
   }
   // Here the receipt alone says which payment it is. A second receipt for one push is a second payment.
-  const [requested] = transactionId && providerRef ? paymentsByKeys(draft, account, [`request:${providerRef}`]) : [];
-  return decideReceipt(draft, requested ? unlinked : evidence, attempt);
+  const [requested] = transactionId && providerRef ? paymentsByKeys(work, account, [`request:${providerRef}`]) : [];
+  return decideReceipt(work, requested ? unlinked : evidence, attempt);
 }
 
 function isElsewhere({ orderId, attemptId, provisional, expected }: Payment, attempt: Attempt): boolean {
@@ -48,59 +48,59 @@ function isElsewhere({ orderId, attemptId, provisional, expected }: Payment, att
   return (orderId !== null && orderId !== attempt.orderId) || (!provisional && attemptId !== null);
 }
 
-function decideReceipt(draft: Draft, evidence: Evidence, attempt: Attempt | undefined): Finding {
+function decideReceipt(work: UnitOfWork, evidence: Evidence, attempt: Attempt | undefined): Finding {
   const { account, report } = evidence;
   const keys = paymentKeysIn(report);
-  const [booked, second] = paymentsByKeys(draft, account, keys).filter(({ provisional }) => !provisional);
-  if (second) return conflict(draft, evidence, `The ids in one ${evidence.source} belong to two payments.`, booked);
-  const entered = paymentsByKeys(draft, account, entryKeysIn(report));
-  const first = paymentOf(draft, attempt);
+  const [booked, second] = paymentsByKeys(work, account, keys).filter(({ provisional }) => !provisional);
+  if (second) return conflict(work, evidence, `The ids in one ${evidence.source} belong to two payments.`, booked);
+  const entered = paymentsByKeys(work, account, entryKeysIn(report));
+  const first = paymentOf(work, attempt);
   const known = booked ?? (first && isOtherHalf(first, report) ? first : undefined);
-  const expecting = rowsExpecting(draft, evidence, attempt);
+  const expecting = rowsExpecting(work, evidence, attempt);
   const money = moneyReported(evidence, attempt) ?? (known && moneyOf(known));
   if (!money) {
     if (expecting[0] && expecting[0].state !== "voided") return { outcome: "duplicate", payment: expecting[0] };
     const detail = "The provider confirmed a payment without its amount, and no attempt of ours gives it.";
-    const tokens = [...keys, ...entryKeysIn(report)].map((key) => token.key(account, key));
-    return holdReport(draft, evidence, "amount_unknown", detail, tokens);
+    const tokens = [...keys, ...entryKeysIn(report)].map((key) => lockKey.key(account, key));
+    return holdReport(work, evidence, "amount_unknown", detail, tokens);
   }
   const objection =
-    (known && objectToKnown(draft, evidence, known, money, attempt, first)) ??
-    expecting.map((row) => objectToConfirming(draft, evidence, row, money)).find(Boolean);
+    (known && objectToKnown(work, evidence, known, money, attempt, first)) ??
+    expecting.map((row) => objectToConfirming(work, evidence, row, money)).find(Boolean);
   if (objection) return objection;
 
   const receipt = withFee(
-    known ? withMissingFields(known, report) : newReceipt(draft, evidence, money, attempt, entered[0]),
+    known ? withMissingFields(known, report) : newReceipt(work, evidence, money, attempt, entered[0]),
     report.fee,
   );
-  if (known && receipt !== known) draft.put("payments", receipt);
+  if (known && receipt !== known) work.put("payments", receipt);
   let payment = receipt;
   let finding: Finding | undefined;
   // Read again each time, since confirming one row can move another's expected receipt.
   const seen = new Set<string>();
-  for (let [row] = expecting; row; row = rowsExpecting(draft, evidence, attempt).find(({ id }) => !seen.has(id))) {
+  for (let [row] = expecting; row; row = rowsExpecting(work, evidence, attempt).find(({ id }) => !seen.has(id))) {
     seen.add(row.id);
     if (row.orderReference !== null && (payment.orderReference ?? row.orderReference) !== row.orderReference)
-      finding = onOtherOrder(draft, evidence, payment, row.orderReference);
-    else payment = confirm(draft, row, payment, row.expected?.attemptId === attempt?.id);
+      finding = onOtherOrder(work, evidence, payment, row.orderReference);
+    else payment = confirm(work, row, payment, row.expected?.attemptId === attempt?.id);
   }
-  payment = draft.isUnsaved(payment)
-    ? place(draft, evidence, payment, entered[0])
-    : placeAgain(draft, payment, attempt, known);
-  if (attempt && payment.attemptId === attempt.id) succeed(draft, attempt, payment);
+  payment = work.isUnsaved(payment)
+    ? place(work, evidence, payment, entered[0])
+    : placeAgain(work, payment, attempt, known);
+  if (attempt && payment.attemptId === attempt.id) markSucceeded(work, attempt, payment);
   if (!known && attempt && (payment.orderId ?? attempt.orderId) !== attempt.orderId)
-    finding = onOtherOrder(draft, evidence, payment, attempt.orderReference);
-  if (receipt.feeMinor !== (known?.feeMinor ?? null)) postFee(draft, payment, receipt);
+    finding = onOtherOrder(work, evidence, payment, attempt.orderReference);
+  if (receipt.feeMinor !== (known?.feeMinor ?? null)) postFee(work, payment, receipt);
 
-  const [had, has] = [known ? tokensOfPayment(known) : [], tokensOfPayment(payment)];
+  const [had, has] = [known ? lockKeysOfPayment(known) : [], lockKeysOfPayment(payment)];
   const outcome = !known && payment.id === receipt.id ? "booked" : "duplicate";
   return { ...finding, outcome, payment, arrived: has.every((each) => had.includes(each)) ? [] : has };
 }
 
 /** The rows whose expected receipt this report names. A person's placing comes first, then any other order. */
-function rowsExpecting(draft: Draft, { account, report }: Evidence, attempt: Attempt | undefined): Payment[] {
+function rowsExpecting(work: UnitOfWork, { account, report }: Evidence, attempt: Attempt | undefined): Payment[] {
   const entryKeys = entryKeysIn(report);
-  const rows = [...paymentsByKeys(draft, account, entryKeys), paymentOf(draft, attempt)];
+  const rows = [...paymentsByKeys(work, account, entryKeys), paymentOf(work, attempt)];
   const named = [...new Set(rows)].filter((row): row is Payment => {
     if (!row?.expected) return false;
     return (
@@ -125,7 +125,7 @@ function moneyReported({ report, source }: Evidence, attempt: Attempt | undefine
 
 /** Two confirmed reports that disagree change nothing. */
 function objectToKnown(
-  draft: Draft,
+  work: UnitOfWork,
   evidence: Evidence,
   known: Payment,
   money: Money,
@@ -134,30 +134,30 @@ function objectToKnown(
 ): Finding | undefined {
   const { account, report, source } = evidence;
   if (!sameMoney(money, moneyOf(known)))
-    return otherMoney(draft, { ...evidence, report: { ...report, money } }, describeMoney(moneyOf(known)), known);
+    return otherMoney(work, { ...evidence, report: { ...report, money } }, describeMoney(moneyOf(known)), known);
   const isNewId = report.transactionId && !keysOf(known).includes(`transaction:${report.transactionId}`);
-  if (isNewId && known.transactionId !== null && !draft.account(account).spellsIdsDifferently) {
+  if (isNewId && known.transactionId !== null && !work.account(account).spellsIdsDifferently) {
     const detail = `The ${source} gives this id to a payment that is booked as ${known.transactionId}.`;
-    return conflict(draft, evidence, detail, known);
+    return conflict(work, evidence, detail, known);
   }
   if (!attempt || !first || first.id === known.id || known.attemptId !== null || !isOtherHalf(first, report))
     return undefined;
   const detail = `The ${source} gives this payment to attempt ${attempt.id}, whose money is booked already under its other id.`;
-  return conflict(draft, evidence, detail, known);
+  return conflict(work, evidence, detail, known);
 }
 
 /** The provider's amount cannot replace one of which more has been refunded, or refunded in another currency. */
-function objectToConfirming(draft: Draft, evidence: Evidence, row: Payment, money: Money): Finding | undefined {
+function objectToConfirming(work: UnitOfWork, evidence: Evidence, row: Payment, money: Money): Finding | undefined {
   if (!row.provisional || row.refundedMinor === 0n) return undefined;
-  if (money.currency === row.currency && reportedRefunds(draft, row) <= money.minor) return undefined;
+  if (money.currency === row.currency && reportedRefunds(work, row) <= money.minor) return undefined;
   const detail = `The ${evidence.source} says ${describeMoney(money)}, which does not fit the refunds of the payment that is booked under this id. If they are wrong, undo them.`;
-  return holdReport(draft, evidence, "conflict", detail, [token.key(row.account, `refund:${row.identity}`)]);
+  return holdReport(work, evidence, "conflict", detail, [lockKey.key(row.account, `refund:${row.identity}`)]);
 }
 
-function newReceipt(draft: Draft, evidence: Evidence, money: Money, attempt?: Attempt, entered?: Payment): Payment {
+function newReceipt(work: UnitOfWork, evidence: Evidence, money: Money, attempt?: Attempt, entered?: Payment): Payment {
   const keys = paymentKeysIn(evidence.report);
-  const identity = draft.account(evidence.account).spellsIdsDifferently ? keys.at(-1) : keys[0];
-  const payment = newPayment(draft, evidence, money, identity as Key, entered);
+  const identity = work.account(evidence.account).spellsIdsDifferently ? keys.at(-1) : keys[0];
+  const payment = newPayment(work, evidence, money, identity as Key, entered);
   if (!attempt) return payment;
   // A lookup can come hours after the money, which moved soon after the attempt began.
   const paidAt = payment.timeAssumed && evidence.source === "lookup" ? attempt.createdAt : payment.paidAt;
@@ -165,27 +165,27 @@ function newReceipt(draft: Draft, evidence: Evidence, money: Money, attempt?: At
 }
 
 /** `entered` has the id that a person typed. If it is another receipt's row by now, the person still named this one's order. */
-function place(draft: Draft, evidence: Evidence, receipt: Payment, entered: Payment | undefined): Payment {
+function place(work: UnitOfWork, evidence: Evidence, receipt: Payment, entered: Payment | undefined): Payment {
   const named = entered?.unassignments === 0 && receipt.attemptId === null && entered.orderReference;
-  const order = named && requireOrder(draft, named);
+  const order = named && requireOrder(work, named);
   const isTyped = (id: string | null): boolean => id !== null && entryKeysIn(evidence.report).includes(entryKey(id));
   if (order && order.currency === receipt.currency && ![entered.transactionId, entered.providerRef].some(isTyped))
-    return countOnOrder(draft, { ...receipt, pinned: true }, order);
-  return match(draft, receipt, evidence.seenAt === undefined ? "after" : "by_time", evidence.history);
+    return countOnOrder(work, { ...receipt, pinned: true }, order);
+  return match(work, receipt, evidence.seenAt === undefined ? "after" : "by_time", evidence.history);
 }
 
 /** The payment was booked already, and the report may tell more of where it belongs. */
 function placeAgain(
-  draft: Draft,
+  work: UnitOfWork,
   payment: Payment,
   attempt: Attempt | undefined,
   before: Payment | undefined,
 ): Payment {
-  if (attempt && payment.attemptId === null) return attach(draft, payment, attempt);
+  if (attempt && payment.attemptId === null) return attach(work, payment, attempt);
   const learnt = (["reference", "providerRef", "attemptId", "paidAt"] as const).some(
     (field) => payment[field] !== before?.[field],
   );
-  return learnt ? matchAgain(draft, payment, "by_time") : payment;
+  return learnt ? matchAgain(work, payment, "by_time") : payment;
 }
 
 /** The same object if the report adds nothing. */
@@ -215,13 +215,20 @@ function withFee(payment: Payment, fee: Money | null | undefined): Payment {
   return { ...payment, feeMinor: fee.minor, feeCurrency: fee.currency };
 }
 
-function postFee(draft: Draft, { id: paymentId, account }: Payment, { feeMinor, feeCurrency }: Payment): void {
+function postFee(work: UnitOfWork, { id: paymentId, account }: Payment, { feeMinor, feeCurrency }: Payment): void {
   const fee = { amountMinor: feeMinor ?? 0n, currency: feeCurrency ?? "" };
-  draft.post({ kind: "fee", debit: "fees", credit: heldAt(draft, account), ...fee, paymentId, orderId: null });
+  work.post({
+    kind: "fee",
+    debit: "fees",
+    credit: providerLedgerAccount(work, account),
+    ...fee,
+    paymentId,
+    orderId: null,
+  });
 }
 
-export function tokensOfPayment(payment: Payment): string[] {
+export function lockKeysOfPayment(payment: Payment): string[] {
   const { account, attemptId } = payment;
-  const tokens = keysOf(payment).map((key) => token.key(account, key));
-  return attemptId === null ? tokens : [...tokens, token.id(attemptId)];
+  const tokens = keysOf(payment).map((key) => lockKey.key(account, key));
+  return attemptId === null ? tokens : [...tokens, lockKey.id(attemptId)];
 }

@@ -1,16 +1,31 @@
 // Money back out of a payment. We record it; we never send it.
-import type { Draft } from "../draft.ts";
+import type { UnitOfWork } from "../unit-of-work.ts";
 import { entryKeysIn, paymentKeysIn, refundEntryKey } from "../keys.ts";
 import { describeMoney, sameMoney } from "../money.ts";
-import { need, token } from "../needs.ts";
+import { query, lockKey } from "../row-queries.ts";
 import type { Key, Payment, Refund } from "../records.ts";
 import type { Report } from "../report.ts";
 import { subjectOf } from "../subjects.ts";
 import { closeCase, openCase } from "./cases.ts";
-import { awaiting, caseTermsFor, conflict, holdReport, otherMoney, type Evidence, type Finding } from "./finding.ts";
+import {
+  findingWithCase,
+  caseTermsFor,
+  conflict,
+  holdReport,
+  otherMoney,
+  type Evidence,
+  type Finding,
+} from "./finding.ts";
 import { paymentNamed, requirePayment } from "./matching.ts";
-import { clearingAccount, heldAt, leftOf, moneyOf, postFor } from "./placing.ts";
-import { addRefund, isRecorded, liveRefunds, makeRoom, reportedRefunds, undoRefund } from "./refund-money.ts";
+import { clearingAccount, providerLedgerAccount, netAmount, moneyOf, postWithoutOrder } from "./allocation.ts";
+import {
+  addRefund,
+  isRecorded,
+  liveRefunds,
+  undoRecordedRefundsToFit,
+  reportedRefunds,
+  undoRefund,
+} from "./refund-money.ts";
 
 /** A refund's own id is its key. Where the provider only refunds in full, the payment's will do. */
 export function refundKey(report: Report, payment: Payment | undefined): Key | null {
@@ -19,102 +34,106 @@ export function refundKey(report: Report, payment: Payment | undefined): Key | n
 }
 
 /** Any refund of the payment ends the wait of a statement that told of one without its id. */
-export function refundedToken({ account, identity }: Payment): string {
-  return token.key(account, `refund:${identity}`);
+export function anyRefundLockKey({ account, identity }: Payment): string {
+  return lockKey.key(account, `refund:${identity}`);
 }
 
-export function decideRefund(draft: Draft, evidence: Evidence): Finding {
+export function decideRefund(work: UnitOfWork, evidence: Evidence): Finding {
   const { account, report } = evidence;
   const keys = paymentKeysIn(report);
-  const [named, another] = paymentNamed(draft, account, report);
-  if (another) return conflict(draft, evidence, "The refund names two payments.", named);
+  const [named, another] = paymentNamed(work, account, report);
+  if (another) return conflict(work, evidence, "The refund names two payments.", named);
   const entryKey = report.transactionId ? refundEntryKey(report.transactionId) : null;
-  const typed = entryKey && draft.one(need.refundByKey(account, entryKey));
+  const typed = entryKey && work.one(query.refundByKey(account, entryKey));
   const recorded = typed && isRecorded(typed) && typed.undoneAt === null ? typed : undefined;
-  const recordedOn = recorded && requirePayment(draft, recorded.paymentId);
+  const recordedOn = recorded && requirePayment(work, recorded.paymentId);
   const payment = named ?? (keys.length === 0 ? recordedOn : undefined);
 
   const key = refundKey(report, payment);
-  const known =
-    key && (draft.one(need.refundByKey(account, key)) ?? (payment && underOtherKey(draft, payment, report)));
+  const known = key && (work.one(query.refundByKey(account, key)) ?? (payment && underOtherKey(work, payment, report)));
   if (known) {
     if (payment && payment.id !== known.paymentId) {
-      return conflict(draft, evidence, "This refund is booked against another payment.", payment);
+      return conflict(work, evidence, "This refund is booked against another payment.", payment);
     }
     const ids = [known.transactionId, report.transactionId];
     if (known.undoneAt !== null && ids.every(Boolean) && ids[0] !== ids[1]) {
-      return conflict(draft, evidence, "The payment was refunded again, after its first refund was undone.", payment);
+      return conflict(work, evidence, "The payment was refunded again, after its first refund was undone.", payment);
     }
     if (!report.money || sameMoney(report.money, moneyOf(known))) return { outcome: "duplicate", payment };
-    return otherMoney(draft, evidence, describeMoney(moneyOf(known)), payment);
+    return otherMoney(work, evidence, describeMoney(moneyOf(known)), payment);
   }
   // A provisional payment's amount may be wrong, so a refund that depends on it waits for the receipt.
   const mustWait = payment?.provisional && !(report.money && report.money.minor <= payment.amountMinor);
   if (payment && key && !mustWait) {
-    const finding = bookRefund(
-      draft,
-      evidence,
-      payment,
-      key,
-      recorded?.paymentId === payment.id ? recorded : undefined,
-    );
+    const finding = bookRefund(work, evidence, payment, key, recorded?.paymentId === payment.id ? recorded : undefined);
     if (!recordedOn || recordedOn.id === payment.id || recordedOn.provisional) return finding;
     const detail =
       "A person recorded this refund against another payment. Undo that record, unless the two payments are one.";
-    return { ...conflict(draft, evidence, detail, recordedOn), ...finding };
+    return { ...conflict(work, evidence, detail, recordedOn), ...finding };
   }
   const awaited = [...keys, ...entryKeysIn(report), key ?? [], entryKey ?? []].flat();
   const detail = `Money went back out, but ${keys.length > 0 ? "the provider has not reported its payment" : "nothing says of which payment"}.`;
   return holdReport(
-    draft,
+    work,
     evidence,
     "refund_without_payment",
     detail,
-    awaited.map((each) => token.key(account, each)),
+    awaited.map((each) => lockKey.key(account, each)),
   );
 }
 
 /** `typed` is the refund that a person recorded on this payment, under the id that the provider now gives. */
-function bookRefund(draft: Draft, evidence: Evidence, given: Payment, key: Key, typed: Refund | undefined): Finding {
+function bookRefund(
+  work: UnitOfWork,
+  evidence: Evidence,
+  given: Payment,
+  key: Key,
+  typed: Refund | undefined,
+): Finding {
   const { account, report, source } = evidence;
   const money = report.money ?? moneyOf(given);
-  if (money.currency !== given.currency) return otherMoney(draft, evidence, `a payment in ${given.currency}`, given);
+  if (money.currency !== given.currency) return otherMoney(work, evidence, `a payment in ${given.currency}`, given);
   const transactionId = report.transactionId ?? null;
   const arrived = [
-    token.key(account, key),
-    refundedToken(given),
-    ...paymentKeysIn(report).map((named) => token.key(account, named)),
+    lockKey.key(account, key),
+    anyRefundLockKey(given),
+    ...paymentKeysIn(report).map((named) => lockKey.key(account, named)),
   ];
   // The provider's amount wins.
-  if (typed && typed.amountMinor !== money.minor) undoRefund(draft, given, typed);
-  let payment = draft.latest(given);
-  const alike = liveRefunds(draft, payment).filter(
-    (refund) => isRecorded(refund) && refund.amountMinor === money.minor,
-  );
+  if (typed && typed.amountMinor !== money.minor) undoRefund(work, given, typed);
+  let payment = work.latest(given);
+  const alike = liveRefunds(work, payment).filter((refund) => isRecorded(refund) && refund.amountMinor === money.minor);
   const recorded = alike.find(({ id }) => id === typed?.id) ?? alike[0];
   if (recorded) {
-    draft.put("refunds", { ...recorded, key, transactionId });
-    postFor(draft, payment, "refund", clearingAccount(draft, account), heldAt(draft, account), money.minor);
+    work.put("refunds", { ...recorded, key, transactionId });
+    postWithoutOrder(
+      work,
+      payment,
+      "refund",
+      clearingAccount(work, account),
+      providerLedgerAccount(work, account),
+      money.minor,
+    );
     return { outcome: "duplicate", payment, arrived };
   }
-  if (money.minor <= payment.amountMinor - reportedRefunds(draft, payment))
-    payment = makeRoom(draft, payment, money.minor);
-  if (money.minor > leftOf(payment)) {
-    const left = describeMoney({ minor: leftOf(payment), currency: payment.currency });
+  if (money.minor <= payment.amountMinor - reportedRefunds(work, payment))
+    payment = undoRecordedRefundsToFit(work, payment, money.minor);
+  if (money.minor > netAmount(payment)) {
+    const left = describeMoney({ minor: netAmount(payment), currency: payment.currency });
     const terms = caseTermsFor(
-      draft,
+      work,
       "refund_exceeds_payment",
       evidence,
       `A refund of ${describeMoney(money)} is more than the ${left} left of its payment.`,
     );
-    return awaiting(
+    return findingWithCase(
       "conflict",
-      openCase(draft, { ...terms, paymentId: payment.id, orderReference: payment.orderReference }),
+      openCase(work, { ...terms, paymentId: payment.id, orderReference: payment.orderReference }),
       payment,
     );
   }
-  const refundedAt = report.occurredAt ?? evidence.seenAt ?? draft.now;
-  closeCase(draft, subjectOf(draft, "refund_exceeds_payment", account, report), "It has been booked since.");
+  const refundedAt = report.occurredAt ?? evidence.seenAt ?? work.now;
+  closeCase(work, subjectOf(work, "refund_exceeds_payment", account, report), "It has been booked since.");
   const terms = {
     key,
     entryKey: null,
@@ -124,12 +143,12 @@ function bookRefund(draft: Draft, evidence: Evidence, given: Payment, key: Key, 
     source,
     refundedAt,
   };
-  return { outcome: "booked", payment: addRefund(draft, payment, terms).payment, arrived };
+  return { outcome: "booked", payment: addRefund(work, payment, terms).payment, arrived };
 }
 
 /** A whole refund has its payment's key where the provider tells of it, and its own where a person or a file does. */
-function underOtherKey(draft: Draft, payment: Payment, { transactionId, inFull }: Report): Refund | undefined {
-  return draft.all(need.refundsOfPayment(payment.id)).find((refund) => {
+function underOtherKey(work: UnitOfWork, payment: Payment, { transactionId, inFull }: Report): Refund | undefined {
+  return work.all(query.refundsOfPayment(payment.id)).find((refund) => {
     if (isRecorded(refund)) return false;
     const isWhole = refund.undoneAt === null && refund.amountMinor === payment.amountMinor;
     return (refund.transactionId !== null && refund.transactionId === transactionId) || (inFull && isWhole);

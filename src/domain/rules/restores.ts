@@ -1,7 +1,7 @@
 // A restore forgets events that the shop has already had. Where the same money raises the same id again, `once` skips
 // it. These rules name the events for which that is not sure.
-import type { Draft, Gap } from "../draft.ts";
-import { need } from "../needs.ts";
+import type { UnitOfWork, RestoreWindow } from "../unit-of-work.ts";
+import { query } from "../row-queries.ts";
 import type { Order, Payment, Refund } from "../records.ts";
 import { DAY } from "../time.ts";
 
@@ -17,19 +17,21 @@ const WHY_HELD = {
 };
 
 /** The earliest gap that is still being repaired at `time`. */
-export function gapUnderRepair(draft: Draft, time: number): Gap | undefined {
-  return draft.context.gaps.find(({ to }) => time >= to && time <= to + REPAIR_MS);
+export function restoreUnderRepair(work: UnitOfWork, time: number): RestoreWindow | undefined {
+  return work.context.restoreWindows.find(({ to }) => time >= to && time <= to + REPAIR_MS);
 }
 
 /** Whether the order may be one that a restore forgot, made again after its money moved. */
-export function couldBeRemade(draft: Draft, order: Order, movedAt: number): boolean {
-  const gap = gapUnderRepair(draft, order.createdAt);
-  return gap !== undefined && movedAt >= gap.from && draft.context.gaps.some(({ to }) => movedAt <= to);
+export function mayBeRecreated(work: UnitOfWork, order: Order, movedAt: number): boolean {
+  const restore = restoreUnderRepair(work, order.createdAt);
+  return (
+    restore !== undefined && movedAt >= restore.from && work.context.restoreWindows.some(({ to }) => movedAt <= to)
+  );
 }
 
 /** Whether its sources can name the payment by different keys, so that the first to report it decides its identity. */
-export function identityVaries(draft: Draft, payment: Payment): boolean {
-  const { provesWithoutReceipt = false, spellsIdsDifferently = false } = draft.account(payment.account);
+export function identityDependsOnSource(work: UnitOfWork, payment: Payment): boolean {
+  const { provesWithoutReceipt = false, spellsIdsDifferently = false } = work.account(payment.account);
   return provesWithoutReceipt || spellsIdsDifferently;
 }
 
@@ -39,37 +41,42 @@ export interface Doubts {
 }
 
 /** Why each of the two events of a move must be held. `occurrence` counts the status that the order enters. */
-export function doubtsAbout(
-  draft: Draft,
+export function reasonsToHoldEvents(
+  work: UnitOfWork,
   order: Order,
   occurrence: number,
   { payment, refund }: { payment: Payment; refund?: Refund },
 ): Doubts {
-  const gap = draft.context.gaps.findLast((each) => couldFallIn(draft, each, payment, refund));
-  if (!gap) return { money: null, status: null };
+  const restore = work.context.restoreWindows.findLast((each) => mayBeForgotten(work, each, payment, refund));
+  if (!restore) return { money: null, status: null };
   if (payment.pinned && !refund) return { money: WHY_HELD.placed, status: WHY_HELD.placed };
 
   const status = occurrence > 1 ? WHY_HELD.repeated : null;
   const namedByKey = refund !== undefined || order.amountMinor === null;
-  if (namedByKey && payment.createdAt > gap.from && !hasSureIdentity(draft, payment))
+  if (namedByKey && payment.createdAt > restore.from && !hasStableIdentity(work, payment))
     return { money: WHY_HELD.renamed, status };
   return { money: payment.pinned ? WHY_HELD.placed : null, status };
 }
 
-function couldFallIn(draft: Draft, { to }: Gap, payment: Payment, refund: Refund | undefined): boolean {
-  const repairing = draft.now <= to + REPAIR_MS;
+function mayBeForgotten(
+  work: UnitOfWork,
+  { to }: RestoreWindow,
+  payment: Payment,
+  refund: Refund | undefined,
+): boolean {
+  const repairing = work.now <= to + REPAIR_MS;
   if (refund) return refund.refundedAt < to || (repairing && refund.source === "operator" && payment.paidAt < to);
   if (payment.paidAt < to) return true;
-  return repairing && payment.timeAssumed && !wasStartedSince(draft, payment, to);
+  return repairing && payment.timeAssumed && !wasStartedSince(work, payment, to);
 }
 
-function wasStartedSince(draft: Draft, { attemptId }: Payment, time: number): boolean {
-  const attempt = attemptId === null ? undefined : draft.one(need.attemptById(attemptId));
+function wasStartedSince(work: UnitOfWork, { attemptId }: Payment, time: number): boolean {
+  const attempt = attemptId === null ? undefined : work.one(query.attemptById(attemptId));
   return attempt !== undefined && !attempt.followed && attempt.createdAt >= time;
 }
 
-function hasSureIdentity(draft: Draft, payment: Payment): boolean {
-  const { provesWithoutReceipt, spellsIdsDifferently } = draft.account(payment.account);
+function hasStableIdentity(work: UnitOfWork, payment: Payment): boolean {
+  const { provesWithoutReceipt, spellsIdsDifferently } = work.account(payment.account);
   if (provesWithoutReceipt) return false;
   const byRequest = payment.identity.startsWith("request:");
   // Only the provider's own API always names the request, where there was one.

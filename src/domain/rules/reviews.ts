@@ -1,11 +1,11 @@
 // The pairing job's last step for a payment: the cases that had to wait until pairing was tried.
-import type { Draft } from "../draft.ts";
+import type { UnitOfWork } from "../unit-of-work.ts";
 import { isLoose, PROMPT_LIFE_MS, UNTIMED_AGE_MS } from "../expected.ts";
-import { need } from "../needs.ts";
+import { query } from "../row-queries.ts";
 import type { Payment } from "../records.ts";
 import { HOUR, MINUTE, SECOND } from "../time.ts";
 import { closeCase, openCase } from "./cases.ts";
-import { doubtSubject, leftOf, moneyOf, showUnmatched } from "./placing.ts";
+import { ambiguousSubject, netAmount, moneyOf, ensureUnmatchedCase } from "./allocation.ts";
 
 /** Just past the lookup that is made five minutes after a push. */
 const IN_FLIGHT_PATIENCE_MS = 6 * MINUTE;
@@ -32,16 +32,16 @@ const DOUBTS = {
     `A push for order ${orders} was paid, and receipt ${receipt}, from well before the push was followed, is taken to be its payment. If they are two payments, book the second by hand as a further one.`,
 };
 
-export function reviewPayment(draft: Draft, { id, reviewAt, orders, inFlight }: Review): void {
-  const payment = draft.one(need.paymentById(id));
+export function reviewPayment(work: UnitOfWork, { id, reviewAt, orders, inFlight }: Review): void {
+  const payment = work.one(query.paymentById(id));
   // It has changed since the job read it, and is marked to be read again.
   if (payment?.reviewAt !== reviewAt) return;
 
-  const waits = inFlight && payment.state === "unmatched" && draft.now < payment.createdAt + IN_FLIGHT_PATIENCE_MS;
-  if (!waits) showUnmatched(draft, payment);
-  const doubted = reviewDoubt(draft, payment, orders);
-  const next = waits ? draft.now + IN_FLIGHT_RECHECK_MS : doubted ? draft.now + DOUBT_RECHECK_MS : null;
-  if (next !== reviewAt) draft.put("payments", { ...payment, reviewAt: next });
+  const waits = inFlight && payment.state === "unmatched" && work.now < payment.createdAt + IN_FLIGHT_PATIENCE_MS;
+  if (!waits) ensureUnmatchedCase(work, payment);
+  const doubted = reviewDoubt(work, payment, orders);
+  const next = waits ? work.now + IN_FLIGHT_RECHECK_MS : doubted ? work.now + DOUBT_RECHECK_MS : null;
+  if (next !== reviewAt) work.put("payments", { ...payment, reviewAt: next });
 }
 
 /** A receipt on the push's order is only taken to be its own. */
@@ -62,21 +62,21 @@ function listOf(orders: string[]): string {
 }
 
 /** Gives whether the receipt now has an open case. */
-function reviewDoubt(draft: Draft, receipt: Payment, doubted: string[]): boolean {
+function reviewDoubt(work: UnitOfWork, receipt: Payment, doubted: string[]): boolean {
   if (receipt.provisional) return false;
-  const subject = doubtSubject(draft, receipt);
+  const subject = ambiguousSubject(work, receipt);
   const isOld = hasOldReceipt(receipt);
   const orders = isOld ? [receipt.orderReference ?? ""] : isLoose(receipt) ? doubted : [];
   if (orders.length === 0) {
-    closeCase(draft, subject, "The provider or a person has since said whose receipt it is.");
+    closeCase(work, subject, "The provider or a person has since said whose receipt it is.");
     return false;
   }
 
-  const reason = isOld ? "old_receipt" : leftOf(receipt) === 0n ? "reversed" : "paid_twice";
-  const before = draft.one(need.caseBySubject(subject));
+  const reason = isOld ? "old_receipt" : netAmount(receipt) === 0n ? "reversed" : "paid_twice";
+  const before = work.one(query.caseBySubject(subject));
   const named = before?.facts?.reason === reason ? (before.facts.orders as string[]) : [];
   const answered = Boolean(before?.resolvedBy) && orders.every((order) => named.includes(order));
-  const { state } = openCase(draft, {
+  const { state } = openCase(work, {
     subject,
     kind: "ambiguous",
     detail: DOUBTS[reason](receipt.transactionId ?? receipt.id, listOf(orders)),

@@ -1,23 +1,22 @@
 // Reports that format 1 held, mostly because its rules could not tell which payment they were.
-import type { Draft } from "../draft.ts";
-import { need } from "../needs.ts";
+import type { UnitOfWork } from "../unit-of-work.ts";
+import { query } from "../row-queries.ts";
 import { restoreReport } from "../stored-report.ts";
-import { closeCase, release } from "./cases.ts";
-import { decideReading } from "./readings.ts";
+import { closeCase, dropHold } from "./cases.ts";
+import { decideReading } from "./dispatch.ts";
 
 /** The second migration gives each such report a token of its own, which starts with this. */
 export const UPGRADE_TOKEN_PREFIX = "upgrade/";
 
 /** A report that must still wait is held again, under the tokens of what it waits for. */
-export function decideUpgradeHold(draft: Draft, token: string): void {
-  const held = draft.one(need.holdsByToken(token));
+export function decideUpgradeHold(work: UnitOfWork, token: string): void {
+  const held = work.one(query.holdsWaitingFor(token));
   if (held?.content.type !== "report") return;
-  release(draft, held);
+  dropHold(work, held);
 
-  draft.holdEvents = "This money was held before the upgrade, so staff may have dealt with its order already.";
+  work.holdEvents = "This money was held before the upgrade, so staff may have dealt with its order already.";
   const { account, subject, content } = held;
   const { report, source, seenAt, history } = content;
-  const finding = decideReading(draft, { account, source, seenAt, history }, restoreReport(report));
-  if (finding.subject !== subject)
-    closeCase(draft, subject, "It was decided again after the upgrade.", finding.outcome);
+  const finding = decideReading(work, { account, source, seenAt, history }, restoreReport(report));
+  if (finding.subject !== subject) closeCase(work, subject, "It was decided again after the upgrade.", finding.outcome);
 }

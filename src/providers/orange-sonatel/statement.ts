@@ -1,4 +1,4 @@
-import type { StatementLayout } from "../statement-layout.ts";
+import type { StatementLayout } from "../../statements/layout.ts";
 
 // The first column of this name is the merchant's own number.
 const otherParty = { name: "N° de Compte", beside: "N° Pseudo" };

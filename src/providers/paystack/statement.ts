@@ -1,4 +1,4 @@
-import type { StatementLayout } from "../statement-layout.ts";
+import type { StatementLayout } from "../../statements/layout.ts";
 
 const shared = {
   optional: ["currency", "fee", "payerName", "payerEmail"],

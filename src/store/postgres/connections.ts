@@ -1,10 +1,10 @@
 import { hash } from "node:crypto";
 import pg from "pg";
-import { ensure } from "../../domain/books.ts";
+import { ensure } from "../../domain/working-set.ts";
 import { messageOf, PaidOnceError } from "../../domain/errors.ts";
 import { databaseUnavailable } from "../store.ts";
 import { END_ABANDONED } from "./locks.ts";
-import { Trip, type TextRow } from "./trip.ts";
+import { Pipeline, type TextRow } from "./pipeline.ts";
 
 const POOL_SIZE = 10;
 const CONNECT_LIMIT_MS = 5000;
@@ -21,7 +21,7 @@ export type Prepared = [sql: string, ...values: Buffer[]];
 export interface Session {
   query: (sql: string, values?: readonly unknown[]) => Promise<pg.QueryResult>;
   /** For the hot path: one round trip, with each statement planned once for each connection. Gives each one's rows. */
-  trip(statements: Prepared[]): Promise<TextRow[][]>;
+  pipeline(statements: Prepared[]): Promise<TextRow[][]>;
 }
 
 /** Our own pool, with our own type parsers, so that the shop's use of `pg` is untouched. */
@@ -80,9 +80,11 @@ export class Connections {
     try {
       return await work({
         query: (text, values = []) => inTurn(() => client.query(text, values as unknown[])),
-        trip: (prepared) => {
+        pipeline: (prepared) => {
           const statements = prepared.map(([text, ...values]) => ({ name: this.nameFor(text), text, values }));
-          return inTurn(() => new Promise((resolve, reject) => client.query(new Trip(statements, resolve, reject))));
+          return inTurn(
+            () => new Promise((resolve, reject) => client.query(new Pipeline(statements, resolve, reject))),
+          );
         },
       });
     } catch (error) {

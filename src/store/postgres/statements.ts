@@ -1,9 +1,9 @@
 // Settling's statements. Each takes a whole batch, with an array for each column.
-import { ensure } from "../../domain/books.ts";
-import { TABLE_OF, type Index, type Need } from "../../domain/needs.ts";
-import type { Changes } from "../changes.ts";
+import { ensure } from "../../domain/working-set.ts";
+import { TABLE_OF, type Index, type RowQuery } from "../../domain/row-queries.ts";
+import type { Changes } from "../booking/changes.ts";
 import { COLUMNS, encode, namesOf, type Column, type Value } from "../columns.ts";
-import { CONDITIONS, jobsFor, scheduling } from "../settling-sql.ts";
+import { CONDITIONS, jobsFor, scheduling } from "../booking/sql.ts";
 import { binaryArray, type ArrayType } from "./arrays.ts";
 import type { Prepared } from "./connections.ts";
 import { lockNumber, SEQUENCE_LOCK } from "./locks.ts";
@@ -17,7 +17,7 @@ interface Step {
   sql(parameters: string[]): string;
 }
 
-export class SettlingStatements {
+export class BookingStatements {
   readonly schema: string;
   readonly sharingSequences: Prepared;
   private readonly texts = new Map<string, string>();
@@ -27,7 +27,7 @@ export class SettlingStatements {
     this.sharingSequences = [`select pg_advisory_xact_lock_shared(${lockNumber(schema, SEQUENCE_LOCK)})`];
   }
 
-  reading(index: Index, asked: Need[]): Prepared {
+  reading(index: Index, asked: RowQuery[]): Prepared {
     const columns = (asked[0]?.values ?? []).map((_value, position) =>
       asked.map(({ values }) => values[position] ?? null),
     );

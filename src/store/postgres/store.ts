@@ -2,17 +2,17 @@ import { PostgresAdapter, PostgresIntrospector, PostgresQueryCompiler, sql } fro
 import { queriesOver } from "../queries.ts";
 import type { Queries, Store } from "../store.ts";
 import { Connections, type Session } from "./connections.ts";
-import { postgresLineage } from "./lineage.ts";
+import { postgresRestoreDetector } from "./restore-detector.ts";
 import { BEGIN, lockNumber, SAFE_SETTINGS, SEQUENCE_LOCK } from "./locks.ts";
-import { PostgresSettling } from "./settling.ts";
-import { SettlingStatements } from "./statements.ts";
+import { PostgresBooking } from "./booking.ts";
+import { BookingStatements } from "./statements.ts";
 
-const SETTLE_LIMIT_MS = 15_000;
+const BOOKING_LIMIT_MS = 15_000;
 const QUERY_LIMIT_MS = 30_000;
 
 export function openPostgres(url: string, schema: string): Store {
   const connections = new Connections(url);
-  const statements = new SettlingStatements(schema);
+  const statements = new BookingStatements(schema);
   const queriesOn = (query: Session["query"]): Queries =>
     queriesOver(
       async (text, values) => {
@@ -45,7 +45,7 @@ export function openPostgres(url: string, schema: string): Store {
     dialect: "postgres",
     schema,
     concurrent: true,
-    lineage: postgresLineage(read, schema),
+    restoreDetector: postgresRestoreDetector(read, schema),
     read,
     write: (work, lock) =>
       transaction(QUERY_LIMIT_MS, `${BEGIN}; select ${SAFE_SETTINGS}; ${lock ? lockOn(lock) : ""}`, work),
@@ -57,17 +57,17 @@ export function openPostgres(url: string, schema: string): Store {
         work,
       ),
     snapshot: (work) => transaction(null, "begin isolation level repeatable read read only", work),
-    settle: (work) =>
-      connections.use(SETTLE_LIMIT_MS, async (session) => {
-        const settling = new PostgresSettling(session, statements);
-        const result = await work(settling);
-        if (settling.open) await session.query("rollback");
+    book: (work) =>
+      connections.use(BOOKING_LIMIT_MS, async (session) => {
+        const transaction = new PostgresBooking(session, statements);
+        const result = await work(transaction);
+        if (transaction.open) await session.query("rollback");
         return result;
       }),
-    horizon: (table) =>
+    committedWatermark: (table) =>
       connections.use(QUERY_LIMIT_MS, async (session) => {
         // Sent whole, so that writers never wait on this process for the lock's release.
-        const [, , , rows] = await session.trip([
+        const [, , , rows] = await session.pipeline([
           [BEGIN],
           [`select ${SAFE_SETTINGS}`],
           [lockOn(SEQUENCE_LOCK)],

@@ -5,8 +5,8 @@ import { queriesOver } from "../queries.ts";
 import { databaseUnavailable, type Queries, type Store } from "../store.ts";
 import { AUTO_CHECKPOINT_PAGES, Checkpointer } from "./checkpointer.ts";
 import { Connection } from "./connection.ts";
-import { sqliteSettling } from "./settling.ts";
-import { Witness } from "./witness.ts";
+import { sqliteBooking } from "./booking.ts";
+import { HighWaterMarkFile } from "./high-water-mark-file.ts";
 
 // A reader waits only while another process recovers the log after a crash.
 const READER_BUSY_MS = 2000;
@@ -22,9 +22,9 @@ export async function openSqlite(path: string, synchronous: "full" | "off" = "fu
   const reader = new Connection(path, READER_BUSY_MS);
   const read = queriesOn(reader);
   const transaction = queriesOn(writer);
-  const witness = new Witness(path, writer);
+  const witness = new HighWaterMarkFile(path, writer);
   const checkpointer = new Checkpointer(path, writer);
-  const settling = sqliteSettling(writer, ({ appended }) => {
+  const booking = sqliteBooking(writer, ({ appended }) => {
     if (appended.events.length > 0) witness.update();
     checkpointer.note(Object.values(appended).reduce((sum, rows) => sum + rows.length, 0));
   });
@@ -56,7 +56,7 @@ export async function openSqlite(path: string, synchronous: "full" | "off" = "fu
     dialect: "sqlite",
     schema: "main",
     concurrent: false,
-    lineage: witness,
+    restoreDetector: witness,
     read,
     write,
     migration: write,
@@ -69,8 +69,8 @@ export async function openSqlite(path: string, synchronous: "full" | "off" = "fu
         connection.database.close();
       }
     },
-    settle: (work) => exclusively(() => work(settling)),
-    async horizon(table) {
+    book: (work) => exclusively(() => work(booking)),
+    async committedWatermark(table) {
       const last = await read
         .selectFrom(table)
         .select("sequence")

@@ -1,6 +1,6 @@
 import type { Money } from "../../domain/money.ts";
 import type { Ask, Asking, Books, Naming, Refund, Try } from "./books.ts";
-import type { Chance } from "./chance.ts";
+import type { Random } from "./random.ts";
 import type { Call, Reply } from "./http.ts";
 
 export interface Supports {
@@ -76,7 +76,7 @@ export interface Message<Credentials = Record<string, string>> {
 /** What the core lends to a rail. */
 export interface World {
   readonly books: Books;
-  readonly chance: Chance;
+  readonly random: Random;
   now(): number;
   /** Whether a credential is the right one, and has not been revoked. */
   accepts(given: unknown, expected: string): boolean;
@@ -111,9 +111,9 @@ export interface Behaviour<Credentials = Record<string, string>> {
 
 /** One provider's rules. */
 export interface Rail<Credentials = Record<string, string>, Settings = Record<string, unknown>> {
-  credentials(chance: Chance): Credentials;
+  credentials(random: Random): Credentials;
   /** The account's other settings. */
-  settings?(chance: Chance): Settings;
+  settings?(random: Random): Settings;
   tokens?: { lifetimeSeconds: number; cancelsLast?: boolean };
   open(world: World, account: Credentials & Settings): Behaviour<Credentials>;
 }

@@ -1,7 +1,7 @@
 import { createHash, createHmac } from "node:crypto";
 import { LosslessNumber } from "lossless-json";
 import { decimalsOf, formatAmount, type Money, parseMoney } from "../../domain/money.ts";
-import type { Chance } from "./chance.ts";
+import type { Random } from "./random.ts";
 import { type Refusal, toJson } from "./http.ts";
 import type { Sealed } from "./rail.ts";
 
@@ -56,9 +56,9 @@ export function compactTime(time: number): string {
 }
 
 /** The receipt that Orange and Airtel wallets share: `MP250314.0912.K40718`. */
-export function walletReceipt(time: number, chance: Chance): string {
+export function walletReceipt(time: number, random: Random): string {
   const stamp = compactTime(time);
-  return `MP${stamp.slice(2, 8)}.${stamp.slice(8, 12)}.${chance.text(1, "ABCDEFGHJK")}${chance.digits(5)}`;
+  return `MP${stamp.slice(2, 8)}.${stamp.slice(8, 12)}.${random.text(1, "ABCDEFGHJK")}${random.digits(5)}`;
 }
 
 export function digest(hash: string, text: string, encoding: "hex" | "base64" = "hex"): string {

@@ -51,12 +51,12 @@ const badField = (field: string): Refusal => refuse(`Field validation failed: ${
 const badClient = (): Refusal => new Refusal(400, { error: "invalid_client", error_description: "Invalid client" });
 
 export const airtelMoney = defineRail({
-  credentials: (chance) => ({ urlSecret: chance.hex(32), clientId: chance.uuid(), clientSecret: chance.uuid() }),
+  credentials: (random) => ({ urlSecret: random.hex(32), clientId: random.uuid(), clientSecret: random.uuid() }),
   settings: (): Settings => ({ country: "UG", currency: "UGX" }),
   tokens: { lifetimeSeconds: TOKEN_SECONDS },
 
   open(world, account) {
-    const { books, chance } = world;
+    const { books, random } = world;
     const [country, currency] = [account.country.toUpperCase(), account.currency.toUpperCase()];
     const version = String(account.apiVersion ?? 1).slice(-1);
     const [callbackKey] = [account.privateKey].flat();
@@ -151,8 +151,8 @@ export const airtelMoney = defineRail({
         ["GET /standard/v1/payments/:id", "lookup", lookUp],
       ],
       statusWords: /(?<="status":")[^"]+/g,
-      name: ({ reference }) => ({ providerRef: reference ?? chance.text(12) }),
-      transactionId: () => walletReceipt(world.now(), chance),
+      name: ({ reference }) => ({ providerRef: reference ?? random.text(12) }),
+      transactionId: () => walletReceipt(world.now(), random),
       tried(tried) {
         const transaction = {
           id: tried.ask.providerRef,

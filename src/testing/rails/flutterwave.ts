@@ -60,12 +60,12 @@ const badField = (field: string): Refusal => refuse(400, `${field} is missing or
 const ok = (message: string, data: unknown, meta?: object): Reply => json({ status: "success", message, meta, data });
 
 export const flutterwave = defineRail({
-  credentials: (chance) => ({ secretKey: `FLWSECK_TEST-${chance.hex(32)}-X`, secretHash: chance.hex(40) }),
+  credentials: (random) => ({ secretKey: `FLWSECK_TEST-${random.hex(32)}-X`, secretHash: random.hex(40) }),
 
   settings: (): { currency: string | string[] } => ({ currency: "NGN" }),
 
   open(world, { secretKey, currency: currencies }) {
-    const { books, chance } = world;
+    const { books, random } = world;
     /** Each page states its window's total, which a timeline for each filter gives without counting. */
     const filtered = new Map<string, Timeline<Try>>();
 
@@ -93,7 +93,7 @@ export const flutterwave = defineRail({
         email,
         phone: phone_number.replace("+", ""),
       };
-      return ok("Charge initiated", pending(world.accept(call, asking, { token: chance.digits(13) })));
+      return ok("Charge initiated", pending(world.accept(call, asking, { token: random.digits(13) })));
     }
 
     function verified(tried: Try | undefined, ask: Ask | undefined, { asOf }: Call): Reply {
@@ -183,10 +183,10 @@ export const flutterwave = defineRail({
       ],
       statusWords: /(?<="status":")(successful|failed|pending)/g,
       throttled: { status: "error", message: "Too many requests", data: null },
-      name: ({ reference }) => ({ providerRef: reference ?? chance.text(16) }),
+      name: ({ reference }) => ({ providerRef: reference ?? random.text(16) }),
       // A prompt is known by the id that its start gave.
-      transactionId: (ask) => (ask.token && ask.tries.length === 0 ? ask.token : chance.digits(10)),
-      refundId: () => chance.digits(8),
+      transactionId: (ask) => (ask.token && ask.tries.length === 0 ? ask.token : random.digits(10)),
+      refundId: () => random.digits(8),
       fee: (money) => share(money, 140n),
       tried(tried) {
         for (const filter of tried.invented ? [] : filtersOf(tried)) {

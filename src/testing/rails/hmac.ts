@@ -1,6 +1,6 @@
 import { createHmac } from "node:crypto";
 import type { Try } from "../core/books.ts";
-import { CAPITALS } from "../core/chance.ts";
+import { CAPITALS } from "../core/random.ts";
 import { toJson } from "../core/http.ts";
 import { defineRail, type Message, USUAL } from "../core/rail.ts";
 import { iso, major } from "../core/wire.ts";
@@ -22,12 +22,12 @@ const WORDS = { success: "success", failure: "failed", refund: "refunded" };
 
 /** A sender that only signs and sends. It has no API. */
 export const hmacSender = defineRail({
-  credentials: (chance) => ({ secret: chance.hex(64) }),
+  credentials: (random) => ({ secret: random.hex(64) }),
   settings: (): Settings => ({}),
 
-  open({ chance }, account) {
+  open({ random }, account) {
     const { header = "x-signature", hash = "sha256", encoding = "hex", prefix = "", fields = {} } = account;
-    const newId = (): string => `TX${chance.text(12, CAPITALS)}`;
+    const newId = (): string => `TX${random.text(12, CAPITALS)}`;
 
     function message(
       meaning: keyof typeof WORDS,

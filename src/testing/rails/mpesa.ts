@@ -2,7 +2,7 @@ import { z } from "zod";
 import { sameMoney } from "../../domain/money.ts";
 import { HOUR, MINUTE } from "../../domain/time.ts";
 import type { Ask, Try } from "../core/books.ts";
-import { CAPITALS } from "../core/chance.ts";
+import { CAPITALS } from "../core/random.ts";
 import { basic, type Call, httpsUrl, json, jsonBody, numeral, POSITIVE, Refusal, type Reply } from "../core/http.ts";
 import { defineRail, type Message, USUAL } from "../core/rail.ts";
 import { compactTime, digest, iso, major, majorNumber, unsigned } from "../core/wire.ts";
@@ -57,17 +57,17 @@ const STATUS = z.object({
 });
 
 export const mpesa = defineRail({
-  credentials: (chance) => ({
-    urlSecret: chance.hex(32),
-    passkey: chance.hex(64),
-    consumerKey: chance.text(48),
-    consumerSecret: chance.text(64),
+  credentials: (random) => ({
+    urlSecret: random.hex(32),
+    passkey: random.hex(64),
+    consumerKey: random.text(48),
+    consumerSecret: random.text(64),
   }),
-  settings: (chance): { shortCode: string; tillNumber?: string } => ({ shortCode: chance.digits(6) }),
+  settings: (random): { shortCode: string; tillNumber?: string } => ({ shortCode: random.digits(6) }),
   tokens: { lifetimeSeconds: TOKEN_SECONDS, cancelsLast: true },
 
   open(world, account) {
-    const { books, chance } = world;
+    const { books, random } = world;
     const shortCode = String(account.shortCode);
     const till = account.tillNumber === undefined ? undefined : String(account.tillNumber);
     const lastPrompts = new Map<string, Ask>();
@@ -75,9 +75,9 @@ export const mpesa = defineRail({
     let pullRegistered = false;
 
     const refuse = (status: number, errorCode: string, errorMessage: string): Refusal =>
-      new Refusal(status, { requestId: chance.uuid(), errorCode, errorMessage });
+      new Refusal(status, { requestId: random.uuid(), errorCode, errorMessage });
     const badField = (field: string): Refusal => refuse(400, "400.002.02", `Bad Request - Invalid ${field}`);
-    const newReceipt = (): string => `T${chance.text(9, CAPITALS)}`;
+    const newReceipt = (): string => `T${random.text(9, CAPITALS)}`;
 
     function guard(call: Call): void {
       if (!world.hasToken(call)) throw refuse(404, "404.001.03", "Invalid Access Token");
@@ -143,7 +143,7 @@ export const mpesa = defineRail({
       const body = readOwned(call, REGISTER_C2B);
       if (registered) throw refuse(500, "500.003.1001", "Urls are already registered");
       registered = body;
-      return json({ OriginatorCoversationID: chance.uuid(), ResponseCode: "0", ResponseDescription: "Success" });
+      return json({ OriginatorCoversationID: random.uuid(), ResponseCode: "0", ResponseDescription: "Success" });
     }
 
     function registerPull(call: Call): Reply {
@@ -152,14 +152,14 @@ export const mpesa = defineRail({
         ? ["1001", "ShortCode already Registered"]
         : ["1000", "ShortCode Registered Successfully"];
       pullRegistered = true;
-      return json({ ResponseRefID: chance.uuid(), ResponseStatus, ShortCode: shortCode, ResponseDescription });
+      return json({ ResponseRefID: random.uuid(), ResponseStatus, ShortCode: shortCode, ResponseDescription });
     }
 
     function pull(call: Call): Reply {
       const { StartDate, EndDate, OffSetValue } = readOwned(call, PULL);
       const window = { from: Math.max(StartDate, world.now() - 48 * HOUR), to: Math.min(EndDate + 999, call.asOf) };
       const { rows } = books.payments.page({ ...window, offset: Number(OffSetValue), limit: PULL_PAGE });
-      const ResponseRefID = chance.uuid();
+      const ResponseRefID = random.uuid();
       if (rows.length === 0) return json({ ResponseRefID, ResponseCode: "1001", ResponseMessage: "No records found" });
       const listed = rows.map((payment) => ({
         transactionId: payment.id,
@@ -197,7 +197,7 @@ export const mpesa = defineRail({
     }
 
     function conversation(): object {
-      return { OriginatorConversationID: chance.uuid(), ConversationID: `AG_${chance.hex(28)}` };
+      return { OriginatorConversationID: random.uuid(), ConversationID: `AG_${random.hex(28)}` };
     }
 
     function billReference({ ask }: Try): string {
@@ -250,7 +250,7 @@ export const mpesa = defineRail({
       ],
       statusWords: /(?<="ResultCode":")[^"]+/g,
       throttled: { requestId: "", errorCode: "500.003.02", errorMessage: "System is busy. Please try again later." },
-      name: () => ({ providerRef: `ws_CO_${dayFirst(world.now())}${chance.digits(12)}`, token: chance.uuid() }),
+      name: () => ({ providerRef: `ws_CO_${dayFirst(world.now())}${random.digits(12)}`, token: random.uuid() }),
       transactionId: newReceipt,
       refundId: newReceipt,
       tried(tried) {

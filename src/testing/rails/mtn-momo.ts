@@ -37,17 +37,17 @@ const refuse = (status: number, code: string): Refusal =>
 const badField = (): Refusal => new Refusal(400, undefined);
 
 export const mtnMomo = defineRail({
-  credentials: (chance) => ({
-    urlSecret: chance.hex(32),
-    apiUser: chance.uuid(),
-    apiKey: chance.hex(32),
-    subscriptionKey: chance.hex(32),
+  credentials: (random) => ({
+    urlSecret: random.hex(32),
+    apiUser: random.uuid(),
+    apiKey: random.hex(32),
+    subscriptionKey: random.hex(32),
   }),
   settings: () => ({ targetEnvironment: "mtnuganda" }),
   tokens: { lifetimeSeconds: TOKEN_SECONDS },
 
   open(world, account) {
-    const { books, chance } = world;
+    const { books, random } = world;
     const [currency, phonePattern] = MARKETS[account.targetEnvironment] ?? UGANDA;
 
     function checkSubscription({ headers }: Call): void {
@@ -108,13 +108,13 @@ export const mtnMomo = defineRail({
         ["GET /collection/v1_0/requesttopay/:id", "lookup", lookUp],
       ],
       statusWords: /(?<="status":")[^"]+/g,
-      name: () => ({ providerRef: chance.uuid(), lifetimeMs: 5 * MINUTE }),
-      transactionId: () => chance.digits(11),
+      name: () => ({ providerRef: random.uuid(), lifetimeMs: 5 * MINUTE }),
+      transactionId: () => random.digits(11),
       tried(tried) {
         const { ask } = tried;
         if (ask.echo?.silent) return [];
         // Both methods are seen in real traffic.
-        const method = chance.text(1, "01") === "0" ? "PUT" : undefined;
+        const method = random.text(1, "01") === "0" ? "PUT" : undefined;
         return [{ name: "collection", url: ask.callbackUrl, seal: unsigned(describe(ask, tried), method) }];
       },
     };

@@ -61,12 +61,12 @@ const refuse = (status: number, code: string, detail: string): Refusal =>
 const badField = (field: string): Refusal => refuse(400, "2", `Invalid ${field}`);
 
 export const orangeSonatel = defineRail({
-  credentials: (chance) => ({ urlSecret: chance.hex(32), clientId: chance.uuid(), clientSecret: chance.uuid() }),
-  settings: (chance): { merchantCode: string; apiKey?: string | string[] } => ({ merchantCode: chance.digits(6) }),
+  credentials: (random) => ({ urlSecret: random.hex(32), clientId: random.uuid(), clientSecret: random.uuid() }),
+  settings: (random): { merchantCode: string; apiKey?: string | string[] } => ({ merchantCode: random.digits(6) }),
   tokens: { lifetimeSeconds: TOKEN_SECONDS },
 
   open(world, account) {
-    const { books, chance } = world;
+    const { books, random } = world;
     const merchantCode = String(account.merchantCode);
     const [apiKey] = [account.apiKey].flat();
     let registeredUrl: string | undefined;
@@ -195,11 +195,11 @@ export const orangeSonatel = defineRail({
       throttled: { type: "about:blank", status: 429, code: "9", detail: "Too many requests" },
       // A QR code that was made without a reference brings one of Sonatel's own.
       name: ({ reference }) => ({
-        providerRef: reference ?? chance.uuid(),
-        token: chance.text(20),
+        providerRef: reference ?? random.uuid(),
+        token: random.text(20),
         lifetimeMs: DAY,
       }),
-      transactionId: () => walletReceipt(world.now(), chance),
+      transactionId: () => walletReceipt(world.now(), random),
       tried: (tried) => [
         { name: "collection", url: tried.ask.callbackUrl ?? registeredUrl, seal: unsigned(row(tried)) },
       ],

@@ -25,17 +25,17 @@ const refuse = (status: number, code: number, message: string, description = mes
 const badField = (field: string): Refusal => refuse(400, 23, "Missing or invalid body field", field);
 
 export const orangeWebpay = defineRail({
-  credentials: (chance) => ({
-    urlSecret: chance.hex(32),
-    clientId: chance.text(32),
-    clientSecret: chance.text(32),
-    merchantKey: chance.hex(8),
+  credentials: (random) => ({
+    urlSecret: random.hex(32),
+    clientId: random.text(32),
+    clientSecret: random.text(32),
+    merchantKey: random.hex(8),
   }),
   settings: (): { country: string; currency?: string } => ({ country: "ml" }),
   tokens: { lifetimeSeconds: TOKEN_SECONDS },
 
   open(world, account) {
-    const { books, chance } = world;
+    const { books, random } = world;
     const country = account.country.toLowerCase();
     const currency = account.currency?.toUpperCase() ?? CURRENCIES[country] ?? "XOF";
     const base = `/orange-money-webpay/${country}/v1` as const;
@@ -99,11 +99,11 @@ export const orangeWebpay = defineRail({
       ],
       statusWords: /(?<="status":")[^"]+/g,
       name: ({ reference }) => ({
-        providerRef: reference ?? chance.text(12),
-        token: `v1${chance.hex(62)}`,
+        providerRef: reference ?? random.text(12),
+        token: `v1${random.hex(62)}`,
         lifetimeMs: 10 * MINUTE,
       }),
-      transactionId: () => walletReceipt(world.now(), chance),
+      transactionId: () => walletReceipt(world.now(), random),
       tried: (tried) => [
         {
           name: "collection",

@@ -52,11 +52,11 @@ const badField = (field: string): Refusal => refuse(400, "INVALID_PARAMETER", `T
 const newKeys = (): KeyPairKeyObjectResult => generateKeyPairSync("ec", { namedCurve: "P-256" });
 
 export const pawapay = defineRail({
-  credentials: (chance) => ({ urlSecret: chance.hex(32), apiToken: chance.text(64) }),
+  credentials: (random) => ({ urlSecret: random.hex(32), apiToken: random.text(64) }),
   settings: (): { signedCallbacks?: boolean; country?: string } => ({}),
 
   open(world, { apiToken, signedCallbacks = false, country }) {
-    const { books, chance } = world;
+    const { books, random } = world;
     const home = OPERATORS.find((operator) => operator.country === country?.toUpperCase()) ?? ZAMBIA;
     const [keys, forgersKeys] = [newKeys(), newKeys()];
 
@@ -170,7 +170,7 @@ export const pawapay = defineRail({
       ],
       statusWords: /(?<="status":")(COMPLETED|FAILED|PROCESSING)/g,
       name() {
-        const depositId = chance.uuid();
+        const depositId = random.uuid();
         return { providerRef: depositId, transactionId: depositId };
       },
       tried: (tried) => [message("deposit", deposit(tried.ask, tried))],

@@ -20,15 +20,15 @@ const refuse = (response_code: string, response_text: string): Refusal =>
 const badField = (field: string): Refusal => refuse("4002", `Invalid ${field}`);
 
 export const paydunya = defineRail({
-  credentials: (chance) => ({
-    masterKey: chance.text(32),
-    privateKey: `test_private_${chance.text(27)}`,
-    token: chance.text(20),
+  credentials: (random) => ({
+    masterKey: random.text(32),
+    privateKey: `test_private_${random.text(27)}`,
+    token: random.text(20),
   }),
   settings: (): { currency?: string } => ({}),
 
   open(world, account) {
-    const { books, chance } = world;
+    const { books, random } = world;
     const { currency = "XOF" } = account;
     const live = account.privateKey.startsWith("live_");
     const base = live ? "/api/v1" : "/sandbox-api/v1";
@@ -94,7 +94,7 @@ export const paydunya = defineRail({
       ],
       statusWords: /(?<="status":")[^"]+/g,
       name() {
-        const token = live ? chance.text(20) : `test_${chance.text(10)}`;
+        const token = live ? random.text(20) : `test_${random.text(10)}`;
         return { providerRef: token, transactionId: token };
       },
       tried: (tried) => [

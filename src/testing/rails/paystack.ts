@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { parseMoney } from "../../domain/money.ts";
 import { type Ask, outcomeOf, type Refund, refundedOf, type Try } from "../core/books.ts";
-import { SMALL } from "../core/chance.ts";
+import { SMALL } from "../core/random.ts";
 import {
   bearer,
   type Call,
@@ -58,10 +58,10 @@ const badField = (field: string): Refusal => refuse(400, `Invalid ${field}`);
 const ok = (message: string, data: unknown, meta?: object): Reply => json({ status: true, message, data, meta });
 
 export const paystack = defineRail({
-  credentials: (chance) => ({ secretKey: `sk_test_${chance.hex(40)}` }),
+  credentials: (random) => ({ secretKey: `sk_test_${random.hex(40)}` }),
 
   open(world, { secretKey }) {
-    const { books, chance } = world;
+    const { books, random } = world;
     const domain = secretKey.startsWith("sk_live_") ? "live" : "test";
 
     function guard(call: Call): void {
@@ -69,7 +69,7 @@ export const paystack = defineRail({
     }
 
     function accept(call: Call, body: z.infer<typeof START>, phone?: string): Ask {
-      const { amount, currency, reference = chance.text(10, SMALL), email, metadata } = body;
+      const { amount, currency, reference = random.text(10, SMALL), email, metadata } = body;
       const minimum = MINIMUMS[currency];
       if (minimum === undefined) throw refuse(403, "Currency not supported by merchant");
       if (Number(amount) < minimum) throw refuse(400, "Invalid Amount Sent");
@@ -83,7 +83,7 @@ export const paystack = defineRail({
       const ask = accept(call, jsonBody(call, START, badField));
       const data = {
         authorization_url: world.pageUrl(ask),
-        access_code: chance.text(15, SMALL),
+        access_code: random.text(15, SMALL),
         reference: ask.providerRef,
       };
       return ok("Authorization URL created", data);
@@ -211,10 +211,10 @@ export const paystack = defineRail({
       throttled: { status: false, message: "Rate limit exceeded" },
       // Half of the ids pass 2^53, which the API allows, so that a reader that rounds them is caught.
       name: ({ reference }) => ({
-        providerRef: reference ?? chance.text(10, SMALL),
-        transactionId: chance.digits(chance.text(1, "01") === "0" ? 10 : 18),
+        providerRef: reference ?? random.text(10, SMALL),
+        transactionId: random.digits(random.text(1, "01") === "0" ? 10 : 18),
       }),
-      refundId: () => chance.digits(9),
+      refundId: () => random.digits(9),
       fee: (money) => share(money, 150n),
       tried: (tried) => (tried.paid ? [event("charge.success", transaction(tried.ask, tried.at, tried))] : []),
       refunded({ id, payment, money, dispute }) {
@@ -222,7 +222,7 @@ export const paystack = defineRail({
         const processed = event("refund.processed", {
           status: "processed",
           transaction_reference: reference,
-          refund_reference: chance.digits(12),
+          refund_reference: random.digits(12),
           amount: String(amount),
           currency,
           domain,

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { outcomeOf, type Try } from "../core/books.ts";
-import { SMALL } from "../core/chance.ts";
+import { SMALL } from "../core/random.ts";
 import { type Call, DECIMAL, httpsUrl, json, jsonBody, numeral, Refusal, type Reply } from "../core/http.ts";
 import { defineRail, type Message, USUAL } from "../core/rail.ts";
 import { digest, formSealed, hmac, iso, major, majorNumber, moneyOf } from "../core/wire.ts";
@@ -22,10 +22,10 @@ const REQUEST = z.object({
 const badField = (field: string): Refusal => new Refusal(200, { success: 0, message: `Format de ${field} invalide` });
 
 export const paytech = defineRail({
-  credentials: (chance) => ({ apiKey: chance.hex(64), apiSecret: chance.hex(64) }),
+  credentials: (random) => ({ apiKey: random.hex(64), apiSecret: random.hex(64) }),
 
   open(world, account) {
-    const { books, chance } = world;
+    const { books, random } = world;
 
     function guard({ headers }: Call): void {
       if (headers.api_key === account.apiKey && world.accepts(headers.api_secret, account.apiSecret)) return;
@@ -83,7 +83,7 @@ export const paytech = defineRail({
       ],
       statusWords: /(?<="state":")[^"]+/g,
       name() {
-        const token = chance.text(15, SMALL);
+        const token = random.text(15, SMALL);
         return { providerRef: token, transactionId: token };
       },
       refundId: (payment) => `${payment.id}:refund`,

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { DAY, MINUTE } from "../../domain/time.ts";
 import { type Ask, expiryOf, outcomeOf, type Refund, type Try } from "../core/books.ts";
-import { CAPITALS, SMALL } from "../core/chance.ts";
+import { CAPITALS, SMALL } from "../core/random.ts";
 import {
   bearer,
   type Call,
@@ -39,14 +39,14 @@ const refuse = (status: number, code: string, message: string): Refusal => new R
 const badField = (field: string): Refusal => refuse(400, "request-validation-error", `Invalid ${field}`);
 
 export const wave = defineRail({
-  credentials: (chance) => ({
-    apiKey: `wave_sn_prod_${chance.text(40)}`,
-    webhookSecret: `wave_sn_WHS_${chance.text(40)}`,
+  credentials: (random) => ({
+    apiKey: `wave_sn_prod_${random.text(40)}`,
+    webhookSecret: `wave_sn_WHS_${random.text(40)}`,
   }),
   settings: (): { signingSecret?: string | string[]; referenceField?: string } => ({}),
 
   open(world, account) {
-    const { books, chance } = world;
+    const { books, random } = world;
     const { referenceField } = account;
     const [signingSecret] = [account.signingSecret].flat();
 
@@ -128,13 +128,13 @@ export const wave = defineRail({
     }
 
     function balance(): Reply {
-      const minor = books.payments.rows.reduce((sum, each) => (each.refunds[0] ? sum : sum + netOf(each)), 0n);
+      const minor = books.payments.rows.reduce((sum, each) => (each.refunds[0] ? sum : sum + netPaidOn(each)), 0n);
       return json({ amount: String(minor), currency: "XOF" });
     }
 
     function event(type: string, data: object): Message<{ webhookSecret: string }> {
       // Wave puts a space after each colon and comma, so a body that was parsed and written again fails its signature.
-      const body = toJson({ id: `AE_${chance.text(12)}`, type, data }, 1).replace(/(,?)\n */g, (_, comma) =>
+      const body = toJson({ id: `AE_${random.text(12)}`, type, data }, 1).replace(/(,?)\n */g, (_, comma) =>
         comma ? ", " : "",
       );
       return {
@@ -175,8 +175,8 @@ export const wave = defineRail({
       ],
       statusWords: /(?<="(payment|checkout)_status":")[^"]+/g,
       throttled: { code: "too-many-requests", message: "Too many requests." },
-      name: () => ({ providerRef: `cos-${chance.text(13, SMALL)}`, lifetimeMs: 30 * MINUTE }),
-      transactionId: (ask) => `${ask.unsolicited ? "T_" : "T"}${chance.text(10, CAPITALS)}`,
+      name: () => ({ providerRef: `cos-${random.text(13, SMALL)}`, lifetimeMs: 30 * MINUTE }),
+      transactionId: (ask) => `${ask.unsolicited ? "T_" : "T"}${random.text(10, CAPITALS)}`,
       otherIds: (payment) => (payment.ask.unsolicited ? [] : [listedId(payment)]),
       refundId: (payment) => `${payment.id}:reversal`,
       fee: (money) => share(money, 100n),
@@ -215,14 +215,14 @@ function listedId({ id, ask }: Try): string {
   return ask.unsolicited ? id : `T_${id.slice(1)}`;
 }
 
-function netOf({ money, fee }: Try): bigint {
+function netPaidOn({ money, fee }: Try): bigint {
   return money.minor - (fee?.minor ?? 0n);
 }
 
 /** The signed change of the balance, and the fee that was kept from it. */
 function amountsOf(payment: Try, sign: bigint): object {
   const { minor, currency } = payment.money;
-  const net = netOf(payment);
+  const net = netPaidOn(payment);
   return {
     amount: major({ minor: sign * net, currency }),
     fee: major({ minor: sign * (minor - net), currency }),

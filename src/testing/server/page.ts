@@ -1,15 +1,15 @@
 import { Hono } from "hono";
 import { html } from "hono/html";
 import { describeMoney } from "../../domain/money.ts";
-import type { Stage } from "../core/stage.ts";
+import type { SimulatorState } from "../core/simulator-state.ts";
 import { SimulatedRequest } from "../requests.ts";
 
 /** Stands in for the provider's hosted payment page. */
-export function pageRoutes(stage: Stage): Hono {
+export function pageRoutes(simulation: SimulatorState): Hono {
   return new Hono().on(["GET", "POST"], "/:providerRef", async (context) => {
-    const ask = stage.books.ask(context.req.param("providerRef"));
+    const ask = simulation.books.ask(context.req.param("providerRef"));
     if (!ask) return context.text("There is no such payment.", 404);
-    const request = new SimulatedRequest(stage, ask);
+    const request = new SimulatedRequest(simulation, ask);
     const open = request.payable && request.status !== "paid";
 
     if (context.req.method === "POST") {
@@ -26,11 +26,11 @@ export function pageRoutes(stage: Stage): Hono {
       html`<!doctype html>
         <html lang="en">
           <meta name="viewport" content="width=device-width" />
-          <title>Simulated ${stage.provider} payment</title>
+          <title>Simulated ${simulation.provider} payment</title>
           <main style="font-family: system-ui; max-width: 24rem; margin: 3rem auto; padding: 1rem">
             <h1>${describeMoney(ask.money)}</h1>
             <p>Reference ${ask.reference ?? ask.providerRef}: ${request.status}.</p>
-            <p>This is a simulator of ${stage.provider}. No real money moves.</p>
+            <p>This is a simulator of ${simulation.provider}. No real money moves.</p>
             ${open ? buttons : ""}
           </main>
         </html>`,

@@ -7,7 +7,7 @@ import { Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { isLoopback } from "../../runtime/addresses.ts";
 import type { Api } from "../core/api.ts";
-import type { Stage } from "../core/stage.ts";
+import type { SimulatorState } from "../core/simulator-state.ts";
 import type { Simulator } from "../simulator.ts";
 import { controlRoutes } from "./control.ts";
 import { pageRoutes } from "./page.ts";
@@ -17,7 +17,7 @@ interface Served {
   close(): Promise<void>;
 }
 
-export async function serve(simulator: Simulator, stage: Stage, api: Api, port: number): Promise<Served> {
+export async function serve(simulator: Simulator, simulation: SimulatorState, api: Api, port: number): Promise<Served> {
   const app = new Hono<{ Bindings: HttpBindings }>();
   app.onError((error, context) => context.json({ error: error.message }, 500));
   app.use(bodyLimit({ maxSize: 1024 * 1024, onError: (context) => context.text("Payload Too Large", 413) }));
@@ -27,7 +27,7 @@ export async function serve(simulator: Simulator, stage: Stage, api: Api, port: 
     if (isLoopback(own) && (context.req.header("origin") ?? own) === own) return next();
     return context.json({ error: "The simulator takes orders only from this machine." }, 403);
   });
-  app.route("/_simulator/pay", pageRoutes(stage));
+  app.route("/_simulator/pay", pageRoutes(simulation));
   app.route("/_simulator", controlRoutes(simulator));
   // Written straight to the socket: a dropped connection, or PayTech's missing Content-Type, is no `Response`.
   app.all("*", async ({ req, env: { outgoing } }) => {

@@ -22,10 +22,10 @@ const SESSION = z.object({
 });
 
 export const stripe = defineRail({
-  credentials: (chance) => ({ secretKey: `sk_test_${chance.text(32)}`, webhookSecret: `whsec_${chance.text(32)}` }),
+  credentials: (random) => ({ secretKey: `sk_test_${random.text(32)}`, webhookSecret: `whsec_${random.text(32)}` }),
 
   open(world, { secretKey }) {
-    const { chance } = world;
+    const { random } = world;
     const livemode = secretKey.includes("_live_");
     const events: Events = { timeline: new Timeline(), byId: new Map() };
     const answered = new Map<string, { at: number; body: string; reply: Reply }>();
@@ -71,7 +71,7 @@ export const stripe = defineRail({
     function event(type: string, object: StripeObject, invented = false): Message<{ webhookSecret: string }> {
       const at = world.now();
       const body = {
-        id: `evt_${chance.text(24)}`,
+        id: `evt_${random.text(24)}`,
         object: "event",
         api_version: "2026-07-29.dahlia",
         created: seconds(at),
@@ -114,11 +114,11 @@ export const stripe = defineRail({
       statusWords: /(?<="(payment_)?status":")[^"]+/g,
       throttled: { error: { type: "rate_limit_error", code: "rate_limit", message: "Too many requests." } },
       name: () => ({
-        providerRef: `cs_${livemode ? "live" : "test"}_${chance.text(40)}`,
-        transactionId: `pi_${chance.text(24)}`,
+        providerRef: `cs_${livemode ? "live" : "test"}_${random.text(40)}`,
+        transactionId: `pi_${random.text(24)}`,
         lifetimeMs: DAY,
       }),
-      refundId: (_payment, dispute) => `${dispute ? "dp" : "re"}_${chance.text(24)}`,
+      refundId: (_payment, dispute) => `${dispute ? "dp" : "re"}_${random.text(24)}`,
       fee: (money) => share(money, 290n),
       tried(tried) {
         const { ask, at, invented } = tried;

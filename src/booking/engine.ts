@@ -1,0 +1,22 @@
+import type { AccountRules, RestoreWindow } from "../domain/unit-of-work.ts";
+import type { Mode } from "../domain/report.ts";
+import type { Clock } from "../runtime/clock.ts";
+import type { Random } from "../runtime/ids.ts";
+import type { Logger } from "../runtime/logger.ts";
+import type { Transport } from "../runtime/transport.ts";
+import type { Store } from "../store/store.ts";
+import type { Booker } from "./booker.ts";
+
+/** What every feature is built on. */
+export interface Engine {
+  mode: Mode;
+  accounts: ReadonlyMap<string, AccountRules>;
+  store: Store;
+  booker: Booker;
+  /** What restores have made the books forget, as this node last read it. */
+  restoreWindows: RestoreWindow[];
+  clock: Clock;
+  random: Random;
+  transport: Transport;
+  logger: Logger;
+}

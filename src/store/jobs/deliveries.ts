@@ -1,0 +1,78 @@
+// The jobs that carry events to subscribers, as people see them.
+import { sql } from "kysely";
+import type { EventType } from "../../domain/records.ts";
+import { having, newestFirst, whereIndexed, type Slice } from "../pages.ts";
+import type { Store } from "../store.ts";
+import type { JobState } from "../tables.ts";
+
+export const LISTED_UNDER = sql`(state || ' ' || queue)`;
+
+export interface Delivery {
+  id: number;
+  subscriber: string;
+  state: JobState;
+  eventId: string;
+  eventType: EventType;
+  orderReference: string | null;
+  tries: number;
+  runAt: number | null;
+  errors: string | null;
+  held: string | null;
+  createdAt: number;
+  finishedAt: number | null;
+}
+
+export interface DeliveryFilter {
+  id?: number | undefined;
+  state?: JobState | undefined;
+  subscriber?: string | undefined;
+  orderId?: string | undefined;
+}
+
+export async function listDeliveries(store: Store, filter: DeliveryFilter, slice: Slice<number>): Promise<Delivery[]> {
+  const ids = await deliveryIds(store, filter, slice);
+  const query = store.read
+    .selectFrom("jobs")
+    .innerJoin("events", "events.sequence", "jobs.eventSequence")
+    .leftJoin("orders", "orders.id", "jobs.orderId")
+    .select(["jobs.id", "queue as subscriber", "state", "tries", "runAt", "errors", "jobs.createdAt", "finishedAt"])
+    .select(["events.id as eventId", "events.type as eventType", "events.held", "orders.reference as orderReference"]);
+  return (await query.where(store.among("jobs.id", ids)).execute()).sort((a, b) => b.id - a.id);
+}
+
+async function deliveryIds(store: Store, filter: DeliveryFilter, slice: Slice<number>): Promise<number[]> {
+  const { id, state, subscriber, orderId } = filter;
+  const all = store.read.selectFrom("jobs").select("id");
+  let walks;
+  if (id !== undefined || orderId) {
+    let query = orderId ? all.where("orderId", "=", orderId) : all;
+    if (id !== undefined) query = query.where("id", "=", id);
+    if (state ?? subscriber) query = query.where(having({ state, queue: subscriber }));
+    walks = [newestFirst(query, sql`id + 0`, slice)];
+  } else {
+    walks = (await listingKeys(store))
+      .filter((key) => key.startsWith(state ? `${state} ` : "") && key.endsWith(subscriber ? ` ${subscriber}` : ""))
+      .map((key) =>
+        newestFirst(whereIndexed(store, all.where("eventSequence", "is not", null), LISTED_UNDER, key), "id", slice),
+      );
+  }
+  const rows = await Promise.all(walks.map((walk) => walk.execute()));
+  return rows
+    .flatMap((jobs) => jobs.map((job) => job.id))
+    .sort((a, b) => b - a)
+    .slice(0, slice.limit);
+}
+
+/** Each state and subscriber that has deliveries, found by hopping along the index. */
+async function listingKeys(store: Store): Promise<string[]> {
+  const { rows } = await sql<{ name: string }>`
+    with recursive listed (name) as (
+      select '' ${sql.raw(store.dialect === "postgres" ? 'collate "C"' : "")}
+      union all select (
+        select ${LISTED_UNDER} from ${store.table("jobs")}
+        where event_sequence is not null and ${LISTED_UNDER} > listed.name order by 1 limit 1
+      ) from listed where name is not null
+    )
+    select name from listed where name <> ''`.execute(store.read);
+  return rows.map(({ name }) => name);
+}
