@@ -3,16 +3,16 @@ import { createHmac, randomBytes } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import type { Config } from "../config/config.ts";
 import { shellQuoted } from "./invocation.ts";
-import { newSecret } from "./secrets.ts";
+import { newSecret } from "../runtime/secrets.ts";
 
 export function writeStarter(path: string): void {
   const text = `# A starter configuration. It holds secrets, so keep it out of version control.
 mode: test
 database: ./paidonce.db
 listen: 127.0.0.1:8080
-adminKey: "${newSecret()}"
+adminKey: "${newSecret("hex")}"
 accounts:
-  starter: { provider: hmac, secret: "${newSecret()}" }
+  starter: { provider: hmac, secret: "${newSecret("hex")}" }
 `;
   writeFileSync(path, text, { mode: 0o600, flag: "wx" });
 }

@@ -2,10 +2,19 @@ import { existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { messageOf } from "../domain/errors.ts";
+import type { PaidOnceOptions } from "../library/options.ts";
 import { DEFAULT_DATABASE, isFilePath } from "./config.ts";
 import { invalidConfiguration } from "./faults.ts";
 import { fillIn, variablesIn, type Variables } from "./variables.ts";
 import { parseYaml } from "./yaml.ts";
+
+/**
+ * Reads `paidonce.yaml` and its `.env` as the commands do, for `createPaidOnce({ ...loadConfig(), subscribers })`.
+ * `createPaidOnce` checks the settings, so a subscriber that the file begins can get its `handle` in code.
+ */
+export function loadConfig(path = process.env.PAIDONCE_CONFIG ?? "paidonce.yaml"): PaidOnceOptions {
+  return readConfigFile(path) as unknown as PaidOnceOptions;
+}
 
 /** The file's settings, unchecked, with `${NAME}` filled in and the database's path made absolute. */
 export function readConfigFile(path: string): Record<string, unknown> {
@@ -13,7 +22,7 @@ export function readConfigFile(path: string): Record<string, unknown> {
     throw invalidConfiguration(
       path,
       "there is no such file",
-      "Run `paidonce init` to write one, or name it with --config.",
+      "Run `paidonce init` to write one, or name it with --config or PAIDONCE_CONFIG.",
     );
   }
   const folder = dirname(resolve(path));

@@ -10,7 +10,7 @@ import type { PaidOnceEvent } from "../../domain/views.ts";
 import { networkTransport, type Transport } from "../../runtime/transport.ts";
 import { openSqlite } from "../../store/sqlite/store.ts";
 import { simulate, type Simulator, type VirtualClock } from "../../testing/index.ts";
-import { newSecret } from "../secrets.ts";
+import { newSecret } from "../../runtime/secrets.ts";
 import { NaiveHandler } from "./naive-handler.ts";
 
 const PROVIDERS = { nairobi: "mpesa", lagos: "paystack", dakar: "wave", kampala: "mtn-momo" };
@@ -59,7 +59,7 @@ export async function openShop(
 
   const shop = {
     url,
-    key: newSecret(),
+    key: newSecret("hex"),
     clock,
     simulators,
     naive,

@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { Provider } from "../../providers/provider.ts";
 import { isSecretSchema } from "../../providers/shared/secrets.ts";
 import { simulate } from "../../testing/index.ts";
-import { newSecret } from "../secrets.ts";
+import { newSecret } from "../../runtime/secrets.ts";
 
 export interface NewAccount {
   name: string;
@@ -26,7 +26,7 @@ export function variableFor(account: string, key: string): string {
 /** `simulatorUrl` is null for a real account. */
 export async function accountLines({ name, provider }: NewAccount, simulatorUrl: string | null): Promise<Lines> {
   // The schema calls API keys optional. A simulated account shows which ones make an account that can find lost payments.
-  const simulator = await simulate(provider.id, { listen: false, seed: newSecret() });
+  const simulator = await simulate(provider.id, { listen: false, seed: newSecret("hex") });
   const complete = simulator.account;
   await simulator.close();
 
@@ -44,7 +44,8 @@ export async function accountLines({ name, provider }: NewAccount, simulatorUrl:
       set.push(`${key}: ${JSON.stringify(complete[key])}`);
     } else {
       set.push(`${key}: "\${${variable}}"`);
-      variables[variable] = OURS.has(key) ? newSecret() : simulatorUrl ? String(complete[key]) : "";
+      // A URL secret must be short for WebPay, and hex cannot spell a word that M-Pesa bans from URLs.
+      variables[variable] = OURS.has(key) ? newSecret("hex", 24) : simulatorUrl ? String(complete[key]) : "";
     }
   }
   const settings = [...set, ...(optional.length > 0 ? ["# Optional:", ...optional] : [])];

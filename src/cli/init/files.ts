@@ -1,5 +1,5 @@
 import type { Mode } from "../../domain/report.ts";
-import { newSecret } from "../secrets.ts";
+import { newSecret } from "../../runtime/secrets.ts";
 import { accountLines, type NewAccount } from "./accounts.ts";
 
 export interface Plan {
@@ -24,9 +24,9 @@ export async function filesFor({ accounts, mode, simulated, port, publicUrl }: P
   );
   const address = publicUrl ?? (mode === "live" ? "" : `http://127.0.0.1:${port}`);
   const variables = [
-    ["PAIDONCE_ADMIN_KEY", newSecret()],
+    ["PAIDONCE_ADMIN_KEY", newSecret("hex")],
     ["PAIDONCE_PUBLIC_URL", address],
-    ["SHOP_WEBHOOK_SECRET", `whsec_${Buffer.from(newSecret(), "hex").toString("base64")}`],
+    ["SHOP_WEBHOOK_SECRET", `whsec_${newSecret("base64")}`],
     ...parts.flatMap((part) => Object.entries(part.variables)),
   ] as const;
   const yaml = `# paidonce's settings. Each \${NAME} comes from the environment, or from the .env beside this file.
