@@ -1,31 +1,29 @@
-// The one door for money: (locked books, input, context) to writes. It knows no provider, SQL or HTTP.
+// Every change to money is decided here: a pure function from locked rows and one input to a list of writes.
+import { digest } from "./digest.ts";
+import { PaidOnceError } from "./errors.ts";
+import { brokenInvariant } from "./invariants.ts";
 import type { LockedRows } from "./working-set.ts";
 import { UnitOfWork, NotLoaded, type Context, type Write } from "./unit-of-work.ts";
 import type { RowQuery } from "./row-queries.ts";
 import type { Actor, Attempt, Case, Key, Notice, Order, Outcome, Payment, Refund } from "./records.ts";
 import type { Report } from "./report.ts";
 import { createAttempt, endStart, stopAsking, type NewAttempt, type StartResult } from "./rules/attempts.ts";
-import {
-  closeCase,
-  markOnce,
-  openCase,
-  openCaseUntil,
-  openCaseUntilReceipt,
-  resolveCase,
-  type CaseTerms,
-} from "./rules/cases.ts";
+import { closeCase, openCase, resolveCase, type CaseTerms } from "./rules/cases.ts";
+import { markOnce, openCaseUntil, openCaseUntilReceipt } from "./rules/holds.ts";
 import { bookByHand, voidPayment, type HandBooking } from "./rules/entries.ts";
 import { expireOrder } from "./rules/expiry.ts";
 import { confirmHint, holdHint } from "./rules/hints.ts";
 import { findAttempt } from "./rules/matching.ts";
 import { decideNotice, decideNoticeAgain, type Arrival, type Contents } from "./rules/notices.ts";
 import * as operator from "./rules/operator.ts";
+import { reviewOrderCases } from "./rules/order-cases.ts";
 import * as orders from "./rules/orders.ts";
 import { pair } from "./rules/pairs.ts";
 import { reviewPayment, type Review } from "./rules/reviews.ts";
 import { decideKnownRow, decideRow, dryRunRow, type DryRun, type Row } from "./rules/rows.ts";
 import { decideUpgradeHold } from "./rules/upgrade.ts";
 import { subjectOf } from "./subjects.ts";
+import { clip } from "./text.ts";
 import type { EventData } from "./views.ts";
 
 /** Each kind of input, and what deciding it gives. */
@@ -38,8 +36,8 @@ interface Inputs {
   knownRow: [Row, boolean];
   dryRunRow: [Row, DryRun];
   /**
-   * Has the provider confirmed this hint? If not, and `giveUp` says why, it is held for a person. `listedSince`
-   * says that the listing has been read well after it came, so that a like refund which is still the only one is its own.
+   * Checks whether the provider has confirmed a hint. If not, and `giveUp` gives a reason, the hint is held for a
+   * person. `listedSince`: a later sweep found no second refund of this amount, so the hint is a repeat.
    */
   hintChecked: [
     { account: string; hint: Report; giveUp?: string; listedSince?: boolean },
@@ -65,9 +63,9 @@ interface Inputs {
    * With `until`, the case closes by itself when one of those keys is booked, and is not opened if one is.
    * `untilReceipt` does the same for a provisional payment that is waiting for its receipt.
    */
-  openCase: [{ terms: CaseTerms; until?: { account: string; keys: Key[] }; untilReceipt?: string }, Case | undefined];
+  openCase: [{ terms: CaseTerms; until?: { account: string; keys: Key[] }; untilReceipt?: string }, void];
   closeCase: [{ subject: string; note: string }, void];
-  /** `id` is new for each act, and the same if its commit is tried again. */
+  /** `id` is unique to the act, so a commit that is tried again does not record it twice. */
   recordAct: [{ id: string; actor: Actor; action: string; target: string }, void];
   reconciled: [{ facts: string[]; data: EventData["reconciliation.completed"] }, void];
 }
@@ -103,11 +101,12 @@ const RULES: { [T in InputType]: (work: UnitOfWork, input: Input<T>) => Result<T
   assign: (work, { id, reference, actor }) => operator.assign(work, id, reference, actor),
   unassign: (work, { id, actor }) => operator.unassign(work, id, actor),
   recordRefund: (work, { id, terms, actor }) => operator.recordRefund(work, id, terms, actor),
-  undoRefund: (work, { id, refundId, actor }) => operator.postBackRefund(work, id, refundId, actor),
+  undoRefund: (work, { id, refundId, actor }) => operator.undoRefundByHand(work, id, refundId, actor),
   resolveCase: (work, { id, actor }) => resolveCase(work, id, actor),
   openCase: (work, { terms, until, untilReceipt }) => {
-    if (untilReceipt) return openCaseUntilReceipt(work, terms, untilReceipt);
-    return until ? openCaseUntil(work, terms, until) : openCase(work, terms);
+    if (untilReceipt) openCaseUntilReceipt(work, terms, untilReceipt);
+    else if (until) openCaseUntil(work, terms, until.account, until.keys);
+    else openCase(work, terms);
   },
   closeCase: (work, { subject, note }) => closeCase(work, subject, note),
   recordAct: (work, { id, actor, action, target }) => {
@@ -118,15 +117,43 @@ const RULES: { [T in InputType]: (work: UnitOfWork, input: Input<T>) => Result<T
   },
 };
 
-export type Decision<T extends InputType> = { writes: Write[]; result: Result<T> } | { missing: RowQuery };
+/** With `refusal`, the writes only record that the input was refused. They are committed, and the caller gets the error. */
+export type Decision<T extends InputType> =
+  | { writes: Write[]; result: Result<T>; refusal?: undefined }
+  | { writes: Write[]; result?: undefined; refusal: PaidOnceError }
+  | { missing: RowQuery };
 
-/** Gives the writes, or the next thing that must be locked and loaded first. Throws if it refuses the input. */
+/** Gives the writes, or the next query that must be locked and loaded first. Throws if a rule refuses the input. */
 export function decide<T extends InputType>(locked: LockedRows, input: Input<T>, context: Context): Decision<T> {
   const work = new UnitOfWork(locked, context);
   try {
-    return { result: RULES[input.type](work, input), writes: work.writes };
+    const result = RULES[input.type](work, input);
+    if (work.writes.length === 0) return { result, writes: [] };
+    reviewOrderCases(work);
+    const broken = brokenInvariant(work);
+    return broken ? refuse(new UnitOfWork(locked, context), input as Input, broken) : { result, writes: work.writes };
   } catch (error) {
     if (error instanceof NotLoaded) return { missing: error.query };
     throw error;
   }
+}
+
+/** What a job gets for a refused input. An error would stop it from going on to its other inputs. */
+const WHEN_REFUSED: Partial<Record<InputType, unknown>> = {
+  row: "unreadable",
+  knownRow: false,
+  expireOrder: null,
+  pair: null,
+};
+
+function refuse<T extends InputType>(work: UnitOfWork, input: Input, broken: string): Decision<T> {
+  const { writes } = work;
+  const detail = `Nothing was booked, because ${broken}. Run \`paidonce verify\`, and report this as a fault.`;
+  if (input.type === "notice")
+    return { writes, result: decideNotice(work, input.arrival, { refused: detail }) as Result<T> };
+  const given = JSON.stringify(input, (_key, value: unknown) => (typeof value === "bigint" ? String(value) : value));
+  const facts = { input: clip(given, 2000) };
+  openCase(work, { subject: `refused/${digest(given)}`, kind: "unexplained", detail, facts });
+  if (input.type in WHEN_REFUSED) return { writes, result: WHEN_REFUSED[input.type] as Result<T> };
+  return { writes, refusal: new PaidOnceError("internal", { detail }) };
 }

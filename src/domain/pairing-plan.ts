@@ -60,8 +60,8 @@ export function planPairing({ due, pushes, receipts, inFlight }: Nearby, traits:
 }
 
 /**
- * The pushes whose order has too much if this reversed receipt is their own. Where a receipt stands for the push, that is
- * so only if the order has a provisional push too, to which that receipt would then belong.
+ * The pushes that this reversed receipt may belong to. A push that another receipt stands for is included only if its
+ * order also has a provisional push, since only then would the order's money be wrong.
  */
 function mayBeReversed(receipt: Payment, unconfirmed: Payment[], standing: Payment[]): Payment[] {
   const shared = standing.filter(({ orderId }) => unconfirmed.some((push) => push.orderId === orderId));

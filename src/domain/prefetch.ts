@@ -1,5 +1,4 @@
-// What the common inputs will ask for, so that it can be loaded in one trip. This is only for speed: `decide` asks for
-// whatever is left out.
+// The queries that common inputs make, so that a batch loads them in one round trip. `decide` asks for any others.
 import { attemptCodeIn } from "./attempt-code.ts";
 import type { Input } from "./decide.ts";
 import type { AccountRules } from "./unit-of-work.ts";

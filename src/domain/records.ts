@@ -31,11 +31,11 @@ export interface Order {
   forgivenMinor: bigint;
   late: boolean;
   expiresAt: number | null;
-  /** `expiresAt`, for as long as its passing would change something. */
+  /** Equal to `expiresAt` while the order can still expire, and otherwise null. */
   dueAt: number | null;
   expiredAt: number | null;
   metadata: JsonObject | null;
-  /** How often it has entered each status, and taken each `account:amount` that has no sure key. Event ids come from this. */
+  /** How often it has entered each status, and the counts of `countPayment`. Event ids are made from these. */
   entered: Partial<Record<OrderStatus | `${string}:${string}`, number>> | null;
   /** A digest of its first terms, once it is amended, so that its creation can still be repeated. */
   firstTerms: string | null;
@@ -65,7 +65,7 @@ export interface Attempt {
   details: Record<string, string> | null;
   /** The call that starts it has not ended, or we crashed during it. */
   starting: boolean;
-  /** Lookups go on. */
+  /** The provider is still being asked about it. */
   asking: boolean;
   /** A signed amount from a hint, which caps what a lookup books. */
   ceilingMinor: bigint | null;
@@ -116,7 +116,7 @@ export interface Payment {
   identity: Key;
   transactionId: string | null;
   providerRef: string | null;
-  /** Its keys beyond those two. */
+  /** Its keys other than `transactionId` and `providerRef`. */
   moreKeys: Key[] | null;
   amountMinor: bigint;
   currency: string;
@@ -136,7 +136,7 @@ export interface Payment {
   orderId: string | null;
   orderReference: string | null;
   attemptId: string | null;
-  /** The normalised reference of the order that would take it, were that to arrive. */
+  /** Its normalised reference, if no order has that yet. An order that is created with it takes the payment. */
   waitingFor: string | null;
   /** It has no receipt of its own, so its money is in `clearing`. Its `transactionId` was typed, or is its pair's. */
   provisional: boolean;
@@ -163,7 +163,7 @@ export interface Payment {
   paidAt: number;
   /** No source has given the time, so `paidAt` is our estimate. */
   timeAssumed: boolean;
-  /** When its matching windows began: our receipt of a callback, or the provider's time of a listed row. */
+  /** When the callback came or, for a row of a listing or statement, the provider's time. */
   seenAt: number;
   createdAt: number;
 }
@@ -272,14 +272,14 @@ export interface Case {
 /** A report in a form that JSON can hold. */
 export type StoredReport = Omit<Report, "money" | "fee"> & Record<"money" | "fee", [string, string] | null>;
 
-/** Something that is looked at again when the fact that `token` names arrives. */
+/** Something that waits for a row to be booked. See `rules/holds.ts`. */
 export interface Hold {
   id: string;
   token: string;
   /** Of its case. */
   subject: string;
   account: string;
-  /** Every token that it waits under. */
+  /** Every lock key that it waits under. This row is for `token`. */
   tokens: string[];
   content:
     | {
@@ -343,7 +343,7 @@ export interface Notice {
   body: string;
   /** The connection's address, after any that forwarding headers gave, comma-separated. */
   addresses: string | null;
-  /** Why it was only a hint. `sender` means that nothing but the address list stood in its way. */
+  /** Why it was only a hint. `sender`: its credentials were right, but its address is not on the list. */
   doubt: "sender" | "credentials" | null;
   outcome: Outcome;
   detail: string | null;

@@ -2,7 +2,7 @@ import type { Money } from "./money.ts";
 
 export type Mode = "test" | "live";
 
-/** Who says so. `operator` is a person's recorded act. */
+/** Where a report came from. `operator` is a person's recorded act. */
 export type Source = "callback" | "lookup" | "listing" | "statement" | "operator";
 
 /** What a source says, in our terms. Leave out, or give as null, whatever it does not say. */
@@ -29,7 +29,7 @@ export interface Report {
   fee?: Money | null;
   /** For `refunded`: the provider only refunds whole payments, so the refund needs no id of its own. */
   inFull?: boolean;
-  /** In a hint of a part refund with no id: how many like refunds were booked when it came. Set by the engine. */
+  /** In a hint of a part refund with no id: how many refunds of that amount were booked by then. Set by the engine. */
   likeRefunds?: number;
   /** In a hint: the amount is signed, so it may lower what the lookup says. */
   amountSigned?: boolean;

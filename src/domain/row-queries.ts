@@ -5,7 +5,7 @@ import { keysOf, keysOfRefund, splitKey } from "./keys.ts";
 import type { Attempt, Case, Hold, Key, Order, Payment, Refund } from "./records.ts";
 import { DAY, type Window } from "./time.ts";
 
-/** The most rows that one need loads, where an order can have any number. */
+/** The most rows that one query loads, where an order can have any number. */
 export const MAX_LOADED = 100;
 /** Rounding a push to whole units changes its amount by less than this. */
 const ROUNDING_MINOR = 100n;
@@ -42,20 +42,19 @@ export type RowOf<I extends Index> = Rows[(typeof TABLE_OF)[I]];
 
 export interface RowQuery<I extends Index = Index> {
   index: I;
-  /** Names the lock, and the rows that answer: those for which `lockKeysOf` gives it. */
+  /** Its lock key. The rows that answer are those for which `lockKeysOf` gives this key. */
   token: string;
-  /** The query's parameters. */
   values: string[];
-  /** Set where the query gives only some of the token's rows. The caller must then filter the answer itself. */
+  /** The query loads only some of the rows with its lock key, so the caller must filter the answer. */
   partial?: boolean;
 }
 
-/** Tells a need from the others of its index. */
+/** Unique among the queries of one index. */
 export function nameOf({ token, values, partial }: RowQuery): string {
   return partial ? values.join("/") : token;
 }
 
-/** Tokens name locks, and the facts that a hold can wait for. */
+/** A lock key names a row, whether or not it exists yet. Holds wait under these keys too. */
 export const lockKey = {
   reference: (normalised: string): string => `reference/${normalised}`,
   key: (account: string, key: Key): string => `key/${account}/${key}`,
@@ -139,7 +138,7 @@ const LOCK_KEYS_OF: { [I in Index]: (row: RowOf<I>) => string[] } = {
   refundsOfPayment: (refund) => [lockKey.id(refund.paymentId)],
   caseById: (found) => [lockKey.id(found.id)],
   caseBySubject: (found) => [lockKey.subject(found.subject)],
-  holdsWaitingFor: (addHold) => [addHold.token],
+  holdsWaitingFor: (hold) => [hold.token],
 };
 
 export function lockKeysOf<I extends Index>(index: I, row: RowOf<I>): string[] {
@@ -152,7 +151,7 @@ const ROW_LOCK_KEY: { [T in Table]: (row: Rows[T]) => string } = {
   payments: (payment) => lockKey.key(payment.account, payment.identity),
   refunds: (refund) => lockKey.id(refund.paymentId),
   cases: (found) => lockKey.subject(found.subject),
-  holds: (addHold) => addHold.token,
+  holds: (hold) => hold.token,
 };
 
 /** A row can be found in several ways, but only the holder of this one lock may rely on it or change it. */

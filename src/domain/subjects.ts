@@ -1,4 +1,4 @@
-// What cases are about. A subject names an account by its origin, so that a rename opens no case a second time.
+// A case's subject is a unique name for its cause. It uses the account's first name, so a rename reopens no case.
 import { digest } from "./digest.ts";
 import type { UnitOfWork } from "./unit-of-work.ts";
 import type { Alert, Report } from "./report.ts";
@@ -16,7 +16,7 @@ export function alertSubject(work: UnitOfWork, account: string, { about, id }: P
   return subjectIn(work, about, account, id);
 }
 
-/** The same claim gives the same subject, however often and by whichever source it is made. */
+/** The same report gives the same subject, however often and from whichever source it comes. */
 export function subjectOf(work: UnitOfWork, topic: string, account: string, report: Report): string {
   const { kind, transactionId, originalTransactionId, providerRef, money, likeRefunds } = report;
   const named = transactionId

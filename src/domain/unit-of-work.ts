@@ -2,7 +2,7 @@ import type { LockedRows } from "./working-set.ts";
 import { digest } from "./digest.ts";
 import { PaidOnceError } from "./errors.ts";
 import { TABLE_OF, lockKeysOf, type Index, type RowQuery, type RowOf, type Rows, type Table } from "./row-queries.ts";
-import type { Act, Actor, EventType, Notice, Outcome, Posting, StoredEvent, Task } from "./records.ts";
+import type { Act, Actor, EventType, Notice, Outcome, Payment, Posting, StoredEvent, Task } from "./records.ts";
 import type { Mode, Traits } from "./report.ts";
 import type { EventData } from "./views.ts";
 
@@ -19,7 +19,7 @@ export interface AccountRules extends Traits {
   canAsk: boolean;
 }
 
-/** A time that the books forgot, when they were restored at `to` from a backup made after `from`. */
+/** The time that a restore lost: the backup was made after `from`, and put back at `to`. */
 export interface RestoreWindow {
   from: number;
   to: number;
@@ -48,7 +48,9 @@ export type Write =
   | { type: "drop_hold"; id: string }
   | { type: "release_notices"; subject: string; outcome: Outcome | null };
 
-/** Unwinds a decision that asked for something not yet loaded. It is routine, so it is no Error: a stack is dear. */
+/**
+ * Stops a decision that needs rows which are not loaded. It is thrown often, so it is no Error: a stack trace is slow.
+ */
 export class NotLoaded {
   readonly query: RowQuery;
 
@@ -57,11 +59,13 @@ export class NotLoaded {
   }
 }
 
-/** One decision's writes, laid over the locked books so that its later steps see its earlier ones. */
+/** One decision's writes. Its reads see the locked rows, with its own earlier writes applied. */
 export class UnitOfWork {
   readonly writes: Write[] = [];
-  /** The subjects of the holds that are being judged again. */
-  readonly judging: string[] = [];
+  /** The subjects of the holds that are being retried. */
+  readonly retrying: string[] = [];
+  /** For each order that was changed, the payment that last moved its money. */
+  readonly lastMoved = new Map<string, Payment | undefined>();
   /** Set to hold each event of an order that this decision raises, for this reason. */
   holdEvents: string | null = null;
   readonly context: Context;
@@ -89,7 +93,7 @@ export class UnitOfWork {
   }
 
   all<I extends Index>(query: RowQuery<I>): readonly RowOf<I>[] {
-    // Nothing stored can name an id made just now. Asking would never end either, since each try makes new ids.
+    // No stored row refers to an id that this decision made. Loading would never end either: each rerun makes new ids.
     const stored = this.locked.find(query) ?? (this.fresh.includes(query.values[0] ?? "") ? [] : undefined);
     // eslint-disable-next-line @typescript-eslint/only-throw-error
     if (!stored) throw new NotLoaded(query);
@@ -115,6 +119,11 @@ export class UnitOfWork {
   /** The row with this id, if it has been read in any way. This spares a trip to the database. */
   loaded<Row extends { id: string }>(id: string): Row | undefined {
     return (this.changed.get(id)?.row ?? this.locked.get(id)) as Row | undefined;
+  }
+
+  /** Each changed row in its last form, with the form in which it was loaded. */
+  changedRows(): [put: Put, before: Rows[Table] | undefined][] {
+    return [...this.changed.values()].flatMap((put) => (put ? [[put, this.locked.get(put.row.id)]] : []));
   }
 
   /** Whether this decision made the row. */
@@ -147,7 +156,10 @@ export class UnitOfWork {
     this.writes.push({ type: "posting", row });
   }
 
-  /** The id comes from `facts` alone, so that the same money gives the same event after a restore. `held` says why it may not. */
+  /**
+   * The event's id is a hash of `facts`, so it is the same after a restore. `held` makes its delivery wait for a
+   * person.
+   */
   raise<T extends EventType>(
     type: T,
     facts: (string | number)[],

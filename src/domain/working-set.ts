@@ -11,7 +11,7 @@ import {
 
 type AnyRow = Rows[Table];
 
-/** What a decision may read: undefined for a need that has not been loaded. */
+/** What a decision may read. `find` gives undefined for a query that has not been loaded. */
 export interface LockedRows {
   find<I extends Index>(query: RowQuery<I>): readonly RowOf<I>[] | undefined;
   get(id: string): AnyRow | undefined;
@@ -20,17 +20,17 @@ export interface LockedRows {
 /** The rows that one transaction has locked and loaded, with the changes that it has made so far. */
 export class WorkingSet implements LockedRows {
   private readonly rows = new Map<string, AnyRow>();
-  /** For each index in use: token, then the ids of rows that have had it. */
+  /** For each index in use: the ids of the rows that have had each lock key. */
   private readonly indexes = new Map<Index, Map<string, Set<string>>>();
   private readonly tables = new Map<Table, string[]>();
-  /** For each index: the needs that were loaded, by `nameOf`. */
+  /** For each index: the queries that were loaded, by `nameOf`. */
   private readonly loaded = new Map<Index, Set<string>>();
 
   has(query: RowQuery): boolean {
     return this.loaded.get(query.index)?.has(nameOf(query)) ?? false;
   }
 
-  /** Takes the answers to needs of one index. A row that is already here is newer than the database's, and stays. */
+  /** Adds the rows that answer these queries. A row that is here already may have changed, so it is kept. */
   load(index: Index, queries: readonly RowQuery[], rows: readonly AnyRow[]): void {
     const table = TABLE_OF[index];
     const loaded = ensure(this.loaded, index, () => new Set<string>());
@@ -57,7 +57,7 @@ export class WorkingSet implements LockedRows {
     const before = this.rows.get(row.id) as Rows[T] | undefined;
     this.rows.set(row.id, row);
     if (!before) ensure(this.tables, table, () => []).push(row.id);
-    for (const [index, entries] of this.indexes) if (TABLE_OF[index] === table) enter(entries, index, row);
+    for (const [index, entries] of this.indexes) if (TABLE_OF[index] === table) addToIndex(entries, index, row);
     return before;
   }
 
@@ -71,13 +71,13 @@ export class WorkingSet implements LockedRows {
     this.indexes.set(index, (entries = new Map<string, Set<string>>()));
     for (const id of this.tables.get(TABLE_OF[index]) ?? []) {
       const row = this.rows.get(id);
-      if (row) enter(entries, index, row);
+      if (row) addToIndex(entries, index, row);
     }
     return entries;
   }
 }
 
-function enter(entries: Map<string, Set<string>>, index: Index, row: AnyRow): void {
+function addToIndex(entries: Map<string, Set<string>>, index: Index, row: AnyRow): void {
   for (const token of lockKeysOf(index, row)) ensure(entries, token, () => new Set()).add(row.id);
 }
 

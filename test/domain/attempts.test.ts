@@ -16,9 +16,9 @@ function ordered() {
   ledger.order("A1");
   return ledger;
 }
-const create = (ledger, terms) => ledger.book({ type: "createAttempt", terms });
-const endStart = (ledger, { id }, result) => ledger.book({ type: "endStart", id, result });
-const stopAsking = (ledger, { id }) => ledger.book({ type: "stopAsking", id });
+const create = (ledger, terms) => ledger.decide({ type: "createAttempt", terms });
+const endStart = (ledger, { id }, result) => ledger.decide({ type: "endStart", id, result });
+const stopAsking = (ledger, { id }) => ledger.decide({ type: "stopAsking", id });
 
 describe("starting", () => {
   test("an attempt is saved with its lookup, once for each request", () => {

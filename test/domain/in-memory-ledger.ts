@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { newAttemptCode } from "../../src/domain/attempt-code.ts";
 import { WorkingSet } from "../../src/domain/working-set.ts";
-import { decide } from "../../src/domain/decide.ts";
+import { decide as decideInput } from "../../src/domain/decide.ts";
 import { isLoose } from "../../src/domain/expected.ts";
 import { keysOf, keysOfRefund } from "../../src/domain/keys.ts";
 import { rowLockKey, TABLE_OF } from "../../src/domain/row-queries.ts";
@@ -111,7 +111,7 @@ export class InMemoryLedger {
     this.accounts = new Map(rules.map((each) => [each.name, each]));
   }
 
-  book(input) {
+  decide(input) {
     const { now, mode, restoreWindows, accounts } = this;
     const books = new WorkingSet();
     const locks = new Set();
@@ -121,9 +121,10 @@ export class InMemoryLedger {
       return id;
     };
     for (let loads = 0; loads < 100; loads++) {
-      const decision = decide(books, input, { now, mode, restoreWindows, accounts, newId });
+      const decision = decideInput(books, input, { now, mode, restoreWindows, accounts, newId });
       if ("writes" in decision) {
         this.commit(decision.writes, locks);
+        if (decision.refusal) throw decision.refusal;
         return decision.result;
       }
       const { index, token, values } = decision.missing;
@@ -162,6 +163,7 @@ export class InMemoryLedger {
       keysBefore.every((key) => keys.has(key)),
       "A key has lost its owner.",
     );
+    assert(!this.cases.some(({ detail }) => detail.includes("Nothing was booked, because")), "An invariant failed.");
     this.checkLedger();
   }
 
@@ -191,7 +193,7 @@ export class InMemoryLedger {
   order(reference, amount = 100, more = {}) {
     const amountMinor = amount === null ? null : BigInt(amount);
     const terms = { reference, amountMinor, currency: "XOF", expiresAt: null, metadata: null, ...more };
-    return this.book({ type: "createOrder", terms }).order;
+    return this.decide({ type: "createOrder", terms }).order;
   }
 
   attemptTerms(orderReference, more = {}) {
@@ -203,7 +205,7 @@ export class InMemoryLedger {
   }
 
   attempt(orderReference, more = {}) {
-    return this.book({ type: "createAttempt", terms: this.attemptTerms(orderReference, more) }).attempt;
+    return this.decide({ type: "createAttempt", terms: this.attemptTerms(orderReference, more) }).attempt;
   }
 
   /** An authentic callback. Gives its outcome. */
@@ -221,7 +223,7 @@ export class InMemoryLedger {
       receivedAt: this.now,
       ...more,
     };
-    return this.book({ type: "notice", arrival, contents: contents.kind ? [contents] : contents });
+    return this.decide({ type: "notice", arrival, contents: contents.kind ? [contents] : contents });
   }
 
   hint(report, more = {}) {
@@ -233,7 +235,7 @@ export class InMemoryLedger {
   }
 
   row(reading, source = "statement") {
-    return this.book({ type: "row", account: this.account, source, reading });
+    return this.decide({ type: "row", account: this.account, source, reading });
   }
 
   /** The pairing job, until nothing is due. */
@@ -245,13 +247,13 @@ export class InMemoryLedger {
       const pushes = rows.filter(({ expected }) => expected?.providerRef);
       const inFlight = this.all("attempts").filter(({ status }) => status === "pending");
       const nearby = { due, pushes, receipts: rows.filter(isLoose), inFlight };
-      for (const input of planPairing(nearby, this.accounts.get(this.account))) this.book(input);
+      for (const input of planPairing(nearby, this.accounts.get(this.account))) this.decide(input);
     }
     assert.fail("The pairing job never ends.");
   }
 
   act(type, fields) {
-    return this.book({ type, actor: OPERATOR, ...fields });
+    return this.decide({ type, actor: OPERATOR, ...fields });
   }
 
   book(transactionId, minor, order = null, more = {}) {

@@ -45,7 +45,7 @@ class Shop extends InMemoryLedger {
 
   started(providerRef) {
     const result = { type: "started", providerRef, redirectUrl: null, prompt: null, qrCode: null, details: null };
-    this.settle({ type: "endStart", id: this.codes.get(providerRef) ?? "none", result });
+    this.decide({ type: "endStart", id: this.codes.get(providerRef) ?? "none", result });
   }
 
   /** `facts.code` and `facts.url` name the attempt whose code is in the reference, or in the callback's URL. */

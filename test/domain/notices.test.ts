@@ -8,8 +8,8 @@ function ordered(account = "plain") {
   ledger.order("A1");
   return ledger;
 }
-const check = (ledger, hint, giveUp?) => ledger.book({ type: "hintChecked", account: ledger.account, hint, giveUp });
-const again = (ledger, notice, contents) => ledger.book({ type: "noticeAgain", notice, contents });
+const check = (ledger, hint, giveUp?) => ledger.decide({ type: "hintChecked", account: ledger.account, hint, giveUp });
+const again = (ledger, notice, contents) => ledger.decide({ type: "noticeAgain", notice, contents });
 const alert = (about, id, more = {}) => ({ kind: "alert", about, id, detail: "Look.", ...more });
 
 describe("a notice", () => {
@@ -199,7 +199,7 @@ describe("a hint", () => {
     expect(ledger.hint({ kind, reference: id })).toBe("asked");
     expect(ledger.notice).toMatchObject({ orderId, subject: null });
     expect(ledger.last[0].row).toEqual({ queue: "lookup:plain", key: `poll/${id}`, payload: null, runAt: START });
-    ledger.book({ type: "stopAsking", id });
+    ledger.decide({ type: "stopAsking", id });
     expect(ledger.hint({ kind, reference: id })).toBe("ignored");
     expect(ledger.hint({ kind })).toBe("ignored");
   });
@@ -312,7 +312,7 @@ describe("a hint of a part refund with no id, after a like refund", () => {
     expect(check(timed, asked(timed)).confirmed).toBe(true);
     const ledger = second("plain");
     expect(
-      ledger.book({ type: "hintChecked", account: "plain", hint: asked(ledger), listedSince: true }).confirmed,
+      ledger.decide({ type: "hintChecked", account: "plain", hint: asked(ledger), listedSince: true }).confirmed,
     ).toBe(true);
   });
 });

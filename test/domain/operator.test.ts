@@ -101,7 +101,7 @@ test("a case is resolved once, in a person's name, and frees its notices", () =>
   expect(ledger.written("act")).toMatchObject([{ action: "case.resolve", target: id, orderId: null }]);
   expect(ledger.act("resolveCase", { id })).toEqual(resolved);
   expect(ledger.last).toEqual([]);
-  ledger.book({ type: "closeCase", subject, note: "Passed." });
+  ledger.decide({ type: "closeCase", subject, note: "Passed." });
   expect(ledger.last).toEqual([]);
   expect(refusal(() => ledger.act("resolveCase", { id: "case_0" }))).toBe("case_not_found");
 });
@@ -109,13 +109,14 @@ test("a case is resolved once, in a person's name, and frees its notices", () =>
 test("other features open and close cases, whose text is bounded", () => {
   const ledger = new InMemoryLedger();
   const terms = { subject: "trouble", kind: "restored", detail: "d".repeat(3000), transactionId: "t".repeat(300) };
-  const opened = ledger.book({ type: "openCase", terms });
+  ledger.decide({ type: "openCase", terms });
+  const [opened] = ledger.cases;
   expect([opened.detail.length, opened.transactionId.length]).toEqual([2000, 255]);
   expect(ledger.events()[0].data.case).toMatchObject({ account: null, amount: null, payment: null, facts: null });
-  ledger.book({ type: "openCase", terms: { ...terms, reopen: true } });
+  ledger.decide({ type: "openCase", terms: { ...terms, reopen: true } });
   expect(ledger.last).toEqual([]);
 
-  ledger.book({ type: "closeCase", subject: "trouble", note: "Passed." });
+  ledger.decide({ type: "closeCase", subject: "trouble", note: "Passed." });
   expect(ledger.all("cases")).toMatchObject([{ state: "resolved", note: "Passed." }]);
 });
 
@@ -128,7 +129,7 @@ const missing = (key) => ({
 test("a case about a missing payment is closed by the payment, and not by an attempt", () => {
   const ledger = new InMemoryLedger();
   ledger.order("A1");
-  ledger.book(missing("transaction:T1"));
+  ledger.decide(missing("transaction:T1"));
   ledger.attempt("A1", { followed: true, providerRef: "T1" });
   expect(ledger.troubles).toEqual(["missing_in_ledger"]);
   ledger.callback(received("T1", 100, "A1"));
@@ -140,7 +141,7 @@ test.for(["transaction:T1", "refund:R1"])("a case that waits for %s is not opene
   const ledger = new InMemoryLedger();
   ledger.order("A1");
   ledger.callback([received("T1", 100, "A1"), refunded("R1", 10, "T1")]);
-  ledger.book(missing(key));
+  ledger.decide(missing(key));
   expect(ledger.troubles).toEqual([]);
   expect(ledger.all("holds")).toEqual([]);
 });
@@ -148,9 +149,9 @@ test.for(["transaction:T1", "refund:R1"])("a case that waits for %s is not opene
 test("an act is recorded once, and a reconciliation raises one event, however often they are decided", () => {
   const ledger = new InMemoryLedger();
   for (const [id, target] of ["a7", "a7", "b8", "c8"])
-    ledger.book({ type: "recordAct", id, actor: OPERATOR, action: "job.retry", target });
+    ledger.decide({ type: "recordAct", id, actor: OPERATOR, action: "job.retry", target });
   for (const month of ["March", "March", "April"])
-    ledger.book({ type: "reconciled", facts: [month], data: { reconciliation: { account: "plain", month } } });
+    ledger.decide({ type: "reconciled", facts: [month], data: { reconciliation: { account: "plain", month } } });
   expect(ledger.written("act")).toMatchObject(
     ["7", "8", "8"].map((target) => ({ actor: "operator", action: "job.retry", target })),
   );
@@ -164,7 +165,7 @@ test.for(["provider", "person"])("a case about a refund with no id is closed by 
   const ledger = new InMemoryLedger();
   ledger.order("A1");
   ledger.callback(received("T1", 100, "A1"));
-  ledger.book(missing("refund:transaction:T1"));
+  ledger.decide(missing("refund:transaction:T1"));
   if (who === "provider") ledger.callback(refunded("R1", 10, "T1"));
   else ledger.recordRefund("T1", "10");
   expect(ledger.all("cases")).toMatchObject([{ state: "resolved" }]);

@@ -4,7 +4,7 @@ import { InMemoryLedger, received, refunded, refusal, START } from "./in-memory-
 
 const amend = (ledger, amendment, reference = "A1") => ledger.act("amendOrder", { reference, amendment });
 const cancel = (ledger, reference = "A1") => ledger.act("cancelOrder", { reference });
-const expire = (ledger, reference = "A1") => ledger.book({ type: "expireOrder", reference });
+const expire = (ledger, reference = "A1") => ledger.decide({ type: "expireOrder", reference });
 
 describe("creating", () => {
   const terms = { reference: "A1", amountMinor: 100n, currency: "XOF", expiresAt: null };
@@ -12,12 +12,12 @@ describe("creating", () => {
 
   test("the same terms give the same order, in whatever order the metadata is written", () => {
     const ledger = new InMemoryLedger();
-    const first = ledger.book({ type: "createOrder", terms: { ...terms, metadata } });
+    const first = ledger.decide({ type: "createOrder", terms: { ...terms, metadata } });
     const reordered = { c: 3, a: 2, b: [1, { x: "text", y: null }] };
 
     expect(first).toMatchObject({ created: true, order: { status: "pending", version: 1, late: false } });
     expect(first.order.id).toMatch(/^ord_/);
-    expect(ledger.book({ type: "createOrder", terms: { ...terms, metadata: reordered } })).toEqual({
+    expect(ledger.decide({ type: "createOrder", terms: { ...terms, metadata: reordered } })).toEqual({
       order: first.order,
       created: false,
     });

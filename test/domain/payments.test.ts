@@ -400,7 +400,7 @@ describe("claims", () => {
 
 test("a row can be rehearsed, or let in only if its payment is booked already", () => {
   const ledger = new InMemoryLedger();
-  const row = (type, reading) => ledger.book({ type, account: "plain", source: "statement", reading });
+  const row = (type, reading) => ledger.decide({ type, account: "plain", source: "statement", reading });
   const withFee = received("T1", 100, null, { fee: francs(2) });
 
   expect(row("dryRunRow", withFee)).toMatchObject({ outcome: "booked", changes: true });

@@ -255,6 +255,7 @@ describe("a receipt on a followed push's order", () => {
     const ledger = standing();
     ledger.unassign("T1");
     expect(ledger.shown).toEqual(["unmatched T1 confirmed", "A - none"]);
+    expect(ledger.events("case.").map(({ data }) => data.case.kind)).toEqual(["unmatched"]);
     expect(ledger.events("order.")).toHaveLength(1);
   });
 

@@ -1,4 +1,4 @@
-// Moves a payment's money between an order and the ledger accounts where money waits.
+// Moves a payment's money between an order and the suspense accounts, where money waits for an order.
 import type { UnitOfWork } from "../unit-of-work.ts";
 import { describeMoney, smaller, type Money } from "../money.ts";
 import { query } from "../row-queries.ts";
@@ -6,7 +6,8 @@ import type { LedgerAccount, Order, Payment, Posting, Suspense } from "../record
 import { subjectIn } from "../subjects.ts";
 import { closeCase, openCase } from "./cases.ts";
 import { scheduleExpiry } from "./expiry.ts";
-import { changeOrder, requireOrder } from "./order-money.ts";
+import { changeOrder } from "./order-changes.ts";
+import { requireOrder } from "./order-money.ts";
 import { markIfPairable } from "./review-task.ts";
 
 const WHY_UNMATCHED = {
@@ -41,7 +42,6 @@ export function suspenseAccount(state: Payment["state"]): LedgerAccount {
   return state === "walk_in" ? "sales" : state === "other" ? "other" : "unmatched";
 }
 
-/** A posting that concerns no order. */
 export function postWithoutOrder(
   work: UnitOfWork,
   { id: paymentId, currency }: Payment,
@@ -53,7 +53,7 @@ export function postWithoutOrder(
   work.post({ kind, debit, credit, amountMinor, currency, paymentId, orderId: null });
 }
 
-/** Where the money is before a move, and the kind of posting that moves it. */
+/** The other side of a move, and the kind of its posting. */
 export interface Counterpart {
   kind: Posting["kind"];
   account: LedgerAccount;
@@ -128,7 +128,7 @@ export function postToSuspense(work: UnitOfWork, payment: Payment, why: WhyUnmat
   const state: Suspense = why === "other" ? "other" : isWalkIn ? "walk_in" : "unmatched";
   postWithoutOrder(work, payment, origin.kind, origin.account, suspenseAccount(state), netAmount(payment));
   const placed = work.put("payments", markIfPairable(work, { ...payment, state }));
-  // It may be a push's receipt, so its case is left to the pairing job.
+  // The receipt may belong to a push, so the pairing job opens its case, if it finds no push.
   const awaitsPairing = placed.reviewAt !== null && why === likeliestReason(placed);
   if (state === "unmatched" && origin.account !== "unmatched" && !awaitsPairing)
     openUnmatchedCase(work, placed, why as WhyUnmatched);

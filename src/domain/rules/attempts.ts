@@ -141,7 +141,7 @@ export function endStart(work: UnitOfWork, id: string, result: StartResult): Att
   );
 }
 
-/** The provider's word may have come before the attempt had the id to be found by. */
+/** A report can come before the attempt has the provider's id. This applies any such report to the attempt. */
 function applyEarlierReports(work: UnitOfWork, attempt: Attempt): Attempt {
   const { id, account, providerRef } = attempt;
   const keys = providerRef === null ? [] : ([`request:${providerRef}`, `transaction:${providerRef}`] as const);

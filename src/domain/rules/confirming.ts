@@ -33,8 +33,8 @@ export function confirm(work: UnitOfWork, row: Payment, given: Payment, answers:
   let receipt = withIdsOf(current, answers ? expected : { ...expected, attemptId: null, providerRef: null });
   if (!work.isUnsaved(receipt)) work.put("payments", markIfPairable(work, receipt));
   if (holder.orderReference !== null && sameCurrency) {
-    const personsWord = { pinned: true, another: holder.another, createdAt: holder.createdAt };
-    const placed = expected.typedId === null || !work.isUnsaved(receipt) ? receipt : { ...receipt, ...personsWord };
+    const fromEntry = { pinned: true, another: holder.another, createdAt: holder.createdAt };
+    const placed = expected.typedId === null || !work.isUnsaved(receipt) ? receipt : { ...receipt, ...fromEntry };
     receipt = countOnOrder(work, placed, requireOrder(work, holder.orderReference), holder);
     // At its true amount, it may stand for another provisional payment too.
     if (receipt.amountMinor !== holder.amountMinor)
@@ -42,13 +42,14 @@ export function confirm(work: UnitOfWork, row: Payment, given: Payment, answers:
   } else if (holder.state !== "voided" && sameCurrency && !stillExpected) {
     receipt = work.isUnsaved(receipt) ? merge(work, holder, receipt) : merge(work, receipt, holder);
   }
-  if (!holder.provisional && holder.id !== receipt.id && holder.refundedMinor > 0n) doubtRecordedRefund(work, holder);
+  if (!holder.provisional && holder.id !== receipt.id && holder.refundedMinor > 0n)
+    openCaseIfRefundRecorded(work, holder);
   if (attempt && answers && !work.isUnsaved(receipt)) markSucceeded(work, attempt, receipt);
   return receipt;
 }
 
 /** A person recorded it while two payments were shown as one, so it may be the other's. */
-function doubtRecordedRefund(work: UnitOfWork, payment: Payment): void {
+function openCaseIfRefundRecorded(work: UnitOfWork, payment: Payment): void {
   if (!liveRefunds(work, payment).some(isRecorded)) return;
   const detail =
     "This payment has turned out to be two, and a refund was recorded on it. If the other one was refunded, undo that record.";

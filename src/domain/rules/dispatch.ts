@@ -1,4 +1,4 @@
-// Sends each thing that a source says to its rule, and looks again at whatever was waiting for it.
+// Sends each report or alert to its rule, and then retries the holds that were waiting for it.
 import type { UnitOfWork } from "../unit-of-work.ts";
 import { paymentKeysIn } from "../keys.ts";
 import { query, lockKey } from "../row-queries.ts";
@@ -8,7 +8,8 @@ import { restoreReport } from "../stored-report.ts";
 import { alertSubject } from "../subjects.ts";
 import { clip, MAX_ID_LENGTH } from "../text.ts";
 import { failAttempt } from "./attempt-failure.ts";
-import { closeCase, addHold, openCase, dropHold } from "./cases.ts";
+import { closeCase, openCase } from "./cases.ts";
+import { closeCaseOn, dropHold } from "./holds.ts";
 import { findingWithCase, caseTermsFor, type Evidence, type Finding } from "./finding.ts";
 import { confirmHint, decideHint, isEnteredByHand } from "./hints.ts";
 import { findAttempt, paymentNamed } from "./matching.ts";
@@ -41,7 +42,7 @@ export function decideReading(
     return findingWithCase("wrong_mode", openCase(work, caseTermsFor(work, "wrong_mode", evidence, detail)));
   }
   const fault = whyUnreadable(report, doubt === undefined);
-  // With no id, a callback that looks like one which a person has dealt with may still be new money.
+  // A callback with no id may be new money even if it looks like an earlier one, so it reopens a resolved case.
   const reopen = source === "callback" && !report.transactionId;
   if (fault) {
     const terms = caseTermsFor(work, "unreadable", evidence, `A ${source} ${fault}.`);
@@ -68,7 +69,7 @@ function decideProven(work: UnitOfWork, evidence: Evidence): Finding {
   return finding;
 }
 
-/** Judges again whatever was held for these facts. */
+/** Decides again each hold that waits under one of these lock keys, and drops those that are finished. */
 export function retryHolds(
   work: UnitOfWork,
   tokens: string[],
@@ -76,13 +77,13 @@ export function retryHolds(
 ): void {
   for (const token of tokens) {
     for (const held of work.all(query.holdsWaitingFor(token))) {
-      // Judging one hold can wake the others, and end them, but must not wake itself.
+      // Retrying one hold can retry and drop others, but must not retry the same hold again.
       const stillHeld = work.all(query.holdsWaitingFor(token)).some((other) => other.id === held.id);
-      if (!stillHeld || (reportsOnly && held.content.type !== "report") || work.judging.includes(held.subject))
+      if (!stillHeld || (reportsOnly && held.content.type !== "report") || work.retrying.includes(held.subject))
         continue;
-      work.judging.push(held.subject);
+      work.retrying.push(held.subject);
       if (retryHold(work, held, attemptArrived)) dropHold(work, held);
-      work.judging.pop();
+      work.retrying.pop();
     }
   }
 }
@@ -109,15 +110,10 @@ function decideAlert(work: UnitOfWork, account: string, alert: Alert): Finding {
   const transactionId = alert.transactionId ? clip(alert.transactionId, MAX_ID_LENGTH) : null;
   const payment = transactionId ? paymentNamed(work, account, { kind: "received", transactionId })[0] : undefined;
   const subject = alertSubject(work, account, alert);
-  // An alert about the payment itself is explained by its being booked.
+  // This alert says only that a payment could not be booked, so its case closes when the payment is.
   if (alert.about === "unexplained" && alert.id === transactionId) {
     if (payment) return { outcome: "duplicate", payment };
-    addHold(work, {
-      subject,
-      account,
-      tokens: [lockKey.key(account, `transaction:${transactionId}`)],
-      content: { type: "case" },
-    });
+    closeCaseOn(work, subject, account, [lockKey.key(account, `transaction:${transactionId}`)]);
   }
   const opened = openCase(work, {
     subject,
@@ -133,7 +129,7 @@ function decideAlert(work: UnitOfWork, account: string, alert: Alert): Finding {
   return findingWithCase("alert", opened, payment);
 }
 
-/** Providers can come from anyone, so what the rules rely on is checked here. */
+/** Anyone can write a provider, so what the rules rely on is checked here. */
 function whyUnreadable(report: Report, proven: boolean): string | null {
   const ids = [report.transactionId, report.originalTransactionId, report.providerRef];
   if (ids.some((id) => id && id.length > MAX_ID_LENGTH)) return `gave an id of over ${MAX_ID_LENGTH} characters`;
@@ -152,7 +148,7 @@ export function validTimeOf({ occurredAt }: Reading): number | null {
   return occurredAt && Number.isInteger(occurredAt) && occurredAt > 0 && occurredAt < LATEST_TIME ? occurredAt : null;
 }
 
-/** Long text or a wild time must not cost a payment. */
+/** Cuts long text and drops an impossible time, so that neither stops the payment from being booked. */
 function clipReport(report: Report): Report {
   const { reference, reason, payer } = report;
   const fits = (text: string | null | undefined): boolean => !text || text.length <= MAX_TEXT_LENGTH;

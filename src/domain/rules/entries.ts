@@ -81,7 +81,7 @@ export function bookByHand(
   return { payment: work.latest(payment), created: created && work.isNew(payment) };
 }
 
-/** Gives the opposite postings. If the provider reports the payment after all, it is booked then. */
+/** If the provider reports the payment after all, it is booked then. */
 export function voidPayment(work: UnitOfWork, id: string, actor: Actor): Payment {
   const payment = requirePayment(work, id);
   if (payment.state === "voided") return payment;
@@ -128,7 +128,7 @@ function attemptNamed(work: UnitOfWork, booking: HandBooking, spellings: string[
 /** The one attempt that the entry must be the payment of. Refuses an entry that could be any of several things. */
 function soleAttempt(work: UnitOfWork, booking: HandBooking, order: Order, { from, to }: Window): Attempt | undefined {
   const { account, money } = booking;
-  // On a wallet, like payments from other days are ordinary.
+  // A wallet has many payments of one amount, so only those from the entry's time can be the same money.
   const span = {
     from: order.amountMinor === null ? from : 0,
     to: order.amountMinor === null ? to + CLOCK_SKEW_MS : work.now + CLOCK_SKEW_MS,

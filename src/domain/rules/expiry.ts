@@ -2,9 +2,10 @@ import type { UnitOfWork } from "../unit-of-work.ts";
 import { EXPIRY_TASK, UPKEEP_QUEUE } from "../queues.ts";
 import type { Order } from "../records.ts";
 import { MINUTE } from "../time.ts";
-import { changeOrder, requireOrder } from "./order-money.ts";
+import { changeOrder } from "./order-changes.ts";
+import { requireOrder } from "./order-money.ts";
 
-/** The expiry task looks ahead at least this often, so only an order due sooner has to call it forward. */
+/** The expiry task runs at least this often, so only an order that is due sooner has to schedule it. */
 export const EXPIRY_LOOKAHEAD_MS = MINUTE;
 
 export function expireOrder(work: UnitOfWork, reference: string): Order {

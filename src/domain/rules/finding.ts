@@ -1,20 +1,21 @@
-// What becomes of a report, and the two ends that book nothing: a conflict, and a hold.
+// The result of deciding a report, and the two results that book nothing: a conflict and a hold.
 import type { UnitOfWork } from "../unit-of-work.ts";
 import { describeMoney } from "../money.ts";
 import type { Case, CaseKind, JsonObject, Outcome, Payment } from "../records.ts";
 import type { Report, Source } from "../report.ts";
 import { storeReport } from "../stored-report.ts";
 import { subjectOf } from "../subjects.ts";
-import { addHold, openCase, type CaseTerms } from "./cases.ts";
+import { openCase, type CaseTerms } from "./cases.ts";
+import { addHold } from "./holds.ts";
 
 /** A report, with who made it and when. */
 export interface Evidence {
   account: string;
   report: Report;
   source: Source;
-  /** When its matching windows began, if that is not now. */
+  /** When we first heard of the money, if that is not now. Money can pay an order that is created soon after this. */
   seenAt?: number | undefined;
-  /** It is from before a `since` that the account's settings state, so the shop has dealt with it. */
+  /** The money is from before the account's `since`, so the shop has dealt with it already. */
   history?: boolean | undefined;
 }
 
@@ -25,7 +26,7 @@ export interface Finding {
   /** The open case or the hint that its notice now waits on. */
   subject?: string | undefined;
   detail?: string;
-  /** The tokens of the facts that it added to the books, for which holds may be waiting. */
+  /** The lock keys of what was booked. Holds that wait under them are retried. */
   arrived?: string[];
 }
 
@@ -39,7 +40,7 @@ export function conflict(work: UnitOfWork, evidence: Evidence, detail: string, p
 }
 
 /** The payment is on one order, and the report says that it was made for another. */
-export function onOtherOrder(work: UnitOfWork, evidence: Evidence, payment: Payment, meantFor: string): Finding {
+export function otherOrderConflict(work: UnitOfWork, evidence: Evidence, payment: Payment, meantFor: string): Finding {
   const detail = `The payment is on ${payment.orderReference === null ? "no order" : `order ${payment.orderReference}`}, but it was made for order ${meantFor}.`;
   const { facts, ...terms } = caseTermsFor(work, "conflict", evidence, detail);
   const orders = [payment.orderReference ?? [], meantFor].flat();
@@ -47,7 +48,7 @@ export function onOtherOrder(work: UnitOfWork, evidence: Evidence, payment: Paym
   return findingWithCase("conflict", openCase(work, { ...terms, ...about }), payment);
 }
 
-export function otherMoney(work: UnitOfWork, evidence: Evidence, booked: string, payment?: Payment): Finding {
+export function amountConflict(work: UnitOfWork, evidence: Evidence, booked: string, payment?: Payment): Finding {
   const { money } = evidence.report;
   const said = money ? describeMoney(money) : "another amount";
   return conflict(
@@ -58,7 +59,7 @@ export function otherMoney(work: UnitOfWork, evidence: Evidence, booked: string,
   );
 }
 
-/** Keeps a proven report that cannot be booked yet, until one of `tokens` arrives. */
+/** Keeps a proven report that cannot be booked yet, until a row with one of these lock keys is booked. */
 export function holdReport(
   work: UnitOfWork,
   evidence: Evidence,

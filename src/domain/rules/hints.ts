@@ -1,4 +1,4 @@
-// A hint claims no key and supplies no fact. All that it can do is make us ask.
+// A hint is a callback that proves nothing. It books no money: it only makes us ask the provider.
 import type { UnitOfWork } from "../unit-of-work.ts";
 import { entryKeysIn, paymentKeysIn, refundEntryKey } from "../keys.ts";
 import { describeMoney } from "../money.ts";
@@ -9,8 +9,9 @@ import type { Report } from "../report.ts";
 import { storeReport } from "../stored-report.ts";
 import { subjectOf } from "../subjects.ts";
 import { paymentOf } from "./attempt-payment.ts";
-import { closeCase, addHold, openCase } from "./cases.ts";
-import { findingWithCase, caseTermsFor, otherMoney, type Finding } from "./finding.ts";
+import { closeCase, openCase } from "./cases.ts";
+import { addHold } from "./holds.ts";
+import { findingWithCase, caseTermsFor, amountConflict, type Finding } from "./finding.ts";
 import { findAttempt, paymentNamed, paymentsByKeys } from "./matching.ts";
 import { moneyOf } from "./allocation.ts";
 import { refundKey } from "./refunds.ts";
@@ -33,7 +34,8 @@ export function decideHint(work: UnitOfWork, account: string, told: Report, why:
   const payment = paymentFor(work, account, told, attempt);
   const contradicted = checkSignedAmount(work, account, told, attempt, payment);
   if (contradicted) return contradicted;
-  // Two part refunds can look alike, so one with no id is always asked about, and only one more can confirm it.
+  // Two part refunds can have one amount. A hint of one with no id is confirmed only when one more such refund is
+  // booked.
   const canTell = told.kind === "received" || refundKey(told, payment) !== null;
   const hint = canTell ? told : { likeRefunds: refundsBefore(work, told, payment), ...told };
   if (canTell && isBooked(work, account, hint, payment)) return { outcome: "duplicate", payment };
@@ -47,7 +49,7 @@ export function decideHint(work: UnitOfWork, account: string, told: Report, why:
   return { outcome: "asked", subject, orderId, detail: why };
 }
 
-/** Ends the hint's wait if the provider's own word has booked what it told of. */
+/** Whether the provider has since reported what the hint told of. If so, this closes the hint's case. */
 export function confirmHint(work: UnitOfWork, account: string, hint: Report, subject: string): boolean {
   const attempt = findAttempt(work, account, hint);
   const payment = paymentFor(work, account, hint, attempt);
@@ -97,9 +99,14 @@ function checkSignedAmount(
   if (hint.kind !== "received" || !hint.amountSigned || !hint.money) return undefined;
   const { minor } = hint.money;
   if (payment && minor < payment.amountMinor) {
-    return otherMoney(work, { account, report: hint, source: "callback" }, describeMoney(moneyOf(payment)), payment);
+    return amountConflict(
+      work,
+      { account, report: hint, source: "callback" },
+      describeMoney(moneyOf(payment)),
+      payment,
+    );
   }
-  // Nothing signs the URL, so the body itself must name the attempt.
+  // The URL is not signed, so the attempt's code in it cannot be trusted here. The body must name the attempt.
   const named = attempt && findAttempt(work, account, { ...hint, attemptId: null })?.id === attempt.id;
   if (!payment && named && minor < (attempt.ceilingMinor ?? attempt.amountMinor)) {
     work.put("attempts", { ...attempt, ceilingMinor: minor });
@@ -122,15 +129,15 @@ function isBooked(work: UnitOfWork, account: string, hint: Report, payment: Paym
   if (hint.kind !== "refunded") return payment !== undefined;
   const key = refundKey(hint, payment);
   if (key) return work.one(query.refundByKey(account, key)) !== undefined;
-  return refundsLike(work, hint, payment).length > (hint.likeRefunds ?? 0);
+  return refundsOfAmount(work, hint, payment).length > (hint.likeRefunds ?? 0);
 }
 
-function refundsLike(work: UnitOfWork, hint: Report, payment: Payment | undefined): Refund[] {
+function refundsOfAmount(work: UnitOfWork, hint: Report, payment: Payment | undefined): Refund[] {
   const refunds = payment ? work.all(query.refundsOfPayment(payment.id)) : [];
   return refunds.filter((refund) => refund.key !== null && refund.amountMinor === hint.money?.minor);
 }
 
-/** A like refund at the hint's own time is the one that it tells of. */
+/** How many refunds of the hint's amount were booked before it. One at the hint's own time is the hint's. */
 function refundsBefore(work: UnitOfWork, hint: Report, payment: Payment | undefined): number {
-  return refundsLike(work, hint, payment).filter(({ refundedAt }) => refundedAt !== hint.occurredAt).length;
+  return refundsOfAmount(work, hint, payment).filter(({ refundedAt }) => refundedAt !== hint.occurredAt).length;
 }

@@ -9,7 +9,7 @@ import type { Report } from "../report.ts";
 import { normalise } from "../text.ts";
 import { DAY, MINUTE } from "../time.ts";
 import { attemptOf, markSucceeded } from "./attempt-payment.ts";
-import { onOtherOrder } from "./finding.ts";
+import { otherOrderConflict } from "./finding.ts";
 import { countOnOrder } from "./order-count.ts";
 import { orderNamed, requireOrder } from "./order-money.ts";
 import { unpair } from "./pairs.ts";
@@ -47,8 +47,8 @@ export function findAttempt(work: UnitOfWork, account: string, report: Report): 
 }
 
 /**
- * Puts a payment that no order has where it belongs. `timing` says whether it came before its order: a callback that
- * finds its order did not, one that the order finds did, and for any other the two times tell.
+ * Puts a payment on its order, or in suspense if it has none. `timing` says whether the money came before or after the
+ * order was created, or that their two times must tell.
  */
 export function match(
   work: UnitOfWork,
@@ -90,7 +90,7 @@ export function attach(work: UnitOfWork, known: Payment, attempt: Attempt): Paym
   if (payment.orderId !== null && payment.orderId !== attempt.orderId) {
     const { account, transactionId, source } = payment;
     const report = { kind: "received", transactionId, attemptId: attempt.id, money: moneyOf(payment) } as const;
-    onOtherOrder(work, { account, report, source }, payment, attempt.orderReference);
+    otherOrderConflict(work, { account, report, source }, payment, attempt.orderReference);
   }
   return payment;
 }

@@ -5,8 +5,10 @@ import { describeMoney } from "../money.ts";
 import { query } from "../row-queries.ts";
 import type { Payment, Posting, Refund } from "../records.ts";
 import { attemptOf, linkExpected, setPaymentOf } from "./attempt-payment.ts";
-import { closeCase, closeCasesAwaitingReceipt, openPaymentCase } from "./cases.ts";
-import { changeOrder, requireOrder } from "./order-money.ts";
+import { closeCase, openPaymentCase } from "./cases.ts";
+import { closeCasesAwaitingReceipt } from "./holds.ts";
+import { changeOrder } from "./order-changes.ts";
+import { requireOrder } from "./order-money.ts";
 import { unpair } from "./pairs.ts";
 import * as placing from "./allocation.ts";
 import { clearingAccount, netAmount, moneyOf, postWithoutOrder, suspenseAccount } from "./allocation.ts";
@@ -95,7 +97,7 @@ function correct(work: UnitOfWork, given: Payment, amountMinor: bigint): Payment
   return payment;
 }
 
-/** A refund that a person recorded on one row, and the provider reported on the other, is one refund. */
+/** Moves the refunds of `gone` to `kept`. A recorded refund and a reported one of the same amount count once. */
 function moveRefunds(work: UnitOfWork, refunds: readonly Refund[], gone: Payment, kept: Payment): Payment {
   const unclaimed = new Set(liveRefunds(work, kept));
   const through = { kind: "pairing", account: clearingAccount(work, kept.account) } as const;

@@ -13,7 +13,7 @@ import type { Evidence } from "./finding.ts";
 export function newPayment(work: UnitOfWork, evidence: Evidence, money: Money, key: Key, earlier?: Payment): Payment {
   const { account, report, source, seenAt = work.now } = evidence;
   const identity: Key = earlier ? `${key}/${digest(earlier.identity)}` : key;
-  // Reading it takes the row's lock.
+  // This takes the new row's lock.
   work.one(query.paymentByKey(account, identity));
   return {
     id: work.newId("pay"),

@@ -23,7 +23,7 @@ export type Arrival = Pick<
 >;
 
 /** What a body says, or why that cannot be told. */
-export type Contents = Reading[] | { unreadable: string } | { noAnswer: string };
+export type Contents = Reading[] | { unreadable: string } | { noAnswer: string } | { refused: string };
 
 export function decideNotice(work: UnitOfWork, arrival: Arrival, contents: Contents): Outcome {
   return storeNotice(work, arrival, decideContents(work, arrival, contents, undefined));
@@ -54,28 +54,34 @@ function storeNotice(work: UnitOfWork, arrival: Arrival, finding: Finding): Outc
   return outcome;
 }
 
-/** Judges a stored notice again, under the account's new settings. */
+/** Decides a stored notice again, under the account's new settings. */
 export function decideNoticeAgain(work: UnitOfWork, notice: Notice, contents: Contents): Outcome {
   const finding = decideContents(work, notice, contents, notice.receivedAt);
   const { outcome, subject } = finding;
   if (notice.subject === null || subject === notice.subject) return outcome;
   closeCase(work, notice.subject, "It was judged again under the account's new settings.", outcome);
   work.writes.push({ type: "release_notices", subject: notice.subject, outcome });
-  // Released, it would be purged and never judged again, so a copy waits on the new subject.
+  // If the notice must still wait, a copy is stored under its new case, since the released one will be purged.
   return subject === undefined ? outcome : storeNotice(work, notice, finding);
 }
 
 function decideContents(work: UnitOfWork, arrival: Arrival, contents: Contents, seenAt: number | undefined): Finding {
   const { account, source, body } = arrival;
   if ("noAnswer" in contents) return { outcome: "no_answer", detail: contents.noAnswer };
-  if ("unreadable" in contents) {
-    const detail = `An authentic callback could not be read, and may tell of money. ${contents.unreadable}`;
+  if (!Array.isArray(contents)) {
+    const [kind, detail] =
+      "refused" in contents
+        ? (["unexplained", `A ${source} told of money. ${contents.refused}`] as const)
+        : ([
+            "unreadable",
+            `An authentic callback could not be read, and may tell of money. ${contents.unreadable}`,
+          ] as const);
     const facts = { body: body.slice(0, 2000).toWellFormed() };
     const subject = subjectIn(work, "unreadable", account, body);
-    return findingWithCase("unreadable", openCase(work, { subject, kind: "unreadable", detail, account, facts }));
+    return findingWithCase("unreadable", openCase(work, { subject, kind, detail, account, facts }));
   }
-  const saying = { account, source, seenAt, doubt: arrival.doubt === null ? undefined : (arrival.detail ?? "") };
-  const findings = contents.map((reading) => decideReading(work, saying, reading));
+  const context = { account, source, seenAt, doubt: arrival.doubt === null ? undefined : (arrival.detail ?? "") };
+  const findings = contents.map((reading) => decideReading(work, context, reading));
   return (
     findings.find(({ subject }) => subject !== undefined) ??
     findings.find(({ outcome }) => outcome === "booked") ??

@@ -38,12 +38,12 @@ export function assign(work: UnitOfWork, paymentId: string, reference: string, a
     throw new PaidOnceError("payment_assigned", { detail, remedy: "Unassign it first." });
   }
   refuseMismatch(order, given);
-  // Assigning says whose money a receipt is. Only as the answer to a case does it also say which payment.
+  // Assigning a receipt confirms a provisional payment only if a case asked. Otherwise it may be a second payment.
   const asked = work.one(query.caseBySubject(ambiguousSubject(work, given)))?.state === "open";
   const pinned = work.put("payments", { ...unpair(work, given), pinned: true });
   let payment = countOnOrder(work, pinned, order);
-  // A reversed receipt can be assigned only as a provisional payment's own.
-  if (payment.id === given.id) refuseSpent(given);
+  // A reversed receipt can be assigned only if it merges with a provisional payment.
+  if (payment.id === given.id) refuseIfRefunded(given);
   if (payment.expected && asked)
     payment = work.put("payments", withExpected(payment, { ...payment.expected, confirmedByPerson: true }));
   closeCase(work, ambiguousSubject(work, given), `Assigned to order ${order.reference}.`);
@@ -55,7 +55,7 @@ export function assign(work: UnitOfWork, paymentId: string, reference: string, a
 export function unassign(work: UnitOfWork, paymentId: string, actor: Actor): Payment {
   const given = requirePayment(work, paymentId);
   if (given.orderReference === null) return given;
-  refuseSpent(given);
+  refuseIfRefunded(given);
   work.record(actor, "payment.unassign", given.id, given.orderId);
   let payment = releaseAttempt(work, given);
   if (!given.provisional && given.expected) {
@@ -146,7 +146,7 @@ function refusePossibleRepeat(alike: Refund[]): void {
 }
 
 /** Posts back a refund that the provider undid, or that was recorded by mistake. */
-export function postBackRefund(work: UnitOfWork, paymentId: string, refundId: string, actor: Actor): Refund {
+export function undoRefundByHand(work: UnitOfWork, paymentId: string, refundId: string, actor: Actor): Refund {
   const payment = requirePayment(work, paymentId);
   const refund = work.all(query.refundsOfPayment(payment.id)).find(({ id }) => id === refundId);
   if (!refund) throw new PaidOnceError("refund_not_found", { detail: "The payment has no refund with this id." });
@@ -173,7 +173,7 @@ export function refuseMismatch(order: Order, payment: Payment): void {
   }
 }
 
-function refuseSpent(payment: Payment): void {
+function refuseIfRefunded(payment: Payment): void {
   if (netAmount(payment) > 0n) return;
   throw new PaidOnceError("payment_refunded", {
     detail: "The payment was refunded in full, so there is no money to move.",

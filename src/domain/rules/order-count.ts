@@ -1,5 +1,6 @@
-// On one order, count the larger side: a receipt that fits a provisional payment stands for it, whichever came first.
-// The receipt's row then keeps what was expected, so that the order can right itself when exact evidence comes.
+// A receipt on an order "stands for" a provisional payment there that it fits, whichever came first: the two count
+// once. The receipt's row keeps the expected receipt, so the two can be counted separately if exact evidence parts
+// them.
 import type { UnitOfWork } from "../unit-of-work.ts";
 import { CLOCK_SKEW_MS, earliestTimeOf, fits, wasToldApart, withExpected } from "../expected.ts";
 import { matchToReceipts } from "../maximum-matching.ts";
@@ -16,53 +17,65 @@ import { reportedRefunds } from "./refund-money.ts";
 import { markIfPairable } from "./review-task.ts";
 
 /**
- * Puts a payment on the order, or counts again around one that is on it, and gives the row that then has its money.
- * `confirmed` is a row of the order, as it was before this payment turned out to be the receipt that it expected.
+ * Puts a payment on the order, or recounts the order around one that is on it. Gives the row that then has the money.
+ * If the payment has just confirmed a row of the order, `confirmed` is that row as it was before.
  */
 export function countOnOrder(work: UnitOfWork, payment: Payment, order: Order, confirmed?: Payment): Payment {
   const alone = order.paidMinor === 0n || (payment.provisional && (payment.another || isRefundedEntry(work, payment)));
-  const like = alone ? [] : likePayments(work, order, payment, confirmed);
-  const twin = payment.provisional ? joinEntryAndPush(work, payment, like) : undefined;
+  const similar = alone ? [] : similarPayments(work, order, payment, confirmed);
+  const twin = payment.provisional ? joinEntryAndPush(work, payment, similar) : undefined;
   if (twin) return twin;
-  const others = like.filter((row) => row.id === confirmed?.id || !(row.provisional && row.another));
+  const others = similar.filter((row) => row.id === confirmed?.id || !(row.provisional && row.another));
   if (others.length === 0 && (payment.provisional || !payment.expected))
     return payment.orderId === order.id ? payment : linkExpected(work, applyToOrder(work, payment, order));
 
-  const rows = [...others, payment];
-  const wanted = rows.flatMap((row) => row.expected ?? []);
-  const receipts = rows.filter((row) => !row.provisional);
-  const taken = new Map<Payment, ExpectedReceipt>();
-  for (const receipt of receipts)
-    if (receipt.expected && fits(receipt.expected, receipt)) taken.set(receipt, receipt.expected);
-  const seekers = wanted.filter((expected) => ![...taken.values()].includes(expected));
-  const unmet = matchToReceipts(seekers, receipts, fits, taken);
-
-  // A provisional row whose payment a receipt now stands for is spare. It serves an expectation that has lost its
-  // receipt, or else it is the same money as `payment`.
-  const spare = rows.filter((row) => row.provisional && !(row.expected && unmet.includes(row.expected)));
-  const changed = new Map<Payment, ExpectedReceipt | null>(receipts.map((row) => [row, taken.get(row) ?? null]));
-  const displaced = receipts.filter(({ expected }) => expected && unmet.includes(expected));
-  const unserved = displaced.filter(({ expected, amountMinor }) => {
-    const index = spare.findIndex((row) => row.amountMinor === amountMinor && row !== payment);
-    for (const row of index < 0 ? [] : spare.splice(index, 1)) changed.set(row, expected);
-    return index < 0;
-  });
-  for (const row of spare) changed.set(row, null);
+  const { changes, spare, displaced, standIn } = planCount([...others, payment], payment);
   let counted = payment;
-  for (const [row, expected] of changed) {
+  for (const [row, expected] of changes) {
     const saved = expected === row.expected ? row : giveExpected(work, row, expected);
     if (row === payment) counted = saved;
   }
-
-  for (const row of unserved) countSeparately(work, row);
-  for (const row of spare.filter((each) => each !== payment)) counted = merge(work, row, counted);
-  const standIn = receipts.find((receipt) => taken.get(receipt) === payment.expected);
+  for (const row of displaced) countSeparately(work, row);
+  for (const row of spare) if (row !== payment) counted = merge(work, row, counted);
   if (standIn && counted.provisional) return merge(work, standIn, counted);
   if (counted.orderId === order.id) return counted;
   return linkExpected(work, applyToOrder(work, counted, requireOrder(work, order.reference)));
 }
 
-/** What this row expects counts on its order as a provisional payment of its own. */
+interface CountPlan {
+  /** The expected receipt that each row is to have. */
+  changes: Map<Payment, ExpectedReceipt | null>;
+  /** Provisional rows that are no longer needed, since a receipt stands for their payment. */
+  spare: Payment[];
+  /** Receipts that no longer stand for their provisional payment, which needs a row again. */
+  displaced: Payment[];
+  /** The receipt that stands for `payment`. */
+  standIn: Payment | undefined;
+}
+
+/** Lets as many receipts as possible stand for a provisional payment each. */
+function planCount(rows: Payment[], payment: Payment): CountPlan {
+  const receipts = rows.filter((row) => !row.provisional);
+  const taken = new Map<Payment, ExpectedReceipt>();
+  for (const row of receipts) if (row.expected && fits(row.expected, row)) taken.set(row, row.expected);
+  const seekers = rows.flatMap((row) => (row.expected && !taken.has(row) ? row.expected : []));
+  const unmatched = new Set<ExpectedReceipt | null>(matchToReceipts(seekers, receipts, fits, taken));
+
+  const changes = new Map(receipts.map((row) => [row, taken.get(row) ?? null]));
+  const spare = rows.filter((row) => row.provisional && !unmatched.has(row.expected));
+  const displaced: Payment[] = [];
+  for (const receipt of receipts.filter(({ expected }) => unmatched.has(expected))) {
+    // Using a spare row again leaves the order's money as it is, so the shop gets no event.
+    const reused = spare.find((row) => row.amountMinor === receipt.amountMinor && row !== payment && !changes.has(row));
+    if (reused) changes.set(reused, receipt.expected);
+    else displaced.push(receipt);
+  }
+  const unused = spare.filter((row) => !changes.has(row));
+  for (const row of unused) changes.set(row, null);
+  return { changes, spare: unused, displaced, standIn: receipts.find((row) => taken.get(row) === payment.expected) };
+}
+
+/** Gives the row's expected receipt a provisional payment of its own, on the same order. */
 export function countSeparately(work: UnitOfWork, receipt: Payment): void {
   if (!receipt.expected || receipt.orderReference === null) return;
   const provisional = newProvisional(work, receipt, { ...receipt.expected, confirmedByPerson: false }, receipt);
@@ -74,7 +87,7 @@ function giveExpected(work: UnitOfWork, row: Payment, expected: ExpectedReceipt 
   return linkExpected(work, work.put("payments", markIfPairable(work, withExpected(unpair(work, row), expected))));
 }
 
-/** A person's entry and a push that was made before it, with one amount and time, expect one receipt. */
+/** Merges a person's entry with an earlier push of the same amount and time, if `payment` is one of such a two. */
 function joinEntryAndPush(work: UnitOfWork, payment: Payment, others: Payment[]): Payment | undefined {
   for (const other of others) {
     const sides = [payment.expected, other.expected];
@@ -90,7 +103,7 @@ function joinEntryAndPush(work: UnitOfWork, payment: Payment, others: Payment[])
 }
 
 /** The order's rows that expect a receipt of about this amount and time, and the receipts that could be those. */
-function likePayments(work: UnitOfWork, order: Order, payment: Payment, confirmed?: Payment): Payment[] {
+function similarPayments(work: UnitOfWork, order: Order, payment: Payment, confirmed?: Payment): Payment[] {
   const { amountMinor } = confirmed ?? payment;
   const own = [payment.expected, confirmed?.expected].filter((expected) => expected !== null && expected !== undefined);
   const times = own.length > 0 ? own.flatMap(({ from, to }) => [from, to]) : [earliestTimeOf(payment), payment.paidAt];
@@ -107,15 +120,15 @@ function likePayments(work: UnitOfWork, order: Order, payment: Payment, confirme
     .all(query.paymentsOfOrder(order.id, amountMinor, span))
     .filter((row) => !row.provisional && all.some((expected) => fits(expected, row)));
   const rows = new Map([...expecting, ...receipts].map((row) => [row.id, row]));
-  const like = [...rows.values()]
+  const similar = [...rows.values()]
     .filter((row) => row.account === payment.account && !isRefundedEntry(work, row))
     .filter(({ id }) => id !== payment.id && id !== confirmed?.id)
-    .sort((left, right) => likelier(payment, left, right));
-  return confirmed && confirmed.id !== payment.id ? [work.latest(confirmed), ...like] : like;
+    .sort((left, right) => compareByLikelihood(payment, left, right));
+  return confirmed && confirmed.id !== payment.id ? [work.latest(confirmed), ...similar] : similar;
 }
 
 /** Where several rows fit a payment, this says which is tried first. */
-function likelier(payment: Payment, left: Payment, right: Payment): number {
+function compareByLikelihood(payment: Payment, left: Payment, right: Payment): number {
   const [first = [], second = []] = [left, right].map((row) => [
     Number(row.refundedMinor !== payment.refundedMinor),
     Number(row.pairedWith !== null),

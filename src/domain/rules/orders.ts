@@ -7,7 +7,8 @@ import type { Actor, Json, Order } from "../records.ts";
 import { normalise } from "../text.ts";
 import { scheduleExpiry } from "./expiry.ts";
 import { matchAgain } from "./matching.ts";
-import { changeOrder, findOrder, requireOrder } from "./order-money.ts";
+import { changeOrder } from "./order-changes.ts";
+import { findOrder, requireOrder } from "./order-money.ts";
 
 export type OrderTerms = Pick<Order, "reference" | "amountMinor" | "currency" | "expiresAt" | "metadata">;
 

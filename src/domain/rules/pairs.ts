@@ -4,7 +4,8 @@ import type { UnitOfWork } from "../unit-of-work.ts";
 import { fits, isLoose } from "../expected.ts";
 import { query } from "../row-queries.ts";
 import type { Payment, Suspense } from "../records.ts";
-import { closeCase, closeCasesAwaitingReceipt } from "./cases.ts";
+import { closeCase } from "./cases.ts";
+import { closeCasesAwaitingReceipt } from "./holds.ts";
 import { clearingAccount, postWithoutOrder, suspenseAccount, unmatchedSubject } from "./allocation.ts";
 import { markForReview } from "./review-task.ts";
 

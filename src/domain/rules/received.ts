@@ -8,7 +8,7 @@ import type { Attempt, Key, Payment } from "../records.ts";
 import type { Report } from "../report.ts";
 import { paymentOf, markSucceeded } from "./attempt-payment.ts";
 import { confirm } from "./confirming.ts";
-import { conflict, holdReport, onOtherOrder, otherMoney, type Evidence, type Finding } from "./finding.ts";
+import { conflict, holdReport, otherOrderConflict, amountConflict, type Evidence, type Finding } from "./finding.ts";
 import { attach, findAttempt, match, matchAgain, paymentsByKeys } from "./matching.ts";
 import { newPayment } from "./new-payment.ts";
 import { countOnOrder } from "./order-count.ts";
@@ -32,13 +32,13 @@ export function decideReceived(work: UnitOfWork, evidence: Evidence): Finding {
     : [];
   const unlinked = { ...evidence, report: { ...report, providerRef: null } };
   if (attempt && placed && isElsewhere(placed, attempt)) {
-    // The push was paid, so its order is too. A person must say which order the receipt belongs on.
+    // The receipt is on another order. The push still pays its own, and a person decides where the receipt belongs.
     const { payment = placed, arrived = [] } = decideReceipt(work, unlinked, undefined);
     const request = providerRef ?? attempt.providerRef;
     if (request) arrived.push(...lockKeysOfPayment(bookPush(work, attempt, request).payment));
-    return { ...onOtherOrder(work, evidence, payment, attempt.orderReference), arrived };
+    return { ...otherOrderConflict(work, evidence, payment, attempt.orderReference), arrived };
   }
-  // Here the receipt alone says which payment it is. A second receipt for one push is a second payment.
+  // If another row has the push's id, the id is left out, so that a second receipt for one push is a second payment.
   const [requested] = transactionId && providerRef ? paymentsByKeys(work, account, [`request:${providerRef}`]) : [];
   return decideReceipt(work, requested ? unlinked : evidence, attempt);
 }
@@ -55,7 +55,7 @@ function decideReceipt(work: UnitOfWork, evidence: Evidence, attempt: Attempt | 
   if (second) return conflict(work, evidence, `The ids in one ${evidence.source} belong to two payments.`, booked);
   const entered = paymentsByKeys(work, account, entryKeysIn(report));
   const first = paymentOf(work, attempt);
-  const known = booked ?? (first && isOtherHalf(first, report) ? first : undefined);
+  const known = booked ?? (first && givesMissingId(first, report) ? first : undefined);
   const expecting = rowsExpecting(work, evidence, attempt);
   const money = moneyReported(evidence, attempt) ?? (known && moneyOf(known));
   if (!money) {
@@ -65,8 +65,8 @@ function decideReceipt(work: UnitOfWork, evidence: Evidence, attempt: Attempt | 
     return holdReport(work, evidence, "amount_unknown", detail, tokens);
   }
   const objection =
-    (known && objectToKnown(work, evidence, known, money, attempt, first)) ??
-    expecting.map((row) => objectToConfirming(work, evidence, row, money)).find(Boolean);
+    (known && conflictWithKnown(work, evidence, known, money, attempt, first)) ??
+    expecting.map((row) => holdIfRefundsDisagree(work, evidence, row, money)).find(Boolean);
   if (objection) return objection;
 
   const receipt = withFee(
@@ -81,15 +81,15 @@ function decideReceipt(work: UnitOfWork, evidence: Evidence, attempt: Attempt | 
   for (let [row] = expecting; row; row = rowsExpecting(work, evidence, attempt).find(({ id }) => !seen.has(id))) {
     seen.add(row.id);
     if (row.orderReference !== null && (payment.orderReference ?? row.orderReference) !== row.orderReference)
-      finding = onOtherOrder(work, evidence, payment, row.orderReference);
+      finding = otherOrderConflict(work, evidence, payment, row.orderReference);
     else payment = confirm(work, row, payment, row.expected?.attemptId === attempt?.id);
   }
   payment = work.isUnsaved(payment)
-    ? place(work, evidence, payment, entered[0])
-    : placeAgain(work, payment, attempt, known);
+    ? allocateNew(work, evidence, payment, entered[0])
+    : allocateAgain(work, payment, attempt, known);
   if (attempt && payment.attemptId === attempt.id) markSucceeded(work, attempt, payment);
   if (!known && attempt && (payment.orderId ?? attempt.orderId) !== attempt.orderId)
-    finding = onOtherOrder(work, evidence, payment, attempt.orderReference);
+    finding = otherOrderConflict(work, evidence, payment, attempt.orderReference);
   if (receipt.feeMinor !== (known?.feeMinor ?? null)) postFee(work, payment, receipt);
 
   const [had, has] = [known ? lockKeysOfPayment(known) : [], lockKeysOfPayment(payment)];
@@ -97,7 +97,7 @@ function decideReceipt(work: UnitOfWork, evidence: Evidence, attempt: Attempt | 
   return { ...finding, outcome, payment, arrived: has.every((each) => had.includes(each)) ? [] : has };
 }
 
-/** The rows whose expected receipt this report names. A person's placing comes first, then any other order. */
+/** The rows that expect this very receipt, by a typed id or by their attempt. Those on an order come first. */
 function rowsExpecting(work: UnitOfWork, { account, report }: Evidence, attempt: Attempt | undefined): Payment[] {
   const entryKeys = entryKeysIn(report);
   const rows = [...paymentsByKeys(work, account, entryKeys), paymentOf(work, attempt)];
@@ -110,8 +110,8 @@ function rowsExpecting(work: UnitOfWork, { account, report }: Evidence, attempt:
   return named.sort((left, right) => Number(left.orderId === null) - Number(right.orderId === null));
 }
 
-/** One of the attempt's reports gave only the transaction's id, and the other gives only the request's. */
-function isOtherHalf(first: Payment, report: Report): boolean {
+/** Whether the attempt's payment has only one of its two ids, and this report gives the other. */
+function givesMissingId(first: Payment, report: Report): boolean {
   return (
     !first.expected && !first.provisional && (report.transactionId ? first.transactionId : first.providerRef) === null
   );
@@ -123,8 +123,8 @@ function moneyReported({ report, source }: Evidence, attempt: Attempt | undefine
   return { minor: smaller(money.minor, attempt.ceilingMinor), currency: money.currency };
 }
 
-/** Two confirmed reports that disagree change nothing. */
-function objectToKnown(
+/** A conflict, if the report contradicts the confirmed payment that it names. Nothing then changes. */
+function conflictWithKnown(
   work: UnitOfWork,
   evidence: Evidence,
   known: Payment,
@@ -134,20 +134,20 @@ function objectToKnown(
 ): Finding | undefined {
   const { account, report, source } = evidence;
   if (!sameMoney(money, moneyOf(known)))
-    return otherMoney(work, { ...evidence, report: { ...report, money } }, describeMoney(moneyOf(known)), known);
+    return amountConflict(work, { ...evidence, report: { ...report, money } }, describeMoney(moneyOf(known)), known);
   const isNewId = report.transactionId && !keysOf(known).includes(`transaction:${report.transactionId}`);
   if (isNewId && known.transactionId !== null && !work.account(account).spellsIdsDifferently) {
     const detail = `The ${source} gives this id to a payment that is booked as ${known.transactionId}.`;
     return conflict(work, evidence, detail, known);
   }
-  if (!attempt || !first || first.id === known.id || known.attemptId !== null || !isOtherHalf(first, report))
+  if (!attempt || !first || first.id === known.id || known.attemptId !== null || !givesMissingId(first, report))
     return undefined;
   const detail = `The ${source} gives this payment to attempt ${attempt.id}, whose money is booked already under its other id.`;
   return conflict(work, evidence, detail, known);
 }
 
-/** The provider's amount cannot replace one of which more has been refunded, or refunded in another currency. */
-function objectToConfirming(work: UnitOfWork, evidence: Evidence, row: Payment, money: Money): Finding | undefined {
+/** Holds a receipt whose amount or currency does not fit the refunds of the provisional payment that it confirms. */
+function holdIfRefundsDisagree(work: UnitOfWork, evidence: Evidence, row: Payment, money: Money): Finding | undefined {
   if (!row.provisional || row.refundedMinor === 0n) return undefined;
   if (money.currency === row.currency && reportedRefunds(work, row) <= money.minor) return undefined;
   const detail = `The ${evidence.source} says ${describeMoney(money)}, which does not fit the refunds of the payment that is booked under this id. If they are wrong, undo them.`;
@@ -164,8 +164,11 @@ function newReceipt(work: UnitOfWork, evidence: Evidence, money: Money, attempt?
   return { ...payment, attemptId: attempt.id, paidAt };
 }
 
-/** `entered` has the id that a person typed. If it is another receipt's row by now, the person still named this one's order. */
-function place(work: UnitOfWork, evidence: Evidence, receipt: Payment, entered: Payment | undefined): Payment {
+/**
+ * If a person booked this id on an order, and that entry was since confirmed by another receipt, this one goes to that
+ * order too.
+ */
+function allocateNew(work: UnitOfWork, evidence: Evidence, receipt: Payment, entered: Payment | undefined): Payment {
   const named = entered?.unassignments === 0 && receipt.attemptId === null && entered.orderReference;
   const order = named && requireOrder(work, named);
   const isTyped = (id: string | null): boolean => id !== null && entryKeysIn(evidence.report).includes(entryKey(id));
@@ -175,7 +178,7 @@ function place(work: UnitOfWork, evidence: Evidence, receipt: Payment, entered: 
 }
 
 /** The payment was booked already, and the report may tell more of where it belongs. */
-function placeAgain(
+function allocateAgain(
   work: UnitOfWork,
   payment: Payment,
   attempt: Attempt | undefined,
@@ -200,7 +203,7 @@ function withMissingFields(known: Payment, report: Report): Payment {
   if (known.payerPhone === null && report.payer?.phone) gains.payerPhone = report.payer.phone;
   if (known.payerName === null && report.payer?.name) gains.payerName = report.payer.name;
   if (known.payerEmail === null && report.payer?.email) gains.payerEmail = report.payer.email;
-  // Money cannot have moved after we heard of it. A listing gives such a time to a row that has none.
+  // Money cannot have moved after we first heard of it. Some listings give such a time to a row that has none.
   if (known.timeAssumed && report.occurredAt && report.occurredAt <= known.seenAt + CLOCK_SKEW_MS) {
     gains.paidAt = report.occurredAt;
     gains.timeAssumed = false;

@@ -5,7 +5,9 @@ import { query } from "../row-queries.ts";
 import type { Payment, Refund } from "../records.ts";
 import { alertSubject } from "../subjects.ts";
 import { closeCase, openPaymentCase } from "./cases.ts";
-import { changeOrder, owedOf, refundEventIdFacts, requireOrder } from "./order-money.ts";
+import { changeOrder } from "./order-changes.ts";
+import { refundEventIdFacts } from "./order-events.ts";
+import { owedOf, requireOrder } from "./order-money.ts";
 import { unpair } from "./pairs.ts";
 import * as placing from "./allocation.ts";
 import { markIfPairable } from "./review-task.ts";
@@ -73,7 +75,8 @@ export function applyRefund(
   }
 
   const order = requireOrder(work, payment.orderReference);
-  // The excess goes first. What a paid order gives back beyond that is not due again.
+  // A refund comes out of the excess first. Beyond that, what a paid order gives back is "forgiven": it is not due
+  // again.
   const forgiving = minor < 0n ? minor : order.status === "paid" ? atLeastZero(minor - owedOf(order)) : 0n;
   const changes = {
     refundedMinor: order.refundedMinor + minor,

@@ -1,4 +1,4 @@
-// Money back out of a payment. We record it; we never send it.
+// The provider reports a refund: it is one that we know, one that a person recorded, or new.
 import type { UnitOfWork } from "../unit-of-work.ts";
 import { entryKeysIn, paymentKeysIn, refundEntryKey } from "../keys.ts";
 import { describeMoney, sameMoney } from "../money.ts";
@@ -12,7 +12,7 @@ import {
   caseTermsFor,
   conflict,
   holdReport,
-  otherMoney,
+  amountConflict,
   type Evidence,
   type Finding,
 } from "./finding.ts";
@@ -33,7 +33,7 @@ export function refundKey(report: Report, payment: Payment | undefined): Key | n
   return report.transactionId ? `refund:${report.transactionId}` : null;
 }
 
-/** Any refund of the payment ends the wait of a statement that told of one without its id. */
+/** What a hold waits under if any refund of this payment will do. */
 export function anyRefundLockKey({ account, identity }: Payment): string {
   return lockKey.key(account, `refund:${identity}`);
 }
@@ -50,7 +50,8 @@ export function decideRefund(work: UnitOfWork, evidence: Evidence): Finding {
   const payment = named ?? (keys.length === 0 ? recordedOn : undefined);
 
   const key = refundKey(report, payment);
-  const known = key && (work.one(query.refundByKey(account, key)) ?? (payment && underOtherKey(work, payment, report)));
+  const known =
+    key && (work.one(query.refundByKey(account, key)) ?? (payment && sameRefundUnderOtherKey(work, payment, report)));
   if (known) {
     if (payment && payment.id !== known.paymentId) {
       return conflict(work, evidence, "This refund is booked against another payment.", payment);
@@ -60,7 +61,7 @@ export function decideRefund(work: UnitOfWork, evidence: Evidence): Finding {
       return conflict(work, evidence, "The payment was refunded again, after its first refund was undone.", payment);
     }
     if (!report.money || sameMoney(report.money, moneyOf(known))) return { outcome: "duplicate", payment };
-    return otherMoney(work, evidence, describeMoney(moneyOf(known)), payment);
+    return amountConflict(work, evidence, describeMoney(moneyOf(known)), payment);
   }
   // A provisional payment's amount may be wrong, so a refund that depends on it waits for the receipt.
   const mustWait = payment?.provisional && !(report.money && report.money.minor <= payment.amountMinor);
@@ -92,7 +93,7 @@ function bookRefund(
 ): Finding {
   const { account, report, source } = evidence;
   const money = report.money ?? moneyOf(given);
-  if (money.currency !== given.currency) return otherMoney(work, evidence, `a payment in ${given.currency}`, given);
+  if (money.currency !== given.currency) return amountConflict(work, evidence, `a payment in ${given.currency}`, given);
   const transactionId = report.transactionId ?? null;
   const arrived = [
     lockKey.key(account, key),
@@ -146,8 +147,12 @@ function bookRefund(
   return { outcome: "booked", payment: addRefund(work, payment, terms).payment, arrived };
 }
 
-/** A whole refund has its payment's key where the provider tells of it, and its own where a person or a file does. */
-function underOtherKey(work: UnitOfWork, payment: Payment, { transactionId, inFull }: Report): Refund | undefined {
+/** A callback keys a full refund by its payment, and a statement by the refund's own id. This finds either. */
+function sameRefundUnderOtherKey(
+  work: UnitOfWork,
+  payment: Payment,
+  { transactionId, inFull }: Report,
+): Refund | undefined {
   return work.all(query.refundsOfPayment(payment.id)).find((refund) => {
     if (isRecorded(refund)) return false;
     const isWhole = refund.undoneAt === null && refund.amountMinor === payment.amountMinor;

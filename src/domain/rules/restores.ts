@@ -1,9 +1,10 @@
-// A restore forgets events that the shop has already had. Where the same money raises the same id again, `once` skips
-// it. These rules name the events for which that is not sure.
+// A restored database raises again some events that the shop has already had. If the id is the same, `once` skips the
+// event. If the id may differ, the event is held until a person releases it.
 import type { UnitOfWork, RestoreWindow } from "../unit-of-work.ts";
 import { query } from "../row-queries.ts";
 import type { Order, Payment, Refund } from "../records.ts";
 import { DAY } from "../time.ts";
+import { openCase } from "./cases.ts";
 
 /** How long the shop has to enter again what a restore forgot. */
 const REPAIR_MS = 7 * DAY;
@@ -16,14 +17,11 @@ const WHY_HELD = {
   repeated: "The order has had this status before, and may only seem to have it again since its money was recovered.",
 };
 
-/** The earliest gap that is still being repaired at `time`. */
-export function restoreUnderRepair(work: UnitOfWork, time: number): RestoreWindow | undefined {
-  return work.context.restoreWindows.find(({ to }) => time >= to && time <= to + REPAIR_MS);
-}
-
 /** Whether the order may be one that a restore forgot, made again after its money moved. */
 export function mayBeRecreated(work: UnitOfWork, order: Order, movedAt: number): boolean {
-  const restore = restoreUnderRepair(work, order.createdAt);
+  const restore = work.context.restoreWindows.find(
+    ({ to }) => order.createdAt >= to && order.createdAt <= to + REPAIR_MS,
+  );
   return (
     restore !== undefined && movedAt >= restore.from && work.context.restoreWindows.some(({ to }) => movedAt <= to)
   );
@@ -35,18 +33,15 @@ export function identityDependsOnSource(work: UnitOfWork, payment: Payment): boo
   return provesWithoutReceipt || spellsIdsDifferently;
 }
 
-export interface Doubts {
-  money: string | null;
-  status: string | null;
-}
-
-/** Why each of the two events of a move must be held. `occurrence` counts the status that the order enters. */
+/** Why the two events of a move must be held, if they must. `occurrence` counts the status that the order enters. */
 export function reasonsToHoldEvents(
   work: UnitOfWork,
   order: Order,
   occurrence: number,
-  { payment, refund }: { payment: Payment; refund?: Refund },
-): Doubts {
+  move: { payment: Payment; refund?: Refund } | undefined,
+): { money: string | null; status: string | null } {
+  if (!move || work.holdEvents) return { money: move ? work.holdEvents : null, status: work.holdEvents };
+  const { payment, refund } = move;
   const restore = work.context.restoreWindows.findLast((each) => mayBeForgotten(work, each, payment, refund));
   if (!restore) return { money: null, status: null };
   if (payment.pinned && !refund) return { money: WHY_HELD.placed, status: WHY_HELD.placed };
@@ -58,6 +53,13 @@ export function reasonsToHoldEvents(
   return { money: payment.pinned ? WHY_HELD.placed : null, status };
 }
 
+export function openHeldEventsCase(work: UnitOfWork): void {
+  const detail =
+    "Some events are held, since the shop may have acted on them before a restore or an upgrade. List the held jobs, discard those that it has had, and retry the rest.";
+  openCase(work, { subject: HELD_EVENTS, kind: "held_events", detail, reopen: true });
+}
+
+/** Whether the books may have had this money before the restore. */
 function mayBeForgotten(
   work: UnitOfWork,
   { to }: RestoreWindow,

@@ -11,6 +11,6 @@ export function markIfPairable(work: UnitOfWork, payment: Payment): Payment {
 
 export function markForReview(work: UnitOfWork, payment: Payment): Payment {
   work.schedule({ queue: PAIRING_QUEUE, key: PAIRING_TASK, payload: null, runAt: work.now });
-  // Always a new value, by which a job that has read the payment already can tell that it has changed.
+  // The value always changes, so a job that has already read the payment can tell that its copy is stale.
   return { ...payment, reviewAt: Math.min(work.now, (payment.reviewAt ?? Infinity) - 1) };
 }

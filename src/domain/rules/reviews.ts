@@ -11,7 +11,7 @@ import { ambiguousSubject, netAmount, moneyOf, ensureUnmatchedCase } from "./all
 const IN_FLIGHT_PATIENCE_MS = 6 * MINUTE;
 const IN_FLIGHT_RECHECK_MS = 30 * SECOND;
 const MAX_NAMED = 10;
-const DOUBT_RECHECK_MS = 15 * MINUTE;
+const AMBIGUITY_RECHECK_MS = 15 * MINUTE;
 
 export interface Review {
   id: string;
@@ -23,7 +23,7 @@ export interface Review {
   inFlight: boolean;
 }
 
-const DOUBTS = {
+const AMBIGUITIES = {
   reversed: (receipt: string, orders: string): string =>
     `Receipt ${receipt} was reversed, and may be the payment of order ${orders}. If it is, assign it to that order, which is then refunded. If not, resolve this case.`,
   paid_twice: (receipt: string, orders: string): string =>
@@ -34,22 +34,22 @@ const DOUBTS = {
 
 export function reviewPayment(work: UnitOfWork, { id, reviewAt, orders, inFlight }: Review): void {
   const payment = work.one(query.paymentById(id));
-  // It has changed since the job read it, and is marked to be read again.
+  // The payment has changed since the job read it, and the job will read it again.
   if (payment?.reviewAt !== reviewAt) return;
 
   const waits = inFlight && payment.state === "unmatched" && work.now < payment.createdAt + IN_FLIGHT_PATIENCE_MS;
   if (!waits) ensureUnmatchedCase(work, payment);
-  const doubted = reviewDoubt(work, payment, orders);
-  const next = waits ? work.now + IN_FLIGHT_RECHECK_MS : doubted ? work.now + DOUBT_RECHECK_MS : null;
+  const doubted = reviewAmbiguity(work, payment, orders);
+  const next = waits ? work.now + IN_FLIGHT_RECHECK_MS : doubted ? work.now + AMBIGUITY_RECHECK_MS : null;
   if (next !== reviewAt) work.put("payments", { ...payment, reviewAt: next });
 }
 
-/** A receipt on the push's order is only taken to be its own. */
+/** Whether this receipt stands for a push by inference alone. */
 export function standsForPush({ provisional, expected }: Payment): boolean {
   return !provisional && Boolean(expected?.providerRef) && !expected?.confirmedByPerson;
 }
 
-/** Nothing gives the push's time, and its receipt is too early to be taken on trust. */
+/** The push's time is unknown, and the receipt that stands for it is so early that it may be another payment. */
 function hasOldReceipt(payment: Payment): boolean {
   const { from = 0, to = 0 } = payment.expected ?? {};
   const untimed = to - from > UNTIMED_AGE_MS;
@@ -62,7 +62,7 @@ function listOf(orders: string[]): string {
 }
 
 /** Gives whether the receipt now has an open case. */
-function reviewDoubt(work: UnitOfWork, receipt: Payment, doubted: string[]): boolean {
+function reviewAmbiguity(work: UnitOfWork, receipt: Payment, doubted: string[]): boolean {
   if (receipt.provisional) return false;
   const subject = ambiguousSubject(work, receipt);
   const isOld = hasOldReceipt(receipt);
@@ -79,7 +79,7 @@ function reviewDoubt(work: UnitOfWork, receipt: Payment, doubted: string[]): boo
   const { state } = openCase(work, {
     subject,
     kind: "ambiguous",
-    detail: DOUBTS[reason](receipt.transactionId ?? receipt.id, listOf(orders)),
+    detail: AMBIGUITIES[reason](receipt.transactionId ?? receipt.id, listOf(orders)),
     account: receipt.account,
     transactionId: receipt.transactionId,
     paymentId: receipt.id,

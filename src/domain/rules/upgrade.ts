@@ -2,13 +2,14 @@
 import type { UnitOfWork } from "../unit-of-work.ts";
 import { query } from "../row-queries.ts";
 import { restoreReport } from "../stored-report.ts";
-import { closeCase, dropHold } from "./cases.ts";
+import { closeCase } from "./cases.ts";
+import { dropHold } from "./holds.ts";
 import { decideReading } from "./dispatch.ts";
 
-/** The second migration gives each such report a token of its own, which starts with this. */
+/** The second migration gives each such report a lock key of its own, which starts with this. */
 export const UPGRADE_TOKEN_PREFIX = "upgrade/";
 
-/** A report that must still wait is held again, under the tokens of what it waits for. */
+/** A report that must still wait is held again. */
 export function decideUpgradeHold(work: UnitOfWork, token: string): void {
   const held = work.one(query.holdsWaitingFor(token));
   if (held?.content.type !== "report") return;
