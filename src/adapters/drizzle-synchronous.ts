@@ -1,14 +1,13 @@
 import { types } from "node:util";
 import { sql, type SQL } from "drizzle-orm";
 import { PaidOnceError } from "../domain/errors.ts";
-import { behind } from "./drizzle-fence.ts";
-import { Fence } from "./fence.ts";
+import { guardDrizzle, TransactionGuard } from "./transaction-guard.ts";
 import {
   explainInsertFailure,
   type HandledRow,
   insertRow,
   rowFor,
-  rowLost,
+  transactionEnded,
   selectRow,
   wasInserted,
 } from "./handled-table.ts";
@@ -41,13 +40,13 @@ export function onceSynchronously<Event extends { id: string }>(
     const row = rowFor(event, context);
     return db.transaction((tx) => {
       if (!wasInserted(insert(tx, row))) return "duplicate";
-      const fence = new Fence();
+      const guard = new TransactionGuard();
       try {
-        finish(work(behind(fence, tx), event, context));
+        runReturnedQuery(work(guardDrizzle(guard, tx), event, context));
       } finally {
-        fence.close();
+        guard.close();
       }
-      if (tx.all(selectRow(sql, row)).length !== 1) throw rowLost();
+      if (tx.all(selectRow(sql, row)).length !== 1) throw transactionEnded();
       context.signal?.throwIfAborted();
       return "handled";
     });
@@ -63,11 +62,11 @@ function insert(tx: Transaction, row: HandledRow): number {
   }
 }
 
-function finish(result: unknown): void {
+function runReturnedQuery(result: unknown): void {
   if (typeof result !== "object" || result === null || !("then" in result)) return;
-  // A query that is returned, as on any other driver, has not run yet.
+  // Other drivers run a returned query by awaiting it. Here it has not run yet.
   if ("run" in result) return void (result as { run(): unknown }).run();
-  // The rest of the handler will fail at the fence, and the error below already says why.
+  // The rest of the handler will be refused by the guard, and the error below already says why.
   if (types.isPromise(result)) result.catch(() => {});
   throw notSynchronous();
 }

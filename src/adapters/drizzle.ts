@@ -1,9 +1,9 @@
 import { sql, type SQL } from "drizzle-orm";
-import { behind } from "./drizzle-fence.ts";
 import { onceSynchronously, type SynchronousDatabase } from "./drizzle-synchronous.ts";
 import { type HandledRow, insertRow, selectRow } from "./handled-table.ts";
 import { type OnceHandler, type OnceOutcome, onceWith, type OnceWork } from "./once.ts";
 import { refuseSingleConnection } from "./single-connection.ts";
+import { guardDrizzle } from "./transaction-guard.ts";
 
 export type { OnceContext, OnceHandler, OnceOutcome } from "./once.ts";
 
@@ -38,7 +38,7 @@ export function once<Tx, Event extends { id: string }>(
     {
       transact: (body) => (db as unknown as AsynchronousDatabase).transaction(body),
       ...(mysql ? MYSQL : POSTGRES),
-      behind,
+      guarded: guardDrizzle,
     },
     untyped,
   );

@@ -10,7 +10,7 @@ export interface HandledRow {
 type SqlTag<Result> = (strings: TemplateStringsArray, ...values: string[]) => Result;
 
 export function rowFor(event: { id: string }, context: { subscriber: string }): HandledRow {
-  // A receiver builds both from a request, where the types promise nothing.
+  // A webhook receiver builds both from an HTTP request, so either may be missing.
   return { subscriber: required(context?.subscriber, "context.subscriber"), event_id: required(event?.id, "event.id") };
 }
 
@@ -46,19 +46,19 @@ export function wasInserted(count: unknown): boolean {
 
 export const NO_KEY = "has no key on both columns of paidonce_handled";
 
-const TABLE_FAULTS = [
-  { problem: "has no table paidonce_handled", sign: /no such table|paidonce_handled\W* (does not|doesn't) exist/ },
-  { problem: NO_KEY, sign: /ON CONFLICT (specification|clause does not)/ },
+const TABLE_ERRORS = [
+  { problem: "has no table paidonce_handled", pattern: /no such table|paidonce_handled\W* (does not|doesn't) exist/ },
+  { problem: NO_KEY, pattern: /ON CONFLICT (specification|clause does not)/ },
 ];
 
 /** Turns a failed insert into an error with a remedy, where the table is at fault. ORMs wrap the driver's error. */
 export function explainInsertFailure(error: unknown): unknown {
   const text = `${messageOf(error)} ${error instanceof Error ? messageOf(error.cause) : ""}`;
-  const fault = TABLE_FAULTS.find(({ sign }) => sign.test(text));
-  return fault ? tableFault(fault.problem, error) : error;
+  const fault = TABLE_ERRORS.find(({ pattern }) => pattern.test(text));
+  return fault ? tableError(fault.problem, error) : error;
 }
 
-export function tableFault(problem: string, cause?: unknown): PaidOnceError {
+export function tableError(problem: string, cause?: unknown): PaidOnceError {
   return new PaidOnceError("database_not_migrated", {
     detail: `Your database ${problem}.`,
     remedy:
@@ -68,7 +68,7 @@ export function tableFault(problem: string, cause?: unknown): PaidOnceError {
   });
 }
 
-export function rowLost(cause?: unknown): PaidOnceError {
+export function transactionEnded(cause?: unknown): PaidOnceError {
   return new PaidOnceError("transaction_ended", {
     detail: "The handler returned, but its transaction had already failed or ended, so the event is not handled.",
     remedy:

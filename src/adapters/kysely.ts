@@ -9,16 +9,16 @@ interface KyselyClient<Tx> {
   transaction(): { execute<Result>(body: (tx: Tx) => Promise<Result>): Promise<Result> };
 }
 
-type Ours = Transaction<{ paidonce_handled: HandledRow }>;
+type HandledTx = Transaction<{ paidonce_handled: HandledRow }>;
 
 /** Makes a handler that runs `work` once for each subscriber and event, in a transaction of `db`. */
 export function once<Tx, Event extends { id: string }>(
   db: KyselyClient<Tx>,
   work: OnceWork<Tx, Event>,
 ): OnceHandler<Event> {
-  return onceWith<Ours, Event>(
+  return onceWith<HandledTx, Event>(
     {
-      transact: (body) => (db as KyselyClient<Ours>).transaction().execute((tx) => drainOnFailure(tx, body)),
+      transact: (body) => (db as KyselyClient<HandledTx>).transaction().execute((tx) => drainOnFailure(tx, body)),
       insert,
       select: (tx, { subscriber, event_id }) =>
         tx
@@ -27,20 +27,20 @@ export function once<Tx, Event extends { id: string }>(
           .where("subscriber", "=", subscriber)
           .where("event_id", "=", event_id)
           .execute(),
-      behind: (fence, tx) =>
+      guarded: (guard, tx) =>
         tx.withPlugin({
           transformQuery: ({ node }) => {
-            fence.assertOpen();
+            guard.assertOpen();
             return node;
           },
           transformResult: ({ result }) => Promise.resolve(result),
         }),
     },
-    work as OnceWork<Ours, Event>,
+    work as OnceWork<HandledTx, Event>,
   );
 }
 
-async function insert(tx: Ours, row: HandledRow): Promise<unknown> {
+async function insert(tx: HandledTx, row: HandledRow): Promise<unknown> {
   const plain = tx.insertInto("paidonce_handled").values(row);
   // Kysely does not name its dialect, but only MySQL's quotes with backticks.
   const query = plain.compile().sql.includes("`")
@@ -50,7 +50,7 @@ async function insert(tx: Ours, row: HandledRow): Promise<unknown> {
 }
 
 /** Older releases of Kysely send ROLLBACK ahead of the handler's queued queries, which then commit on their own. */
-async function drainOnFailure(tx: Ours, body: (tx: Ours) => Promise<OnceOutcome>): Promise<OnceOutcome> {
+async function drainOnFailure(tx: HandledTx, body: (tx: HandledTx) => Promise<OnceOutcome>): Promise<OnceOutcome> {
   try {
     return await body(tx);
   } catch (error) {

@@ -1,12 +1,12 @@
 import { addAbortListener } from "node:events";
-import { Fence } from "./fence.ts";
+import { TransactionGuard } from "./transaction-guard.ts";
 import {
   explainInsertFailure,
   type HandledRow,
   NO_KEY,
   rowFor,
-  rowLost,
-  tableFault,
+  transactionEnded,
+  tableError,
   wasInserted,
 } from "./handled-table.ts";
 
@@ -34,7 +34,7 @@ export interface Orm<Tx> {
   insert(tx: Tx, row: HandledRow): Promise<unknown>;
   select(tx: Tx, row: HandledRow): Promise<unknown[]>;
   /** The transaction as the handler sees it. */
-  behind(fence: Fence, tx: Tx): Tx;
+  guarded(guard: TransactionGuard, tx: Tx): Tx;
 }
 
 export function onceWith<Tx, Event extends { id: string }>(
@@ -50,21 +50,21 @@ export function onceWith<Tx, Event extends { id: string }>(
       });
       if (!wasInserted(inserted)) return "duplicate";
       // MySQL's insert names no key, so only a second insert shows that the table has one.
-      if (!keyProven && wasInserted(await orm.insert(tx, row))) throw tableFault(NO_KEY);
+      if (!keyProven && wasInserted(await orm.insert(tx, row))) throw tableError(NO_KEY);
       keyProven = true;
 
-      const fence = new Fence();
+      const guard = new TransactionGuard();
       try {
-        await unlessAborted(context.signal, () => work(orm.behind(fence, tx), event, context));
+        await unlessAborted(context.signal, () => work(orm.guarded(guard, tx), event, context));
       } finally {
-        fence.close();
+        guard.close();
       }
 
       // After an error that the handler swallowed, PostgreSQL answers COMMIT by rolling back, and reports no error.
       const found = await orm.select(tx, row).catch((error: unknown) => {
-        throw rowLost(error);
+        throw transactionEnded(error);
       });
-      if (found.length !== 1) throw rowLost();
+      if (found.length !== 1) throw transactionEnded();
       context.signal?.throwIfAborted();
       return "handled";
     });

@@ -13,7 +13,7 @@ export function once<Event extends { id: string }>(pool: Pool, work: OnceWork<Po
       transact: (body) => transact(pool, body),
       insert: async (client, row) => (await insertRow(sqlOn(client), row)).rowCount,
       select: async (client, row) => (await selectRow(sqlOn(client), row)).rows,
-      behind: (fence, client) => fence.guard(client, { rejecting: ["query"] }),
+      guarded: (guard, client) => guard.wrap(client, { rejecting: ["query"] }),
     },
     work,
   );

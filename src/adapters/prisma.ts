@@ -18,7 +18,7 @@ export function once<Tx extends PrismaTransaction, Event extends { id: string }>
   prisma: PrismaClient<Tx>,
   work: OnceWork<Tx, Event>,
 ): OnceHandler<Event> {
-  // Prisma has no public name for its database. Should this one go, MySQL refuses the insert; nothing is miscounted.
+  // A private field. If Prisma removes it, MySQL refuses our insert as bad syntax, so nothing is miscounted.
   const mysql = Reflect.get(prisma, "_activeProvider") === "mysql";
   return onceWith<Tx, Event>(
     {
@@ -26,7 +26,7 @@ export function once<Tx extends PrismaTransaction, Event extends { id: string }>
       insert: async (tx, row) => await insertRow(tx.$executeRaw.bind(tx), row, { mysql }),
       select: async (tx, row) => (await selectRow(tx.$queryRaw.bind(tx), row)) as unknown[],
       // Prisma itself refuses queries on a transaction that has ended.
-      behind: (_, tx) => tx,
+      guarded: (_, tx) => tx,
     },
     work,
   );

@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { Command } from "commander";
 import { printable, printableJson } from "./output.ts";
 import { endProgress } from "./progress.ts";
 
@@ -21,7 +21,7 @@ export type Action<Options = object> = (
   ...operands: string[]
 ) => Promise<Printed | void>;
 
-interface Terms {
+interface Definition {
   examples: string[];
   load: () => Promise<Action<never>>;
   isDefault?: boolean;
@@ -31,7 +31,7 @@ export function command(
   parent: Command,
   usage: string,
   description: string,
-  { examples, load, isDefault }: Terms,
+  { examples, load, isDefault }: Definition,
 ): Command {
   const added = parent.command(usage, { isDefault }).description(description);
   added.addHelpText("after", examplesHelp(examples));
@@ -58,6 +58,7 @@ export function group<Name extends string>(
   load: () => Promise<Record<Name, Action<never>>>,
 ): (usage: Name | `${Name} ${string}`, description: string, ...examples: string[]) => Command {
   const added = parent.command(name).description(description);
+  added.hook("preSubcommand", refuseUnknownSubcommand);
   const all: string[] = [];
   added.addHelpText("after", () => examplesHelp(all));
   return (usage, summary, ...examples) => {
@@ -71,13 +72,22 @@ export function group<Name extends string>(
   };
 }
 
+/** Commander would hand an unknown word to `list`. A copy of the group with no default reports it, with a suggestion. */
+function refuseUnknownSubcommand(parent: Command): void {
+  const [word = "-"] = parent.args;
+  if (word.startsWith("-")) return;
+  const copy = new Command().copyInheritedSettings(parent);
+  for (const subcommand of parent.commands) copy.command(subcommand.name());
+  copy.parse([word], { from: "user" });
+}
+
 export interface ActOptions {
   operator?: string;
   note?: string;
 }
 
-/** For a command that a person answers for. */
-export function recorded(act: Command): Command {
+/** Adds the options that go into the audit trail. */
+export function audited(act: Command): Command {
   return act
     .option("--operator <name>", "who does this, for the record (default: your user name)")
     .option("--note <text>", "why, for the record");

@@ -7,7 +7,7 @@ export function printable(text: string): string {
   return text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, "\uFFFD");
 }
 
-/** The same value to a program. `JSON.stringify` alone leaves some of those characters as they are. */
+/** Also escapes the control characters that `JSON.stringify` leaves. The parsed value is the same. */
 export function printableJson(value: unknown, indent = 0): string {
   return JSON.stringify(value, null, indent).replace(
     /[\x7f-\x9f\p{Bidi_Control}]/gu,
@@ -15,7 +15,7 @@ export function printableJson(value: unknown, indent = 0): string {
   );
 }
 
-/** One thing's facts, a line each. Those that it lacks are left out. */
+/** A `label  value` line for each field that has a value. */
 export function facts(record: Record<string, Cell>): string[] {
   const known = Object.entries(record).filter(([, value]) => value !== null && value !== undefined);
   const width = Math.max(...known.map(([label]) => label.length));
@@ -40,7 +40,6 @@ export function counted(count: number, noun: string): string {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-/** Rows under their headings, in columns. */
 export function table(rows: Record<string, Cell>[], whenEmpty: string): string[] {
   const headings = Object.keys(rows[0] ?? {});
   if (headings.length === 0) return [whenEmpty];

@@ -1,12 +1,12 @@
 // Only the commands' names and options load here. Each loads its work when it runs, so that help is quick.
 import { Command } from "commander";
 import { VERSION } from "../runtime/version.ts";
-import { addAccess } from "./areas/access.ts";
-import { addBooks } from "./areas/books.ts";
-import { addGettingStarted } from "./areas/getting-started.ts";
-import { addInspect } from "./areas/inspect.ts";
-import { addStatements } from "./areas/statements.ts";
-import { addUpkeep } from "./areas/upkeep.ts";
+import { addAccess } from "./definitions/access.ts";
+import { addRecords } from "./definitions/records.ts";
+import { addGettingStarted } from "./definitions/getting-started.ts";
+import { addInspect } from "./definitions/inspect.ts";
+import { addStatements } from "./definitions/statements.ts";
+import { addMaintenance } from "./definitions/maintenance.ts";
 import { examplesHelp } from "./command.ts";
 
 export function program(): Command {
@@ -20,10 +20,10 @@ export function program(): Command {
     .exitOverride();
 
   addGettingStarted(root);
-  addBooks(root);
+  addRecords(root);
   addStatements(root);
   addAccess(root);
-  addUpkeep(root);
+  addMaintenance(root);
   addInspect(root);
 
   return root;

@@ -1,6 +1,6 @@
 // Orders and payments as several commands show them.
 import type { Operations } from "../operations/index.ts";
-import type { OrderView } from "../operations/order-lists.ts";
+import type { OrderView } from "../reports/views.ts";
 import type { SimilarRecords } from "../domain/errors.ts";
 import type { AttemptView, PaymentView, ReceiptState, RefundView } from "../domain/views.ts";
 import type { Printed } from "./command.ts";
@@ -9,7 +9,7 @@ import { facts, money, section, when } from "./output.ts";
 const PROOFS: Record<ReceiptState, string> = { confirmed: "confirmed", inferred: "inferred", none: "no receipt" };
 
 /** The order, with what became of each callback and lookup about it. */
-export async function orderStory(pay: Operations, reference: string): Promise<Printed> {
+export async function orderHistory(pay: Operations, reference: string): Promise<Printed> {
   const { json, lines } = printedOrder(await pay.orders.get(reference));
   const notices = (await pay.notices.list({ order: reference })).data.reverse();
   const rows = notices.map(({ receivedAt, source, route, outcome, detail }) => ({
@@ -76,7 +76,7 @@ function attemptRow(attempt: AttemptView): Record<string, string | null> {
   };
 }
 
-/** What an entry that was refused with `may_be_booked` may repeat. */
+/** The records that an entry refused with `may_be_booked` may duplicate. */
 export function similarRecordLines({ payments, attempts, refunds }: SimilarRecords): string[] {
   return [
     ...section(

@@ -9,7 +9,7 @@ import { isSecretSchema } from "../providers/shared/secrets.ts";
 import { statementLayoutSchema } from "../statements/layout.ts";
 import { AddressList, LOOPBACK } from "../runtime/addresses.ts";
 import { settingsFrom } from "./faults.ts";
-import { refuseUnsafeAccount, type Surroundings } from "./safety.ts";
+import { refuseUnsafeAccount, type ServerSettings } from "./safety.ts";
 import { addresses, instant, webUrl, wholeNumber } from "./values.ts";
 
 const DEFAULT_CALLS_PER_MINUTE = 120;
@@ -41,9 +41,9 @@ export function providerNamed(id: unknown, path = "provider"): Provider {
 export async function accountFrom(
   name: string,
   given: Record<string, unknown>,
-  surroundings: Surroundings,
+  server: ServerSettings,
 ): Promise<AccountSettings> {
-  const { mode, trustProxy } = surroundings;
+  const { mode, trustProxy } = server;
   const path = ["accounts", name];
   const isDefined = typeof given.provider === "object" && given.provider !== null && "authenticate" in given.provider;
   const provider = isDefined
@@ -51,7 +51,7 @@ export async function accountFrom(
     : providerNamed(given.provider, `accounts.${name}.provider`);
   const shape: Record<string, z.ZodType> = provider.settings instanceof z.ZodObject ? provider.settings.shape : {};
   const known = [...Object.keys(shape), ...Object.keys(commonSchema.shape)];
-  // Where a walk-in's money goes has no bearing on how a callback is judged, so it is no part of the fingerprint.
+  // `walkIns` stays out of the fingerprint: changing it must not have held callbacks authenticated again.
   const { walkIns, ...common } = settingsFrom(commonSchema, given, path, known);
   const own = Object.fromEntries(
     Object.entries(given).filter(([key]) => key !== "provider" && !Object.hasOwn(commonSchema.shape, key)),
@@ -70,7 +70,7 @@ export async function accountFrom(
     claims: common.claims,
     walkIns,
     baseUrl: api?.configured(settings) ? (common.baseUrl ?? api.baseUrl(settings, mode)) : null,
-    // A sandbox's stricter limit is that host's, and no reason to slow down a simulator.
+    // A sandbox's lower rate limit does not apply to another `baseUrl`, such as a simulator.
     callsPerMinute:
       common.callsPerMinute ?? api?.callsPerMinute?.(common.baseUrl ? "live" : mode) ?? DEFAULT_CALLS_PER_MINUTE,
     allowIps: allowIps.length > 0 ? new AddressList(allowIps) : null,
@@ -80,7 +80,7 @@ export async function accountFrom(
     statements: [...common.statements, ...(provider.statements ?? [])],
     fingerprint: digest(JSON.stringify([provider.id, own, common, trustProxy, "accessToken" in own])),
   };
-  refuseUnsafeAccount(account, surroundings);
+  refuseUnsafeAccount(account, server);
   return account;
 }
 

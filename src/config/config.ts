@@ -28,8 +28,8 @@ const listen = z
     z.string().regex(LISTEN, "must be a host and port, such as 127.0.0.1:8080"),
   )
   .transform((text) => {
-    const [, sixth, host, port] = LISTEN.exec(text) ?? [];
-    return { host: sixth ?? (host || "127.0.0.1"), port: Number(port) };
+    const [, ipv6, host, port] = LISTEN.exec(text) ?? [];
+    return { host: ipv6 ?? (host || "127.0.0.1"), port: Number(port) };
   })
   .refine(({ port }) => port <= 65535, "has a port above 65535");
 

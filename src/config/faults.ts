@@ -6,7 +6,7 @@ export function invalidConfiguration(path: string, message: string, remedy?: str
   return new PaidOnceError("invalid_configuration", { detail: `${path}: ${message}.`, remedy, field: path });
 }
 
-/** Parses a part of the configuration, or stops with every fault in it. `known` is for the remedy. */
+/** Parses a part of the configuration, or throws with all its faults. The remedy lists the `known` keys. */
 export function settingsFrom<Schema extends z.ZodType>(
   schema: Schema,
   value: unknown,

@@ -2,22 +2,21 @@ import { existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { messageOf } from "../domain/errors.ts";
-import type { PaidOnceOptions } from "../library/options.ts";
+import type { Mode } from "../domain/report.ts";
 import { DEFAULT_DATABASE, isFilePath } from "./config.ts";
 import { invalidConfiguration } from "./faults.ts";
 import { fillIn, variablesIn, type Variables } from "./variables.ts";
 import { parseYaml } from "./yaml.ts";
 
-/**
- * Reads `paidonce.yaml` and its `.env` as the commands do, for `createPaidOnce({ ...loadConfig(), subscribers })`.
- * `createPaidOnce` checks the settings, so a subscriber that the file begins can get its `handle` in code.
- */
-export function loadConfig(path = process.env.PAIDONCE_CONFIG ?? "paidonce.yaml"): PaidOnceOptions {
-  return readConfigFile(path) as unknown as PaidOnceOptions;
+export interface FileOptions {
+  mode: Mode;
+  database: string;
+  accounts?: Record<string, { provider: string; baseUrl?: string }>;
+  subscribers?: Record<string, { url?: string }>;
 }
 
-/** The file's settings, unchecked, with `${NAME}` filled in and the database's path made absolute. */
-export function readConfigFile(path: string): Record<string, unknown> {
+/** Reads the configuration file and its `.env` into options for `createPaidOnce`, which checks them. */
+export function loadConfig(path = process.env.PAIDONCE_CONFIG ?? "paidonce.yaml"): FileOptions {
   if (!existsSync(path)) {
     throw invalidConfiguration(
       path,
@@ -36,10 +35,10 @@ export function readConfigFile(path: string): Record<string, unknown> {
     throw invalidConfiguration(path, "holds no settings", "It should begin with a line such as `mode: test`.");
   }
 
-  // Beside the configuration, or a command run from another folder would open new, empty books.
+  // Relative to the file: otherwise a command run from another folder would create an empty database.
   const { database = DEFAULT_DATABASE } = settings as { database?: unknown };
   const isPath = typeof database === "string" && isFilePath(database);
-  return { ...settings, database: isPath ? resolve(folder, database) : database };
+  return { ...settings, database: isPath ? resolve(folder, database) : database } as FileOptions;
 }
 
 function textOf(path: string): string {

@@ -7,7 +7,7 @@ import { invalidConfiguration } from "./faults.ts";
 
 const SHORTEST_LIVE_SECRET = 16;
 
-export interface Surroundings {
+export interface ServerSettings {
   mode: Mode;
   publicUrl: string | null;
   trustProxy: string[] | undefined;
@@ -27,7 +27,7 @@ export function refuseShortSecrets(path: string, secrets: readonly string[], mod
   );
 }
 
-export function refuseUnsafeAccount(account: AccountSettings, { mode, publicUrl, trustProxy }: Surroundings): void {
+export function refuseUnsafeAccount(account: AccountSettings, { mode, publicUrl, trustProxy }: ServerSettings): void {
   const { name, provider, settings, urlSecrets, baseUrl } = account;
   const path = `accounts.${name}`;
   if (provider.routes && !urlSecrets)

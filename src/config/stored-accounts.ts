@@ -1,4 +1,4 @@
-// Keys are scoped by the account's name, so one merchant under a second name would have its money counted again.
+// Payments are deduplicated within an account, so one merchant under two names would be counted twice.
 import { digest } from "../domain/digest.ts";
 import { PaidOnceError } from "../domain/errors.ts";
 import type { Actor } from "../domain/records.ts";
@@ -16,9 +16,9 @@ import { insertAct } from "../store/records/acts.ts";
 import type { Queries, Store } from "../store/store.ts";
 import { invalidConfiguration } from "./faults.ts";
 
-/** Stores the configured accounts, or refuses the start. Gives all that are stored. */
+/** Stores the configured accounts, or refuses the start. Returns every stored account. */
 export function registerAccounts(store: Store, accounts: AccountSettings[], now: number): Promise<StoredAccount[]> {
-  refuseTwins(accounts);
+  refuseSameMerchant(accounts);
   return store.write(async (transaction) => {
     const stored = await storedAccounts(transaction);
     for (const other of stored) if (await hasPayments(transaction, other.name)) refuseRecount(other, accounts);
@@ -41,7 +41,7 @@ export function registerAccounts(store: Store, accounts: AccountSettings[], now:
   }, ACCOUNTS_LOCK);
 }
 
-function refuseTwins(accounts: AccountSettings[]): void {
+function refuseSameMerchant(accounts: AccountSettings[]): void {
   const owners = new Map<string, string>();
   for (const account of accounts) {
     for (const identity of identitiesOf(account)) {
@@ -54,12 +54,16 @@ function refuseTwins(accounts: AccountSettings[]): void {
 
 function refuseRecount(stored: StoredAccount, accounts: AccountSettings[]): void {
   const { name } = stored;
-  const twin = accounts.find(
+  const renamed = accounts.find(
     (account) =>
       account.name !== name && identitiesOf(account).some((identity) => identitiesIn(stored).includes(identity)),
   );
-  if (twin)
-    throw sameMerchant(twin.name, name, `Run \`paidonce accounts rename ${name} ${twin.name}\`, or use the old name.`);
+  if (renamed)
+    throw sameMerchant(
+      renamed.name,
+      name,
+      `Run \`paidonce accounts rename ${name} ${renamed.name}\`, or use the old name.`,
+    );
 
   const configured = accounts.find((account) => account.name === name);
   if (!configured && stored.retiredAt === null) {

@@ -32,7 +32,7 @@ export const flag = z.union([z.boolean(), z.stringbool()], { error: "must be tru
 
 export const webUrl = z.url({ protocol: /^https?$/, error: "must be an http or https URL" });
 
-/** Our requests would leave it out in silence. */
+/** Our HTTP client would silently drop a URL's user name and password. */
 export function hasNoPassword(url: string): boolean {
   return !/^[^/]*\/\/[^/?#]*@/.test(url);
 }
@@ -53,7 +53,7 @@ const KINDS: Partial<Record<string, string>> = {
   record: "names with their settings",
 };
 
-/** For a schema that has no words of its own. */
+/** Messages for a schema that sets none. */
 const WORDING: z.core.ParseContext<z.core.$ZodIssue> = {
   error(issue) {
     if (issue.code === "invalid_value") return `must be one of: ${issue.values.join(", ")}`;

@@ -13,7 +13,7 @@ export function variablesIn(dotenv: string): [string, string | null][] {
   return Object.entries(parseDotenv(dotenv)).map(([name, value]) => [name, cut.has(name) ? null : value]);
 }
 
-/** Replaces each `${NAME}`, or stops with all that are lacking. After parsing, so that a value is never read as YAML. */
+/** Replaces each `${NAME}`, or lists all that are missing. Runs after parsing, so a value is never read as YAML. */
 export function fillIn(settings: unknown, variables: Variables): unknown {
   const faults: PaidOnceError[] = [];
 
@@ -25,7 +25,7 @@ export function fillIn(settings: unknown, variables: Variables): unknown {
     }
     const filled = text.replace(/\$\{\s*(\w+)\s*\}/g, (whole, name: string) => {
       const found = variables.get(name);
-      if (!found) faults.push(lacking(path, name, found));
+      if (!found) faults.push(missingVariable(path, name, found));
       return found || whole;
     });
     if (filled.includes("\ufffd"))
@@ -47,8 +47,8 @@ export function fillIn(settings: unknown, variables: Variables): unknown {
   throw new PaidOnceError(first.code, { detail: faults.map(({ message }) => message).join("\n"), field: first.field });
 }
 
-function lacking(path: string, name: string, found: string | null | undefined): PaidOnceError {
-  // People paste the secret itself between the braces.
+function missingVariable(path: string, name: string, found: string | null | undefined): PaidOnceError {
+  // Print the name only if it looks like one: people paste the secret itself between the braces.
   const variable =
     found !== undefined || /^[A-Z][A-Z\d]{0,15}(_[A-Z\d]{1,15})*$/.test(name) ? `the variable ${name}` : "its variable";
   if (found === null)

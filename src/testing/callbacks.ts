@@ -1,6 +1,6 @@
 import { messageOf } from "../domain/errors.ts";
 import type { CallbackSender } from "./core/callback-sender.ts";
-import type { Message } from "./core/rail.ts";
+import type { Message } from "./core/model.ts";
 import { spanMs } from "./virtual-clock.ts";
 
 /** What becomes of new callbacks. `held` ones wait in `simulator.held()`. Even `dropped` ones can be delivered later. */
@@ -25,26 +25,26 @@ export class Callback {
   readonly name: string;
   /** One for each delivery that has ended. */
   readonly answers: Answer[] = [];
-  readonly #office: CallbackSender;
+  readonly #sender: CallbackSender;
   readonly #message: Message;
   readonly #forged: boolean;
   readonly #cancels: (() => void)[] = [];
 
-  constructor(office: CallbackSender, message: Message, forged = false) {
+  constructor(sender: CallbackSender, message: Message, forged = false) {
     this.name = message.name;
-    this.#office = office;
+    this.#sender = sender;
     this.#message = message;
     this.#forged = forged;
   }
 
   /** The HTTP request, signed now, for a test that sends it itself. */
   raw(): RawCallback {
-    return this.#office.seal(this.#message, this.#forged);
+    return this.#sender.render(this.#message, this.#forged);
   }
 
   async deliver(): Promise<Answer> {
-    const sending = this.#office.send(this.raw());
-    this.#office.held.delete(this);
+    const sending = this.#sender.send(this.raw());
+    this.#sender.held.delete(this);
     const answer = await sending;
     this.answers.push(answer);
     return answer;
@@ -55,23 +55,23 @@ export class Callback {
     const deliver = (): void => {
       this.deliver().catch((error: unknown) => this.answers.push({ status: null, body: messageOf(error) }));
     };
-    this.#cancels.push(this.#office.later(spanMs(delay), deliver));
-    this.#office.held.delete(this);
+    this.#cancels.push(this.#sender.later(spanMs(delay), deliver));
+    this.#sender.held.delete(this);
   }
 
   /** Forgets it, with any delivery that is still to come. */
   drop(): void {
-    this.#office.held.delete(this);
+    this.#sender.held.delete(this);
     for (const cancel of this.#cancels.splice(0)) cancel();
   }
 
   /** The same facts from someone who has the wrong credentials. */
   forged(): Callback {
-    return new Callback(this.#office, this.#message, true);
+    return new Callback(this.#sender, this.#message, true);
   }
 }
 
-/** The callbacks that one happening causes, in the provider's usual order. There may be none. */
+/** The callbacks that one payment, failure or refund causes, in the provider's usual order. There may be none. */
 export class Announcement {
   readonly callbacks: readonly Callback[];
 

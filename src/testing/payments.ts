@@ -1,6 +1,6 @@
 import { formatAmount, parsePositiveMoney } from "../domain/money.ts";
 import { Announcement, type Handling } from "./callbacks.ts";
-import { type Refund, refundedOf, type Try } from "./core/books.ts";
+import { type Refund, refundedOf, type Charge } from "./core/records.ts";
 import type { SimulatorState } from "./core/simulator-state.ts";
 import { major } from "./core/wire.ts";
 
@@ -41,13 +41,13 @@ export type SimulatedRefund = Announcement & TrueRefund;
 export type SimulatedPayment = Announcement &
   Omit<TruePayment, "refunds"> & { refund(options?: RefundOptions): Promise<SimulatedRefund> };
 
-export function truthOf(simulation: SimulatorState, payment: Try): TruePayment {
-  const { id, ask, money, fee, phone, at, refunds } = payment;
+export function truthOf(state: SimulatorState, payment: Charge): TruePayment {
+  const { id, request, money, fee, phone, at, refunds } = payment;
   return {
     transactionId: id,
-    otherIds: simulation.behaviour.otherIds?.(payment) ?? [],
-    providerRef: ask.unsolicited ? null : ask.providerRef,
-    reference: ask.reference,
+    otherIds: state.behaviour.otherIds?.(payment) ?? [],
+    providerRef: request.unsolicited ? null : request.providerRef,
+    reference: request.reference,
     amount: major(money),
     amountMinor: money.minor,
     currency: money.currency,
@@ -62,38 +62,37 @@ function truthOfRefund({ id, money, at }: Refund): TrueRefund {
   return { id, amount: major(money), amountMinor: money.minor, at };
 }
 
-export function makePayment(
-  simulation: SimulatorState,
-  payment: Try,
+export function recordPayment(
+  state: SimulatorState,
+  payment: Charge,
   handling: Handling | undefined,
 ): Promise<SimulatedPayment> {
-  simulation.books.addTry(payment);
-  const { refunds, ...facts } = truthOf(simulation, payment);
-  const told = new Announcement(simulation.callbacksOf(simulation.behaviour.tried(payment)));
-  const refund = (options?: RefundOptions): Promise<SimulatedRefund> => makeRefund(simulation, payment, options);
-  return simulation.announce(Object.assign(told, facts, { refund }), handling);
+  state.records.addCharge(payment);
+  const { refunds, ...facts } = truthOf(state, payment);
+  const step = new Announcement(state.callbacksOf(state.behaviour.onCharge(payment)));
+  const refund = (options?: RefundOptions): Promise<SimulatedRefund> => recordRefund(state, payment, options);
+  return state.dispatch(Object.assign(step, facts, { refund }), handling);
 }
 
-export async function makeRefund(
-  simulation: SimulatorState,
-  payment: Try,
+export async function recordRefund(
+  state: SimulatorState,
+  payment: Charge,
   options: RefundOptions = {},
 ): Promise<SimulatedRefund> {
-  const { behaviour } = simulation;
+  const { behaviour } = state;
   const { amount, dispute = false } = options;
   const { currency } = payment.money;
   const { refunds, disputes } = behaviour.market.supports;
   const left = payment.money.minor - refundedOf(payment);
   const money = amount === undefined ? { minor: left, currency } : parsePositiveMoney(amount, currency);
-  if (refunds === "none") throw simulation.cannot("reports no refunds");
-  if (dispute && !disputes) throw simulation.cannot("has no disputes");
-  if (left === 0n || money.minor > left)
-    throw simulation.cannot(`has only ${formatAmount(left, currency)} left to refund`);
-  if (refunds === "whole" && money.minor !== left) throw simulation.cannot("refunds only the whole amount");
+  if (refunds === "none") throw state.error("reports no refunds");
+  if (dispute && !disputes) throw state.error("has no disputes");
+  if (left === 0n || money.minor > left) throw state.error(`has only ${formatAmount(left, currency)} left to refund`);
+  if (refunds === "whole" && money.minor !== left) throw state.error("refunds only the whole amount");
 
-  const id = simulation.newId(() => behaviour.refundId?.(payment, dispute));
-  const refund = { id, payment, at: simulation.now(), money, dispute };
-  simulation.books.addRefund(refund);
-  const told = new Announcement(simulation.callbacksOf(behaviour.refunded?.(refund) ?? []));
-  return simulation.announce(Object.assign(told, truthOfRefund(refund)), options.callbacks);
+  const id = state.newId(() => behaviour.refundId?.(payment, dispute));
+  const refund = { id, payment, at: state.now(), money, dispute };
+  state.records.addRefund(refund);
+  const step = new Announcement(state.callbacksOf(behaviour.onRefund?.(refund) ?? []));
+  return state.dispatch(Object.assign(step, truthOfRefund(refund)), options.callbacks);
 }

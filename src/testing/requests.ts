@@ -1,9 +1,9 @@
 import { type Money, parsePositiveMoney, sameMoney } from "../domain/money.ts";
 import { Announcement, type Handling } from "./callbacks.ts";
-import { type Ask, expiryOf, stateOf } from "./core/books.ts";
+import { type PayRequest, expiryOf, stateOf } from "./core/records.ts";
 import type { SimulatorState } from "./core/simulator-state.ts";
 import { major } from "./core/wire.ts";
-import { makePayment, type SimulatedPayment } from "./payments.ts";
+import { recordPayment, type SimulatedPayment } from "./payments.ts";
 
 export interface PayOptions {
   /** Default: what was asked. */
@@ -27,12 +27,12 @@ export interface ForgeOptions {
   amount?: string | undefined;
 }
 
-/** A request to pay, as the customer meets it. */
+/** A request to pay, on which a test acts as the customer. */
 export class SimulatedRequest {
   readonly providerRef: string;
   /** The attempt's code, or the reference that the shop chose. */
   readonly reference: string | null;
-  /** A second handle, where the provider gives one: WebPay's `pay_token`, Sonatel's `qrId`. */
+  /** A second id, where the provider gives one: WebPay's `pay_token`, Sonatel's `qrId`. */
   readonly token: string | null;
   readonly amount: string;
   readonly currency: string;
@@ -41,74 +41,74 @@ export class SimulatedRequest {
   readonly redirectUrl: string | null;
   /** Infinity where the provider states no limit. */
   readonly expiresAt: number;
-  readonly #simulation: SimulatorState;
-  readonly #ask: Ask;
+  readonly #state: SimulatorState;
+  readonly #request: PayRequest;
 
-  constructor(simulation: SimulatorState, ask: Ask) {
-    this.#simulation = simulation;
-    this.#ask = ask;
-    this.providerRef = ask.providerRef;
-    this.reference = ask.reference;
-    this.token = ask.token ?? null;
-    this.amount = major(ask.money);
-    this.currency = ask.money.currency;
-    this.phone = ask.phone ?? null;
-    this.redirectUrl = ask.hosted ? simulation.pageUrl(ask) : null;
-    this.expiresAt = expiryOf(ask);
+  constructor(state: SimulatorState, request: PayRequest) {
+    this.#state = state;
+    this.#request = request;
+    this.providerRef = request.providerRef;
+    this.reference = request.reference;
+    this.token = request.token ?? null;
+    this.amount = major(request.money);
+    this.currency = request.money.currency;
+    this.phone = request.phone ?? null;
+    this.redirectUrl = request.hosted ? state.pageUrl(request) : null;
+    this.expiresAt = expiryOf(request);
   }
 
   get status(): "open" | "paid" | "failed" | "expired" {
-    return stateOf(this.#ask, this.#simulation.now());
+    return stateOf(this.#request, this.#state.now());
   }
 
   /** Whether the provider would take a payment now. */
   get payable(): boolean {
-    const { secondPayment, failureThenSuccess } = this.#simulation.behaviour.market.supports;
+    const { secondPayment, failureThenSuccess } = this.#state.behaviour.market.supports;
     const allowed = { open: true, paid: secondPayment, failed: failureThenSuccess, expired: false };
-    return allowed[this.status] && this.#simulation.now() < this.expiresAt;
+    return allowed[this.status] && this.#state.now() < this.expiresAt;
   }
 
   /** The customer pays. Call it again for a second payment. */
   async pay({ amount, transactionId, promotion, callbacks }: PayOptions = {}): Promise<SimulatedPayment> {
-    const [simulation, ask] = [this.#simulation, this.#ask];
+    const [state, request] = [this.#state, this.#request];
     const money = this.#money(amount);
-    if (!this.payable) throw simulation.cannot(`takes no payment for a request that is ${this.status}`);
-    if (!sameMoney(money, ask.money) && !simulation.behaviour.market.supports.otherAmount) {
-      throw simulation.cannot("takes only the amount that was asked");
+    if (!this.payable) throw state.error(`takes no payment for a request that is ${this.status}`);
+    if (!sameMoney(money, request.money) && !state.behaviour.market.supports.otherAmount) {
+      throw state.error("takes only the amount that was asked");
     }
     if (transactionId !== undefined) {
-      if (ask.transactionId) throw simulation.cannot("fixes a payment's id when it is started");
-      if (simulation.books.tryById.has(transactionId))
-        throw simulation.cannot(`has already used the id ${transactionId}`);
+      if (request.transactionId) throw state.error("fixes a payment's id when it is started");
+      if (state.records.chargeById.has(transactionId)) throw state.error(`has already used the id ${transactionId}`);
     }
-    return makePayment(
-      simulation,
-      simulation.newTry(ask, { paid: true, money, id: transactionId, promotion }),
+    return recordPayment(
+      state,
+      state.newCharge(request, { paid: true, money, id: transactionId, promotion }),
       callbacks,
     );
   }
 
   /** The customer tries, and no money moves. */
   async fail({ cancelled = false, callbacks }: FailOptions = {}): Promise<Announcement> {
-    const [simulation, ask] = [this.#simulation, this.#ask];
-    if (!this.payable || this.status === "paid")
-      throw simulation.cannot(`cannot fail a request that is ${this.status}`);
-    const failure = simulation.newTry(ask, { paid: false, money: ask.money, cancelled });
-    simulation.books.addTry(failure);
-    return simulation.announce(
-      new Announcement(simulation.callbacksOf(simulation.behaviour.tried(failure))),
-      callbacks,
-    );
+    const [state, request] = [this.#state, this.#request];
+    if (!this.payable || this.status === "paid") throw state.error(`cannot fail a request that is ${this.status}`);
+    const failure = state.newCharge(request, { paid: false, money: request.money, cancelled });
+    state.records.addCharge(failure);
+    return state.dispatch(new Announcement(state.callbacksOf(state.behaviour.onCharge(failure))), callbacks);
   }
 
   /** Callbacks that say this was paid, though no money moved. They wait for `deliver`. */
   forge({ credentials = "wrong", amount }: ForgeOptions = {}): Announcement {
-    const simulation = this.#simulation;
-    const lie = simulation.newTry(this.#ask, { paid: true, money: this.#money(amount), first: true, invented: true });
-    return new Announcement(simulation.callbacksOf(simulation.behaviour.tried(lie), credentials === "wrong"));
+    const state = this.#state;
+    const forged = state.newCharge(this.#request, {
+      paid: true,
+      money: this.#money(amount),
+      first: true,
+      forgedOnly: true,
+    });
+    return new Announcement(state.callbacksOf(state.behaviour.onCharge(forged), credentials === "wrong"));
   }
 
   #money(amount: string | undefined): Money {
-    return amount === undefined ? this.#ask.money : parsePositiveMoney(amount, this.currency);
+    return amount === undefined ? this.#request.money : parsePositiveMoney(amount, this.currency);
   }
 }

@@ -5,7 +5,7 @@ import type { Transport } from "../runtime/transport.ts";
 import type { Handling } from "./callbacks.ts";
 import { Api } from "./core/api.ts";
 import { SimulatorState } from "./core/simulator-state.ts";
-import { RAILS } from "./rails/index.ts";
+import { MODELS } from "./rails/index.ts";
 import { SimulatedRequest } from "./requests.ts";
 import { serve } from "./server/serve.ts";
 import { Simulator } from "./simulator.ts";
@@ -28,26 +28,26 @@ export interface SimulateOptions {
   callbacks?: Handling | undefined;
 }
 
-export const SIMULATED_PROVIDERS: readonly string[] = [...RAILS.keys()];
+export const SIMULATED_PROVIDERS: readonly string[] = [...MODELS.keys()];
 
 export async function simulate(provider: string, options: SimulateOptions = {}): Promise<Simulator> {
   const { clock = systemClock, seed = randomInt(2 ** 32), port = 0, listen = true, settings = {}, transport } = options;
-  const rail = RAILS.get(provider);
-  if (!rail) {
+  const model = MODELS.get(provider);
+  if (!model) {
     throw new PaidOnceError("unknown_provider", {
       detail: `There is no simulator for ${JSON.stringify(provider)}.`,
       remedy: `Use one of ${SIMULATED_PROVIDERS.join(", ")}.`,
     });
   }
   const handling = options.callbacks ?? "delivered";
-  const simulation = new SimulatorState({ provider, rail, clock, seed, settings, transport, handling });
-  const api = new Api(simulation.behaviour, simulation.faults, clock, (ask) => new SimulatedRequest(simulation, ask));
-  const simulator = new Simulator(simulation, api, seed, async () => {
-    leaveClock?.();
-    await Promise.all([simulation.office.close(), server?.close()]);
+  const state = new SimulatorState({ provider, model, clock, seed, settings, transport, handling });
+  const api = new Api(state.behaviour, state.faults, clock, (request) => new SimulatedRequest(state, request));
+  const simulator = new Simulator(state, api, seed, async () => {
+    removeIdleHook?.();
+    await Promise.all([state.sender.close(), server?.close()]);
   });
-  const server = listen ? await serve(simulator, simulation, api, port) : undefined;
-  const leaveClock = clock instanceof VirtualClock ? clock.onIdle(() => simulator.idle()) : undefined;
-  if (server) simulation.baseUrl = server.url;
+  const server = listen ? await serve(simulator, state, api, port) : undefined;
+  const removeIdleHook = clock instanceof VirtualClock ? clock.onIdle(() => simulator.idle()) : undefined;
+  if (server) state.baseUrl = server.url;
   return simulator;
 }

@@ -54,7 +54,7 @@ export class VirtualClock implements Clock {
   }
 
   async #idle(): Promise<void> {
-    // Lets the promises that a timer resolved run on, so that their work has begun before anyone waits for it.
+    // Work that a timer triggered must have started, or the idle hooks would find nothing to wait for.
     await new Promise(setImmediate);
     for (const wait of this.#waits) await wait();
   }

@@ -2,12 +2,12 @@ import { userInfo } from "node:os";
 import { expect, test } from "vitest";
 import { databases, sqlite } from "../support/databases.ts";
 import { openShop } from "../support/shop.ts";
-import { openDesk } from "./run-here.ts";
+import { openProject } from "./project.ts";
 
 test.for(databases)("an operator books, moves and refunds money, on the record ($name)", async (database) => {
   await using shop = await openShop(database);
-  using desk = openDesk(shop.settings);
-  const { run } = desk;
+  using project = openProject(shop.settings);
+  const { run } = project;
   await run("orders", "create", "1042", "1450", "kes", "--metadata", '{"table":4}');
   await run("orders", "create", "1043", "900", "KES");
   await run("orders", "create", "wallet", "open", "KES");
@@ -44,50 +44,50 @@ test.for(databases)("an operator books, moves and refunds money, on the record (
 test("a receipt that two accounts share names no payment", async () => {
   const accounts = { one: { provider: "hmac", secret: "one" }, two: { provider: "hmac", secret: "two" } };
   await using shop = await openShop(sqlite, { accounts });
-  using desk = openDesk(shop.settings);
-  for (const account of ["one", "two"]) await desk.run("payments", "book", account, "T1", "5", "KES");
-  expect((await desk.run("payments", "refund", "T1")).error?.message).toMatch(/Several accounts .*\(two\).*\(one\)/);
+  using project = openProject(shop.settings);
+  for (const account of ["one", "two"]) await project.run("payments", "book", account, "T1", "5", "KES");
+  expect((await project.run("payments", "refund", "T1")).error?.message).toMatch(/Several accounts .*\(two\).*\(one\)/);
 });
 
 test("collect prompts once however often it is run, and check finds a lost callback", async () => {
   await using shop = await openShop(sqlite, { simulated: { lagos: "paystack" }, workers: false });
-  using desk = openDesk(shop.settings);
+  using project = openProject(shop.settings);
   await shop.order("1042", "1450.00", { currency: "NGN" });
   const collect = ["orders", "collect", "1042", "--account", "lagos", "--email", "customer@example.com"];
-  expect((await desk.run(...collect)).stdout).toMatch(/pay at +http:\/\/127/);
-  expect((await desk.run(...collect)).stdout).toMatch(/made earlier/);
+  expect((await project.run(...collect)).stdout).toMatch(/pay at +http:\/\/127/);
+  expect((await project.run(...collect)).stdout).toMatch(/made earlier/);
   expect(shop.simulators.lagos!.calls.start).toBe(1);
 
   await shop.simulators.lagos!.request().pay({ callbacks: "dropped" });
-  expect((await desk.run("orders", "check", "1042")).stdout).toMatch(/status +paid[^]*lookup .*booked/);
+  expect((await project.run("orders", "check", "1042")).stdout).toMatch(/status +paid[^]*lookup .*booked/);
 });
 
 test("what a customer typed cannot drive the terminal, and an open case is a finding", async () => {
   await using shop = await openShop(sqlite);
-  using desk = openDesk(shop.settings);
+  using project = openProject(shop.settings);
   const reference = "a\x1b]0;title\x07\x9b2J\u202e\nforged line";
   await shop.send({ transactionId: "T1", reference, amount: "5.00" });
   const { id } = (await shop.cases())[0]!;
 
   for (const command of [["payments"], ["payments", "show", "T1"], ["cases", "show", id], ["payments", "--json"]]) {
-    const { stdout } = await desk.run(...command);
+    const { stdout } = await project.run(...command);
     expect(stdout).toContain("T1");
     expect(stdout.replaceAll("\n", "")).not.toMatch(/[\p{Cc}\u202e]/u);
     expect(stdout).not.toMatch(/^forged line/m);
   }
-  expect((await desk.run("payments", "--json")).json.data[0].reference).toBe((await shop.payments())[0]?.reference);
+  expect((await project.run("payments", "--json")).json.data[0].reference).toBe((await shop.payments())[0]?.reference);
 
-  expect(await desk.run("cases")).toMatchObject({ code: 1, stdout: expect.stringContaining("unmatched") });
-  const resolved = await desk.run("cases", "resolve", id, "--operator", "owner", "--note", "A tip", "--json");
+  expect(await project.run("cases")).toMatchObject({ code: 1, stdout: expect.stringContaining("unmatched") });
+  const resolved = await project.run("cases", "resolve", id, "--operator", "owner", "--note", "A tip", "--json");
   expect(resolved.json).toMatchObject({ state: "resolved", resolvedBy: "owner", note: "A tip" });
-  expect(await desk.run("cases")).toMatchObject({ code: 0, stdout: "No open cases.\n" });
+  expect(await project.run("cases")).toMatchObject({ code: 0, stdout: "No open cases.\n" });
 });
 
 test.for(databases)("dead letters are retried and discarded, singly and in bulk ($name)", async (database) => {
   const handle = () => Promise.reject(new Error("The shop is down."));
   await using shop = await openShop(database, { subscribers: { shop: { events: ["order.paid"], handle, retry: [] } } });
-  using desk = openDesk({ ...shop.settings, subscribers: {} });
-  const { run } = desk;
+  using project = openProject({ ...shop.settings, subscribers: {} });
+  const { run } = project;
   for (const reference of ["1", "2", "3", "4"]) {
     await shop.order(reference);
     await shop.send({ transactionId: `T${reference}`, reference, amount: "100.00" });

@@ -2,12 +2,12 @@ import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
 import { COMMAND, startProcess } from "../support/processes.ts";
 import { callApi } from "../support/shop.ts";
-import { openDesk } from "./run-here.ts";
+import { openProject } from "./project.ts";
 
 test("the demo fills the console, trades on, and at Ctrl-C shows our books right and the naive handler's wrong", async () => {
-  using desk = openDesk();
+  using project = openProject();
   await using demo = startProcess([...COMMAND, "demo", "--payments", "40", "--days", "3", "--json"], {
-    env: { ...process.env, TMPDIR: desk.folder },
+    env: { ...process.env, TMPDIR: project.folder },
   });
   const [announcement] = await demo.printed(/^.*\n/);
   const { url, key } = JSON.parse(announcement);
@@ -30,5 +30,5 @@ test("the demo fills the console, trades on, and at Ctrl-C shows our books right
     neverShipped: traffic.lost + 1,
   });
   expect(demo.output.stderr).toBe("");
-  expect(readdirSync(desk.folder).filter((name) => name.startsWith("paidonce"))).toEqual([]);
+  expect(readdirSync(project.folder).filter((name) => name.startsWith("paidonce"))).toEqual([]);
 });

@@ -14,11 +14,11 @@ import { writeStarter } from "../../src/cli/starter.ts";
 import { databases, sqlite } from "../support/databases.ts";
 import { COMMAND, openSite, paidonce, startProcess } from "../support/processes.ts";
 import { openShop, PARTNER_SECRET } from "../support/shop.ts";
-import { openDesk } from "./run-here.ts";
+import { openProject } from "./project.ts";
 
 test("the starter's lines, pasted into bash, show an order paid once", async () => {
-  using desk = openDesk();
-  const config = join(desk.folder, "the shop's.yaml");
+  using project = openProject();
+  const config = join(project.folder, "the shop's.yaml");
   writeStarter(config);
   expect(statSync(config).mode & 0o777).toBe(0o600);
   writeFileSync(config, readFileSync(config, "utf8").replace(":8080", `:${await freePort()}`));
@@ -61,8 +61,8 @@ test("a stop answers the callback that is still arriving, and exits 0", async ()
   const [response] = await once(callback.end(body), "response");
   expect(response.resume().statusCode).toBe(200);
   expect(await ended).toBe(0);
-  using desk = openDesk(site.settings);
-  expect((await desk.run("payments", "--json")).json.data).toMatchObject([{ transactionId: "T1" }]);
+  using project = openProject(site.settings);
+  expect((await project.run("payments", "--json")).json.data).toMatchObject([{ transactionId: "T1" }]);
 });
 
 test.for(databases)("of several migrations at once, one does the work ($name)", async (database) => {
@@ -76,8 +76,8 @@ test.for(databases)(
   "a renamed account keeps its books, keys and holds, and a retired one its books ($name)",
   async (database) => {
     await using shop = await openShop(database);
-    using desk = openDesk(shop.settings);
-    const run = async (...args: string[]) => (await paidonce([...args, "--config", desk.config])).code;
+    using project = openProject(shop.settings);
+    const run = async (...args: string[]) => (await paidonce([...args, "--config", project.config])).code;
     await shop.order("1042");
     await shop.order("1043");
     const payment = { transactionId: "T1", reference: "1042", amount: "100.00" };
@@ -97,7 +97,7 @@ test.for(databases)(
     expect(await run("accounts", "retire", "renamed")).toBe(0);
     await shop.restart({ accounts: {} });
     expect(await shop.balances()).toEqual(books);
-    expect((await desk.run("accounts", "--json")).json.data).toMatchObject([{ name: "renamed", state: "retired" }]);
+    expect((await project.run("accounts", "--json")).json.data).toMatchObject([{ name: "renamed", state: "retired" }]);
     expect((await shop.pay.acts.list()).data).toMatchObject([
       { action: "account.retire", target: "renamed" },
       { action: "account.rename", target: "partner to renamed", actor: "ops" },
@@ -107,10 +107,10 @@ test.for(databases)(
 
 test("verify exits 2 with no books, 0 with sound ones, and 1 once they are tampered with", async () => {
   await using site = await openSite(sqlite);
-  using desk = openDesk(site.settings);
+  using project = openProject(site.settings);
   expect(await site.run("verify", "--json")).toMatchObject({ code: 2, json: { error: { field: "database" } } });
-  await desk.run("orders", "create", "1042", "100", "KES");
-  await desk.run("payments", "book", "partner", "T1", "100", "KES", "--order", "1042");
+  await project.run("orders", "create", "1042", "100", "KES");
+  await project.run("payments", "book", "partner", "T1", "100", "KES", "--order", "1042");
   expect(await site.run("verify")).toMatchObject({ code: 0, stderr: "" });
 
   new Database(site.settings.database).exec("update orders set paid_minor = 1").close();
@@ -119,12 +119,12 @@ test("verify exits 2 with no books, 0 with sound ones, and 1 once they are tampe
 
 test("urls and inspect need no database, and a wrong option exits 2", async () => {
   const nairobi = { provider: "mpesa", shortCode: "600000", urlSecret: "0123456789abcdef" };
-  using desk = openDesk({ mode: "test", publicUrl: "https://pay.example.com/", accounts: { nairobi } });
-  const run = (...args: string[]) => paidonce([...args, "--json"], { cwd: desk.folder });
+  using project = openProject({ mode: "test", publicUrl: "https://pay.example.com/", accounts: { nairobi } });
+  const run = (...args: string[]) => paidonce([...args, "--json"], { cwd: project.folder });
   expect((await run("urls")).json.data[0].url).toBe("https://pay.example.com/hooks/nairobi/0123456789abcdef/stk");
 
   const body = { transactionId: "T1", reference: "1042", amount: "5", currency: "KES", status: "success" };
-  writeFileSync(join(desk.folder, "body.json"), JSON.stringify(body));
+  writeFileSync(join(project.folder, "body.json"), JSON.stringify(body));
   expect(
     (await run("inspect", "callback", "body.json", "--provider", "hmac", "--config", "absent")).json.reports,
   ).toEqual([

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { freePort } from "../../scripts/services/daemon.ts";
 import { BUILT_IN_PROVIDERS } from "../../src/providers/index.ts";
 import { COMMAND, startProcess } from "../support/processes.ts";
-import { openDesk } from "./run-here.ts";
+import { openProject } from "./project.ts";
 
 /** The ports that init chose may be taken on this machine. */
 async function movePorts(...files: string[]) {
@@ -26,14 +26,14 @@ async function movePorts(...files: string[]) {
 }
 
 test("a new user gets from init to a payment at every provider, counted once", { timeout: 180_000 }, async () => {
-  using desk = openDesk();
-  const { run } = desk;
+  using project = openProject();
+  const { run } = project;
   const providers = BUILT_IN_PROVIDERS.map(({ id }) => id).join(",");
   const { json: made } = await run("init", "--providers", providers, "--simulated", "--json");
   await movePorts(made.config, made.env);
   expect((await run("simulate", "pay")).error?.message).toMatch(/No simulator answers.*simulate serve/);
 
-  await using server = startProcess([...COMMAND, "simulate", "serve"], { cwd: desk.folder });
+  await using server = startProcess([...COMMAND, "simulate", "serve"], { cwd: project.folder });
   await server.printed(/Play a customer/);
   for (const account of made.accounts) {
     const { json, error } = await run("simulate", "pay", "--account", account, "--times", "3", "--json");
@@ -65,14 +65,14 @@ test("a new user gets from init to a payment at every provider, counted once", {
   expect((await run("simulate", "payments", "--json")).json.data).toHaveLength(3);
   expect(await server.kill("SIGINT")).toBe(0);
   expect(server.output.stdout).not.toContain(
-    /ADMIN_KEY=(\w+)/.exec(readFileSync(join(desk.folder, ".env"), "utf8"))?.[1],
+    /ADMIN_KEY=(\w+)/.exec(readFileSync(join(project.folder, ".env"), "utf8"))?.[1],
   );
 });
 
 // `simulate payments` is the probe: with a guard broken, it would read only from the first account's closed loopback port.
-test("it refuses live mode, and any address that is not loopback", async () => {
+test("simulate refuses live mode, and any address that is not loopback", async () => {
   const local = { provider: "paystack", secretKey: "sk_test_1", baseUrl: `http://127.0.0.1:${await freePort()}` };
-  using desk = openDesk({ mode: "test", publicUrl: "http://127.0.0.1:8080", accounts: { local } });
+  using project = openProject({ mode: "test", publicUrl: "http://127.0.0.1:8080", accounts: { local } });
   const other = { provider: "paystack", secretKey: "sk_test_2" };
   for (const [changes, field] of [
     [{ mode: "live" }, "mode"],
@@ -80,7 +80,7 @@ test("it refuses live mode, and any address that is not loopback", async () => {
     [{ accounts: { local, other: { ...other, baseUrl: "http://127.0.0.1.example.com" } } }, "accounts.other.baseUrl"],
     [{ publicUrl: "https://pay.example.com" }, "publicUrl"],
   ] as const) {
-    desk.configure(changes);
-    expect((await desk.run("simulate", "payments")).error).toMatchObject({ code: "invalid_configuration", field });
+    project.configure(changes);
+    expect((await project.run("simulate", "payments")).error).toMatchObject({ code: "invalid_configuration", field });
   }
 });

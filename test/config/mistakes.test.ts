@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { temporaryFolder } from "../../scripts/services/daemon.ts";
 import { configFrom } from "../../src/config/config.ts";
-import { readConfigFile } from "../../src/config/file.ts";
+import { loadConfig } from "../../src/config/file.ts";
 import { PaidOnceError } from "../../src/domain/errors.ts";
 
 const SECRET = "sk_hidden0123456789abcdef";
@@ -15,7 +15,7 @@ async function load(yaml: string | Buffer, env: string | Buffer | null = ENV) {
     writeFileSync(join(folder.path, "paidonce.yaml"), yaml);
     if (env === null) mkdirSync(join(folder.path, ".env"));
     else writeFileSync(join(folder.path, ".env"), env);
-    return { folder: folder.path, ...(await configFrom(readConfigFile(join(folder.path, "paidonce.yaml")))) };
+    return { folder: folder.path, ...(await configFrom(loadConfig(join(folder.path, "paidonce.yaml")))) };
   } finally {
     folder.remove();
   }

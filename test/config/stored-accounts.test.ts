@@ -33,7 +33,7 @@ test.for(databases)("a start that could count money again is refused, with its r
   expect(await shop.payments()).toHaveLength(1);
 });
 
-test("walkIns is case or sales, and changing it does not have held notices judged again", async () => {
+test("walkIns is case or sales, and changing it does not have held notices authenticated again", async () => {
   const accountWith = async (settings: object) => {
     const accounts = { partner: { provider: "hmac", secret: PARTNER_SECRET, ...settings } };
     return (await configFrom({ mode: "test", accounts })).accounts[0];

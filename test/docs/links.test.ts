@@ -3,13 +3,13 @@ import { dirname, join } from "node:path";
 import Slugger from "github-slugger";
 import { expect, test } from "vitest";
 import { ROOT } from "../package/install.ts";
-import { PAGES, lockKeysOf } from "./pages.ts";
+import { PAGES, tokensOf } from "./pages.ts";
 
 const plain = (token) => token.tokens?.map(plain).join("") ?? token.text;
 
 function anchorsOf(page: string) {
   const slugger = new Slugger();
-  return lockKeysOf(page).flatMap((token) => (token.type === "heading" ? [slugger.slug(plain(token))] : []));
+  return tokensOf(page).flatMap((token) => (token.type === "heading" ? [slugger.slug(plain(token))] : []));
 }
 
 function resolves(page: string, link: string) {
@@ -19,7 +19,7 @@ function resolves(page: string, link: string) {
 }
 
 test.for(PAGES)("every relative link of %s resolves", (page) => {
-  const links = lockKeysOf(page).flatMap((token) =>
+  const links = tokensOf(page).flatMap((token) =>
     token.type === "link" || token.type === "image" ? [token.href] : [],
   );
   expect(links.filter((link) => !URL.canParse(link) && !resolves(page, link))).toEqual([]);

@@ -18,7 +18,7 @@ export const PAGES = [
   ...examples.flatMap(({ name }) => markdownIn(join("examples", name))),
 ];
 
-export function lockKeysOf(page: string) {
+export function tokensOf(page: string) {
   const tokens: Token[] = [];
   marked.walkTokens(marked.lexer(readFileSync(join(ROOT, page), "utf8")), (token) => void tokens.push(token));
   return tokens;
@@ -26,7 +26,7 @@ export function lockKeysOf(page: string) {
 
 export function blocksIn(language: string) {
   return PAGES.flatMap((page) =>
-    lockKeysOf(page)
+    tokensOf(page)
       .filter((token) => token.type === "code" && token.lang === language)
       .map(({ text }, index) => ({ page, number: index + 1, text: text as string })),
   );

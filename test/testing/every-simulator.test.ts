@@ -9,7 +9,7 @@ const allowed = (step) =>
   );
 
 describe.for(SIMULATED_PROVIDERS)("%s", (provider) => {
-  test("a payment is announced, and is in the truth", async () => {
+  test("a payment has callbacks, and is in the simulator's record", async () => {
     const { simulator, inbox } = await rig(provider);
     const { amount, currency } = simulator.market;
 
@@ -35,7 +35,7 @@ describe.for(SIMULATED_PROVIDERS)("%s", (provider) => {
     expect([request.status, simulator.payments()]).toEqual(["open", []]);
   });
 
-  test("it allows what its market says, and nothing else", async () => {
+  test("the simulator allows what its market says, and nothing else", async () => {
     const { simulator } = await rig(provider);
     const paid = async () => simulator.startedByShop().pay();
     const [twice, failed] = [simulator.startedByShop(), simulator.startedByShop()];

@@ -6,11 +6,11 @@ import { messageOf, PaidOnceError } from "../../domain/errors.ts";
 import { isPostgres, openStore } from "../../store/open.ts";
 import { verifyBooks, type Violation } from "../../store/reports/verify.ts";
 import type { Action } from "../command.ts";
-import { loadConfig, withStore } from "../open.ts";
+import { checkedConfig, withStore } from "../open.ts";
 import { progress } from "../progress.ts";
 
 export const backup: Action = async (options, file) => {
-  const { database, schema } = await loadConfig(options);
+  const { database, schema } = await checkedConfig(options);
   if (isPostgres(database)) {
     throw new PaidOnceError("unsupported", {
       detail: "This command copies SQLite, and your database is PostgreSQL.",
@@ -51,7 +51,7 @@ async function copy(database: string, path: string): Promise<Violation[]> {
     const store = await openStore(partial, "main");
     const violations = await verifyBooks(store).finally(() => store.close());
     await handle.sync();
-    // Takes the name first, since a rename would replace a file that has appeared meanwhile.
+    // Creates the file first, since a rename would replace a file that has appeared meanwhile.
     await writeFile(path, "", { flag: "wx", mode: 0o600 });
     await rename(partial, path);
     return violations;

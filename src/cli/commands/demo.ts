@@ -6,9 +6,9 @@ import { parse } from "../../operations/input.ts";
 import { duration, wholeNumber } from "../../config/values.ts";
 import { DAY, isoTime, SECOND } from "../../domain/time.ts";
 import { print, type Action } from "../command.ts";
-import { Bookkeeper } from "../demo/bookkeeper.ts";
+import { StatementUploader } from "../demo/statement-uploader.ts";
 import { compare } from "../demo/comparison.ts";
-import { HurriedClock } from "../demo/hurried-clock.ts";
+import { FastClock } from "../demo/fast-clock.ts";
 import { openShop, SWEEP_EVERY, type Shop } from "../demo/shop.ts";
 import { Traffic } from "../demo/traffic.ts";
 import { counted } from "../output.ts";
@@ -17,7 +17,7 @@ import { stopSignal } from "../serving.ts";
 
 const CUSTOMER_EVERY_MS = 3 * SECOND;
 const TICK_MS = 100;
-/** The receipt of the sale this far from the month's end becomes a dead letter. */
+/** This many sales before the month's end, a receipt email fails and becomes a dead letter. */
 const BOUNCES_FROM_END = 10;
 
 type Options = Record<"payments" | "days" | "port", string> & { for?: string; exit?: boolean };
@@ -34,10 +34,10 @@ export const demo: Action<Options> = async (options) => {
   const closers = [() => rm(folder, { recursive: true, force: true })];
   try {
     const now = Date.now();
-    const shop = await openShop(folder, port, new HurriedClock(now - days * DAY, now), closers);
+    const shop = await openShop(folder, port, new FastClock(now - days * DAY, now), closers);
     const traffic = new Traffic(shop);
-    const bookkeeper = new Bookkeeper(shop);
-    await tradeThePast(shop, traffic, bookkeeper, traffic.visits(payments, days, now), stop.signal);
+    const uploader = new StatementUploader(shop);
+    await runPastSales(shop, traffic, uploader, traffic.visits(payments, days, now), stop.signal);
     if (watchMs > 0 && !stop.signal.aborted) {
       const { url, key } = shop;
       const lines = [
@@ -49,21 +49,21 @@ export const demo: Action<Options> = async (options) => {
         "It goes on trading. Ctrl-C ends it, and shows what a naive handler would have got wrong.",
       ];
       print(options, { json: { url, key }, lines }, 0);
-      await tradeNow(shop, traffic, Date.now() + watchMs, stop.signal);
+      await runLiveSales(shop, traffic, Date.now() + watchMs, stop.signal);
     }
     progress("Letting the last lookups and sweeps run…");
     await shop.clock.advance(SWEEP_EVERY);
-    await bookkeeper.repairGaps();
+    await uploader.repairGaps();
     return await compare(shop, traffic.sales);
   } finally {
     for (const close of closers.reverse()) await close();
   }
 };
 
-async function tradeThePast(
+async function runPastSales(
   shop: Shop,
   traffic: Traffic,
-  bookkeeper: Bookkeeper,
+  uploader: StatementUploader,
   visits: number[],
   stop: AbortSignal,
 ): Promise<void> {
@@ -71,19 +71,19 @@ async function tradeThePast(
     if (stop.aborted) return;
     if (index % 10 === 0) progress(`Trading on ${isoTime(at).slice(0, 10)}: ${index} of ${visits.length} payments`);
     await advanceTo(shop, at);
-    await bookkeeper.reconcileEndedDays();
+    await uploader.reconcileEndedDays();
     const daysAgo = (Date.now() - at) / DAY;
     const sale = await traffic.nextCustomer(daysAgo > 1 && daysAgo < 3);
     if (index === visits.length - BOUNCES_FROM_END) shop.bouncing.add(sale.reference);
   }
   await advanceTo(shop, Date.now());
-  await bookkeeper.reconcileEndedDays();
-  // The mail server is mended, so a retry from the console works.
+  await uploader.reconcileEndedDays();
+  // The mail server works again, so a retry from the console works.
   shop.bouncing.clear();
 }
 
 /** The virtual clock now keeps step with the real one. */
-async function tradeNow(shop: Shop, traffic: Traffic, until: number, stop: AbortSignal): Promise<void> {
+async function runLiveSales(shop: Shop, traffic: Traffic, until: number, stop: AbortSignal): Promise<void> {
   for (let dueAt = 0; !stop.aborted && Date.now() < until; await sleep(TICK_MS)) {
     await advanceTo(shop, Date.now());
     if (Date.now() < dueAt) continue;

@@ -4,16 +4,16 @@ import { PaidOnceError } from "../../domain/errors.ts";
 import { networkTransport } from "../../runtime/transport.ts";
 import type { Action } from "../command.ts";
 import { checkProxy, checkPublicUrl, checkRejections } from "../doctor/callbacks.ts";
-import { ClockWatch } from "../doctor/clock.ts";
+import { ClockSkew } from "../doctor/clock.ts";
 import { checkCredentials } from "../doctor/credentials.ts";
 import { checkDatabase } from "../doctor/database.ts";
 import type { Finding } from "../doctor/finding.ts";
-import { loadConfig, requireDatabase } from "../open.ts";
+import { checkedConfig, requireDatabase } from "../open.ts";
 import { counted } from "../output.ts";
 import { progress } from "../progress.ts";
 
 export const doctor: Action = async (options) => {
-  const checks = await examine(await loadConfig(options)).catch(databaseFinding);
+  const checks = await runChecks(await checkedConfig(options)).catch(databaseFinding);
   const problems = checks.filter(({ status }) => status === "problem").length;
   const lines = checks.flatMap(({ check, account, status, detail, remedy }) => [
     `${(status === "problem" ? "PROBLEM" : status).padEnd(11)}${account ? `${check}, ${account}` : check}: ${detail}`,
@@ -26,17 +26,17 @@ export const doctor: Action = async (options) => {
   };
 };
 
-async function examine(config: Config): Promise<Finding[]> {
+async function runChecks(config: Config): Promise<Finding[]> {
   progress("Checking the database…");
   requireDatabase(config);
-  const clocks = new ClockWatch();
+  const clocks = new ClockSkew();
   const network = networkTransport();
   const app = await openApp({ ...config, migrate: false }, { transport: clocks.watching(network) });
   try {
     const database = await checkDatabase(app);
     progress("Asking the providers…");
     const credentials = await Promise.all([...app.clients.values()].map(({ account }) => checkCredentials(account)));
-    // Before the public URL is called: its clock is our own.
+    // Before the public URL is called, or our own server would count as a second clock.
     const clock = await clocks.check(app.engine.store);
     progress("Calling the public URL…");
     return [

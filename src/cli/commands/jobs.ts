@@ -1,4 +1,4 @@
-import type { JobView } from "../../operations/jobs.ts";
+import type { JobView } from "../../reports/views.ts";
 import { PaidOnceError } from "../../domain/errors.ts";
 import type { Action, ActOptions } from "../command.ts";
 import { operate, printedPage, type PageOptions } from "../operate.ts";
@@ -26,7 +26,7 @@ function jobRow(job: JobView): Record<string, string | number | null | undefined
   };
 }
 
-function ending(
+function jobAction(
   action: "retry" | "discard",
   done: string,
 ): Action<ActOptions & { all?: boolean; held?: boolean; subscriber?: string }> {
@@ -51,14 +51,14 @@ function ending(
   };
 }
 
-function stopAt(id: string, dealtWith: JobView[], error: unknown): never {
+function stopAt(id: string, done: JobView[], error: unknown): never {
   if (!(error instanceof PaidOnceError)) throw error;
-  const remedy = dealtWith.length > 0 ? `Done before it: ${dealtWith.map((job) => job.id).join(", ")}.` : error.remedy;
+  const remedy = done.length > 0 ? `Done before it: ${done.map((job) => job.id).join(", ")}.` : error.remedy;
   throw new PaidOnceError(error.code, { detail: `Job ${id}: ${error.detail}`, remedy });
 }
 
-export const retry = ending("retry", "Queued");
-export const discard = ending("discard", "Discarded");
+export const retry = jobAction("retry", "Queued");
+export const discard = jobAction("discard", "Discarded");
 
 export const subscribers: Action = async (options) =>
   printedPage(

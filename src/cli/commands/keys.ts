@@ -1,4 +1,4 @@
-import type { KeyView } from "../../operations/keys.ts";
+import type { KeyView } from "../../reports/views.ts";
 import type { Role } from "../../domain/roles.ts";
 import type { Action, ActOptions } from "../command.ts";
 import { operate, printedPage } from "../operate.ts";

@@ -1,10 +1,10 @@
 import { migrate } from "../../store/migrations/migrate.ts";
 import { openStore } from "../../store/open.ts";
 import type { Action } from "../command.ts";
-import { loadConfig } from "../open.ts";
+import { checkedConfig } from "../open.ts";
 
 export const migrateDatabase: Action = async (options) => {
-  const { database, schema, mode } = await loadConfig(options);
+  const { database, schema, mode } = await checkedConfig(options);
   const store = await openStore(database, schema);
   const { from, to } = await migrate(store, mode).finally(() => store.close());
   return {

@@ -4,7 +4,7 @@ import type { Action, ActOptions } from "../command.ts";
 import { adviseNewKey, operate, printedPage, type PageOptions } from "../operate.ts";
 import { facts, money, when } from "../output.ts";
 import { progress } from "../progress.ts";
-import { orderStory, printedOrder } from "../views.ts";
+import { orderHistory, printedOrder } from "../views.ts";
 
 export const list: Action<PageOptions & { status?: OrderStatus }> = async (options) => {
   const { status, limit, after } = options;
@@ -22,7 +22,7 @@ export const list: Action<PageOptions & { status?: OrderStatus }> = async (optio
   );
 };
 
-export const show: Action = (options, reference) => operate(options, (pay) => orderStory(pay, reference));
+export const show: Action = (options, reference) => operate(options, (pay) => orderHistory(pay, reference));
 
 export const create: Action<{ expiresAt?: string; metadata?: string }> = async (
   options,
@@ -62,7 +62,7 @@ export const check: Action = (options, reference) =>
   operate(options, async (pay) => {
     progress("Asking the providers…");
     await pay.orders.check(reference);
-    return orderStory(pay, reference);
+    return orderHistory(pay, reference);
   });
 
 type CollectOptions = Record<"account" | "key", string> &

@@ -33,7 +33,7 @@ export const book: Action<
   const { order, paidAt, attempt, another, note } = options;
   const payment = await operate(options, (pay) =>
     pay.payments.create({ account, transactionId, amount, currency, order, paidAt, attempt, another, note }),
-  ).catch(adviseAnswer);
+  ).catch(explainPossibleRepeat);
   const outcome = wasCreated(payment) ? "Booked." : "It was already booked, and is not counted again.";
   return { json: payment, lines: [outcome, "", ...printedPayment(payment).lines] };
 };
@@ -64,7 +64,7 @@ export const refund: Action<RefundOptions> = (options, name) =>
     const made = await pay.refunds
       .create(id, { amount, transactionId, another, note, idempotencyKey: `${id}/${key}` })
       .catch(adviseNewKey)
-      .catch(adviseAnswer);
+      .catch(explainPossibleRepeat);
     const sum = money(made.amount, made.currency);
     const line = wasCreated(made)
       ? `Recorded a refund of ${sum}. No money was sent.`
@@ -72,7 +72,7 @@ export const refund: Action<RefundOptions> = (options, name) =>
     return { json: made, lines: [line] };
   });
 
-function adviseAnswer(error: unknown): never {
+function explainPossibleRepeat(error: unknown): never {
   if (!(error instanceof PaidOnceError) || !error.records) throw error;
   const { code, detail, records } = error;
   const hasAttempt = records.attempts.length > 0 || records.payments.some(awaitsReceiptOfAttempt);

@@ -1,5 +1,6 @@
 import { pipeline } from "node:stream/promises";
-import type { Reconciliations, ReconciliationView } from "../../operations/reconciliations.ts";
+import type { Reconciliations } from "../../operations/reconciliations.ts";
+import type { ReconciliationView } from "../../reports/views.ts";
 import type { Sums } from "../../domain/reconciliations.ts";
 import type { Action, ActOptions } from "../command.ts";
 import { operate } from "../operate.ts";
@@ -28,7 +29,7 @@ export const reconcile: Action<Options> = (options, account) =>
     process.exitCode = 1;
   });
 
-/** The same JSON, with more gaps than memory should hold. */
+/** Streams the JSON, since the gaps may not fit in memory. */
 async function* withEveryGap(
   stored: Reconciliations,
   id: string,

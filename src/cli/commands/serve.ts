@@ -1,14 +1,14 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { print, type Action } from "../command.ts";
-import { loadConfig } from "../open.ts";
+import { checkedConfig } from "../open.ts";
 import { serveUntil, stopSignal } from "../serving.ts";
 import { starterLines, writeStarter } from "../starter.ts";
 
 export const serve: Action<{ starter?: boolean }> = async (options) => {
   const stopped = stopSignal();
   if (options.starter && !existsSync(options.config)) writeStarter(options.config);
-  const config = await loadConfig(options);
+  const config = await checkedConfig(options);
   await serveUntil(stopped, config, (url) => {
     const lines = [`paidonce is listening on ${url}, in ${config.mode} mode.`];
     if (options.starter) lines.push(...starterLines(config, resolve(options.config), url));

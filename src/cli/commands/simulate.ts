@@ -2,7 +2,7 @@
 import { randomInt, randomUUID } from "node:crypto";
 import type { Operations } from "../../operations/index.ts";
 import { parse } from "../../operations/input.ts";
-import type { OrderView } from "../../operations/order-lists.ts";
+import type { OrderView } from "../../reports/views.ts";
 import { wholeNumber } from "../../config/values.ts";
 import { PaidOnceError } from "../../domain/errors.ts";
 import { isoTime } from "../../domain/time.ts";
@@ -10,9 +10,9 @@ import type { TruePayment } from "../../testing/index.ts";
 import type { Action, Printed } from "../command.ts";
 import { operate, printedPage } from "../operate.ts";
 import { money, when } from "../output.ts";
-import { reachAmong, reachSimulator, type Remote, type Step } from "../simulation/remote.ts";
+import { findSimulatorIn, findSimulator, type Remote, type Step } from "../simulation/remote.ts";
 import { loadSimulation } from "../simulation/simulated-accounts.ts";
-import { orderStory } from "../views.ts";
+import { orderHistory } from "../views.ts";
 
 export { serve } from "../simulation/serve.ts";
 
@@ -27,7 +27,7 @@ function timesIn({ times }: Options): number {
 }
 
 /** Answers an order's request to pay. The order and the request are made if they are not there yet. */
-function answering(verb: "pay" | "fail" | "forge", told: (step: Step) => string): Action<Options> {
+function customerAction(verb: "pay" | "fail" | "forge", describe: (step: Step) => string): Action<Options> {
   return async (options, reference = `order-${randomInt(100_000, 1_000_000)}`) => {
     const times = timesIn(options);
     const { accounts } = await loadSimulation(options);
@@ -36,7 +36,7 @@ function answering(verb: "pay" | "fail" | "forge", told: (step: Step) => string)
       const found = await pay.orders.get(reference).catch((error: unknown) => {
         if (!(error instanceof PaidOnceError) || error.code !== "order_not_found") throw error;
       });
-      const remote = await reachAmong(accounts, { account: found?.attempts.at(-1)?.account, ...options });
+      const remote = await findSimulatorIn(accounts, { account: found?.attempts.at(-1)?.account, ...options });
       const { market } = remote;
       const order =
         found ?? (await pay.orders.create({ reference, amount: amount ?? market.amount, currency: market.currency }));
@@ -49,12 +49,12 @@ function answering(verb: "pay" | "fail" | "forge", told: (step: Step) => string)
               times,
             })
           : await remote.step(["requests", await requestFor(pay, remote, order, amount), verb], { amount, times });
-      const { lines } = printedStep(told(step), step);
+      const { lines } = printedStep(describe(step), step);
       // Where a callback is only a hint, the server's lookup follows it.
       if (times > 0 && verb === "pay" && market.supports.hints)
         await pay.orders.get(reference, { afterVersion: order.version, wait: "5s" });
-      const story = await orderStory(pay, reference);
-      return { json: { ...step, order: story.json }, lines: [...lines, "", ...story.lines] };
+      const history = await orderHistory(pay, reference);
+      return { json: { ...step, order: history.json }, lines: [...lines, "", ...history.lines] };
     });
   };
 }
@@ -82,24 +82,24 @@ async function requestFor(
 const paid = (step: Step): string =>
   `The customer paid ${step.amount} ${step.currency}, with the receipt ${step.transactionId}.`;
 
-export const pay = answering("pay", paid);
-export const fail = answering("fail", () => "The customer's wallet declined.");
-export const forge = answering("forge", () => "Someone with the wrong secret said that it was paid.");
+export const pay = customerAction("pay", paid);
+export const fail = customerAction("fail", () => "The customer's wallet declined.");
+export const forge = customerAction("forge", () => "Someone with the wrong secret said that it was paid.");
 
 export const receive: Action<Options & { reference?: string }> = async (options) => {
   const { amount, reference } = options;
-  const step = await (await reachSimulator(options)).step(["payments"], { amount, reference, times: timesIn(options) });
+  const step = await (await findSimulator(options)).step(["payments"], { amount, reference, times: timesIn(options) });
   return printedStep(paid(step), step);
 };
 
 export const refund: Action<Options> = async (options, receipt) => {
-  const remote = await reachSimulator(options);
+  const remote = await findSimulator(options);
   const step = await remote.step(["payments", receipt, "refund"], { amount: options.amount, times: timesIn(options) });
   return printedStep(`The provider sent ${money(step.amount ?? null, remote.market.currency)} back.`, step);
 };
 
 export const payments: Action<{ account?: string }> = async (options) => {
-  const { data } = await (await reachSimulator(options)).get<{ data: TruePayment[] }>("/payments");
+  const { data } = await (await findSimulator(options)).get<{ data: TruePayment[] }>("/payments");
   return printedPage(
     { data, next: null, hasMore: false },
     (payment) => ({

@@ -3,12 +3,12 @@ import { invalidConfiguration } from "../../config/faults.ts";
 import { messageOf, PaidOnceError } from "../../domain/errors.ts";
 import { callbackPath, routesOf } from "../../providers/account.ts";
 import type { Action, GlobalOptions, Printed } from "../command.ts";
-import { loadConfig, withApp } from "../open.ts";
+import { checkedConfig, withApp } from "../open.ts";
 import { table } from "../output.ts";
 
 export const urls: Action<{ register?: boolean; phone?: string }> = async (options, name?: string) => {
   if (options.register) return register(options, name);
-  const config = await loadConfig(options);
+  const config = await checkedConfig(options);
   const accounts = config.accounts.filter((account) => name === undefined || account.name === name);
   if (name !== undefined && accounts.length === 0)
     throw new PaidOnceError("account_not_found", { detail: `No account is named "${name}".` });

@@ -10,7 +10,7 @@ import { Body } from "../../providers/shared/body.ts";
 export class NaiveHandler {
   readonly counted: Money[] = [];
   readonly shipped: string[] = [];
-  /** By its own reference, and by what the provider calls its request to pay. */
+  /** Order references, by reference, attempt id and provider reference. */
   private readonly orders = new Map<string, string>();
   private readonly prompted = new Set<string>();
 
@@ -28,7 +28,7 @@ export class NaiveHandler {
     const route = provider.routes?.find((each) => url.includes(`/${each}`)) ?? null;
     for (const report of provider.read(new Body(Buffer.from(body), "application/json", route), null)) {
       if (report.kind !== "received" || !report.money) continue;
-      // M-Pesa tells of a prompted payment on two routes. To be fair to it, this handler listens to one.
+      // M-Pesa reports a prompted payment on two routes. To be fair to it, this handler listens to one.
       if (route === "c2b-confirmation" && this.prompted.has(report.reference ?? "")) continue;
       this.counted.push(report.money);
       const order = this.orders.get(report.providerRef ?? "") ?? this.orders.get(report.reference ?? "");

@@ -16,7 +16,7 @@ import { NaiveHandler } from "./naive-handler.ts";
 const PROVIDERS = { nairobi: "mpesa", lagos: "paystack", dakar: "wave", kampala: "mtn-momo" };
 export type AccountName = keyof typeof PROVIDERS;
 
-/** Far apart, so that a month of them is quick. */
+/** Rare, so that the simulated month runs quickly. */
 export const SWEEP_EVERY = "6h";
 
 export interface Shop {

@@ -1,11 +1,11 @@
-// A small shop's customers, and what befalls their callbacks.
+// A small shop's customers, and what goes wrong with their payments.
 import { formatAmount, parseMoney } from "../../domain/money.ts";
 import { DAY, HOUR, isoTime, SECOND } from "../../domain/time.ts";
 import { Random } from "../../testing/core/random.ts";
 import type { SimulatedPayment, SimulatedRequest } from "../../testing/index.ts";
 import type { AccountName, Shop } from "./shop.ts";
 
-/** Each befalls the payment numbered `first`, and every so many after it. No two meet. */
+/** Each happens to payment number `first`, and then at intervals of `every`. No payment gets two. */
 const MISHAPS = {
   duplicated: { first: 3, every: 10 },
   lost: { first: 7, every: 25 },
@@ -15,7 +15,7 @@ const MISHAPS = {
 };
 type Mishap = keyof typeof MISHAPS | "unannounced";
 
-/** An account's share of the customers is how often it stands here. */
+/** An account's share of the customers is its share of this list. */
 const SHARES: AccountName[] = ["nairobi", "nairobi", "nairobi", "nairobi", "lagos", "lagos", "dakar", "kampala"];
 /** Prices are multiples of these. */
 const PRICE_STEPS = { nairobi: 50, lagos: 500, dakar: 250, kampala: 1000 };
@@ -49,7 +49,7 @@ export class Traffic {
     }).sort((earlier, later) => earlier - later);
   }
 
-  /** One real payment. With `mayGoUnannounced`, it can be the one that only a statement will tell of. */
+  /** One real payment. With `mayGoUnannounced`, it can be the one that only a statement reports. */
   async nextCustomer(mayGoUnannounced = false): Promise<Sale> {
     const number = ++this.payments;
     const mishap = (Object.keys(MISHAPS) as (keyof typeof MISHAPS)[]).find(

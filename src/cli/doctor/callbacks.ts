@@ -64,14 +64,14 @@ export async function checkProxy(app: App): Promise<Finding[]> {
   }
   const findings: Finding[] = [];
   for (const { account } of app.clients.values()) {
-    if (account.allowIps) findings.push({ check, account: account.name, ...(await judgeSenders(app, account)) });
+    if (account.allowIps) findings.push({ check, account: account.name, ...(await checkSenders(app, account)) });
   }
   return findings.length > 0
     ? findings
     : [{ check, status: "ok", detail: "No account depends on a sender's address." }];
 }
 
-async function judgeSenders(
+async function checkSenders(
   { config: { proxies }, engine }: App,
   { name, allowIps, provider }: Account,
 ): Promise<Omit<Finding, "check">> {
@@ -82,13 +82,13 @@ async function judgeSenders(
     ({ addresses }) => (addresses ? [senderAmong(addresses.split(","), proxies)] : []),
   );
   if (senders.length === 0) return { status: "unchecked", detail: "No callback has come in the last day." };
-  const stranger = senders.find((sender) => !allowIps?.has(sender));
-  if (stranger === undefined) return { status: "ok", detail: "Its latest callbacks came from listed addresses." };
+  const unlisted = senders.find((sender) => !allowIps?.has(sender));
+  if (unlisted === undefined) return { status: "ok", detail: "Its latest callbacks came from listed addresses." };
 
-  const detail = `Callbacks from ${stranger} are not believed, since it is not on the address list.`;
+  const detail = `Callbacks from ${unlisted} are not believed, since it is not on the address list.`;
   const problem = (remedy: string): Omit<Finding, "check"> => ({ status: "problem", detail, remedy });
-  if (proxies.has(stranger)) return problem("That is your proxy, and it names no sender: have it set X-Forwarded-For.");
-  if (PRIVATE.has(stranger))
+  if (proxies.has(unlisted)) return problem("That is your proxy, and it names no sender: have it set X-Forwarded-For.");
+  if (PRIVATE.has(unlisted))
     return problem("That is a private address, so probably your proxy: add it to trustProxy, and restart.");
   return problem(
     `If it is your CDN's, add it to trustProxy. If ${provider.name} confirms it as theirs, list it with their others in accounts.${name}.allowIps. Otherwise someone has this account's secret: change it.`,
@@ -102,11 +102,11 @@ export async function checkRejections(app: App): Promise<Finding[]> {
   const findings = [...app.clients.values()].flatMap(({ account: { name, provider, urlSecrets } }): Finding[] => {
     const last = data.find(({ account, rejectedAt }) => account === name && rejectedAt > since);
     if (!last) return [];
-    const mend = urlSecrets
+    const fix = urlSecrets
       ? `register the URLs that \`paidonce urls ${name}\` prints, and check the account's secrets`
       : `copy the signing secret again from its portal into accounts.${name}`;
     const detail = `One from ${last.address} was rejected at ${when(last.rejectedAt)}. ${last.reason}`;
-    const remedy = `If ${provider.name} sent it, ${mend}; then run \`paidonce recover --since 1d\`. A stranger's needs nothing.`;
+    const remedy = `If ${provider.name} sent it, ${fix}; then run \`paidonce recover --since 1d\`. A stranger's needs nothing.`;
     return [{ check, account: name, status: "problem", detail, remedy }];
   });
   return findings.length > 0 ? findings : [{ check, status: "ok", detail: "None was rejected in the last day." }];

@@ -7,8 +7,8 @@ import type { Finding } from "./finding.ts";
 // Well inside the five minutes after which a signed callback is stale.
 const TOLERATED_MS = 30 * SECOND;
 
-/** How far our clock is from each other clock that we meet. */
-export class ClockWatch {
+/** How far our clock is from PostgreSQL's and each provider's. */
+export class ClockSkew {
   private readonly aheadMs = new Map<string, number>();
 
   /** The same transport, noting the `Date` header of each answer. */
@@ -45,7 +45,7 @@ export class ClockWatch {
     };
   }
 
-  /** Their time was read at some instant between our question and now, so a slow answer is no difference. */
+  /** Any time between `askedAt` and now counts as agreeing, so that a slow answer is not taken for skew. */
   private note(other: string, askedAt: number, theirs: number): void {
     if (!Number.isNaN(theirs)) this.aheadMs.set(other, Math.min(Math.max(theirs, askedAt), Date.now()) - theirs);
   }

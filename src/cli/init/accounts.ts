@@ -17,7 +17,7 @@ export interface Lines {
 }
 
 /** The secrets that we choose, and the provider does not issue. */
-const OURS = new Set(["urlSecret", "secret", "secretHash"]);
+const GENERATED = new Set(["urlSecret", "secret", "secretHash"]);
 
 export function variableFor(account: string, key: string): string {
   return `${account}_${key.replace(/[A-Z]/g, "_$&")}`.replaceAll("-", "_").toUpperCase();
@@ -25,7 +25,7 @@ export function variableFor(account: string, key: string): string {
 
 /** `simulatorUrl` is null for a real account. */
 export async function accountLines({ name, provider }: NewAccount, simulatorUrl: string | null): Promise<Lines> {
-  // The schema calls API keys optional. A simulated account shows which ones make an account that can find lost payments.
+  // API keys are optional in the schema, but lookups need them. The simulator's account shows which to ask for.
   const simulator = await simulate(provider.id, { listen: false, seed: newSecret("hex") });
   const complete = simulator.account;
   await simulator.close();
@@ -45,7 +45,7 @@ export async function accountLines({ name, provider }: NewAccount, simulatorUrl:
     } else {
       set.push(`${key}: "\${${variable}}"`);
       // A URL secret must be short for WebPay, and hex cannot spell a word that M-Pesa bans from URLs.
-      variables[variable] = OURS.has(key) ? newSecret("hex", 24) : simulatorUrl ? String(complete[key]) : "";
+      variables[variable] = GENERATED.has(key) ? newSecret("hex", 24) : simulatorUrl ? String(complete[key]) : "";
     }
   }
   const settings = [...set, ...(optional.length > 0 ? ["# Optional:", ...optional] : [])];

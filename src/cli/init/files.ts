@@ -6,7 +6,7 @@ export interface Plan {
   accounts: NewAccount[];
   mode: Mode;
   simulated: boolean;
-  /** The server's. Simulators take those that follow it. */
+  /** The server's port. Simulators take the next ones. */
   port: number;
   publicUrl: string | undefined;
 }

@@ -20,11 +20,11 @@ export interface Remote {
   step(path: string[], body: object): Promise<Step>;
 }
 
-export async function reachSimulator(options: GlobalOptions & { account?: string }): Promise<Remote> {
-  return reachAmong((await loadSimulation(options)).accounts, options);
+export async function findSimulator(options: GlobalOptions & { account?: string }): Promise<Remote> {
+  return findSimulatorIn((await loadSimulation(options)).accounts, options);
 }
 
-export async function reachAmong(
+export async function findSimulatorIn(
   accounts: SimulatedAccount[],
   options: GlobalOptions & { account?: string },
 ): Promise<Remote> {

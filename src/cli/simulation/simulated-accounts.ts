@@ -1,13 +1,13 @@
 import { configFrom, type Config } from "../../config/config.ts";
 import { invalidConfiguration } from "../../config/faults.ts";
-import { readConfigFile } from "../../config/file.ts";
+import { loadConfig } from "../../config/file.ts";
 import { isLoopback } from "../../runtime/addresses.ts";
 import type { GlobalOptions } from "../command.ts";
 
 export interface SimulatedAccount {
   name: string;
   provider: string;
-  /** Its simulator's. */
+  /** Where its simulator listens. */
   url: string;
   /** As the file gives them. */
   settings: Record<string, unknown>;
@@ -24,12 +24,12 @@ const OWN_FOLDER =
 
 /** Simulators sign callbacks with the accounts' own secrets, so no account may be real, and no callback may leave. */
 export async function loadSimulation(options: GlobalOptions): Promise<Simulation> {
-  const file = readConfigFile(options.config);
+  const file = loadConfig(options.config);
   if (file.mode === "live")
     throw invalidConfiguration("mode", "is live, and simulated money must never reach real books", OWN_FOLDER);
   const config = await configFrom(file);
   const accounts = config.accounts.flatMap(({ name, provider, baseUrl }) => {
-    const settings = (file.accounts as Record<string, { baseUrl?: string }>)[name] ?? {};
+    const settings = { ...file.accounts?.[name] };
     const url = settings.baseUrl ?? baseUrl;
     if (url === null) return [];
     if (!isLoopback(url) || !url.startsWith("http:")) {

@@ -3,7 +3,7 @@ import { isLoopback } from "../../runtime/addresses.ts";
 import type { Clock } from "../../runtime/clock.ts";
 import { networkTransport, type Transport } from "../../runtime/transport.ts";
 import type { Answer, Callback, RawCallback } from "../callbacks.ts";
-import type { Message } from "./rail.ts";
+import type { Message } from "./model.ts";
 
 interface Setup {
   clock: Clock;
@@ -33,13 +33,13 @@ export class CallbackSender {
     return urlSecret ? `${this.hooksUrl}/${urlSecret}/${route}` : this.hooksUrl;
   }
 
-  seal(message: Message, forged: boolean): RawCallback {
+  render(message: Message, forged: boolean): RawCallback {
     const { clock, credentials: own, forgersCredentials } = this.#setup;
     const credentials = forged ? forgersCredentials : own;
     let url = message.url ?? this.registeredUrl(message.route);
     const [right, used] = [own.urlSecret, credentials.urlSecret];
     if (right && used) url = url.replace(right, () => used);
-    const { method = "POST", headers, body } = message.seal({ credentials, forged, url, now: clock.now() });
+    const { method = "POST", headers, body } = message.render({ credentials, forged, url, now: clock.now() });
     return { url, method, headers: { "content-type": "application/json", ...headers }, body };
   }
 

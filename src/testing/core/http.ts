@@ -1,7 +1,7 @@
 import { stringify } from "lossless-json";
 import { z } from "zod";
 import { isLoopback } from "../../runtime/addresses.ts";
-import type { Ask } from "./books.ts";
+import type { PayRequest } from "./records.ts";
 
 /** One call to the provider's API. */
 export interface Call {
@@ -10,10 +10,10 @@ export interface Call {
   /** Names are in lower case. */
   readonly headers: Record<string, string | undefined>;
   readonly body: string;
-  /** The answer knows of nothing later. It is behind the clock while lookups or listings lag. */
+  /** The answer shows the records as of this time, which `faults.lag` moves back. */
   asOf: number;
   /** The request that this call made. */
-  started?: Ask;
+  started?: PayRequest;
 }
 
 export interface Reply {

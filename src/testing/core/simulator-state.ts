@@ -2,17 +2,17 @@ import { type Money, parseMoney } from "../../domain/money.ts";
 import type { Clock } from "../../runtime/clock.ts";
 import type { Transport } from "../../runtime/transport.ts";
 import { type Announcement, Callback, type Handling } from "../callbacks.ts";
-import { type Ask, type Asking, Books, type Naming, type Try } from "./books.ts";
+import { type PayRequest, type StartTerms, Records, type RequestIds, type Charge } from "./records.ts";
 import { Random } from "./random.ts";
-import { FaultBoard } from "./faults.ts";
+import { FaultInjector } from "./faults.ts";
 import { bearer, type Call } from "./http.ts";
 import { CallbackSender } from "./callback-sender.ts";
-import type { Behaviour, Message, Rail, World } from "./rail.ts";
+import type { Behaviour, Message, ProviderModel, Context } from "./model.ts";
 import { major } from "./wire.ts";
 
 interface Setup {
   provider: string;
-  rail: Rail;
+  model: ProviderModel;
   clock: Clock;
   seed: number | string;
   settings: Record<string, unknown>;
@@ -21,13 +21,13 @@ interface Setup {
 }
 
 /** The state of one simulated provider, shared by its API and by the handles that a test holds. */
-export class SimulatorState implements World {
+export class SimulatorState implements Context {
   readonly provider: string;
-  readonly books = new Books();
-  readonly faults = new FaultBoard();
+  readonly records = new Records();
+  readonly faults = new FaultInjector();
   readonly random: Random;
   readonly settings: Record<string, unknown>;
-  readonly office: CallbackSender;
+  readonly sender: CallbackSender;
   readonly behaviour: Behaviour;
   /** Without a socket, a port that nothing can listen on: a stray real call fails at once. */
   baseUrl = "http://127.0.0.1:0";
@@ -36,12 +36,12 @@ export class SimulatorState implements World {
   readonly #tokens = new Map<string, number>();
 
   constructor(setup: Setup) {
-    const { provider, rail, clock, seed, settings, transport } = setup;
+    const { provider, model, clock, seed, settings, transport } = setup;
     this.#setup = setup;
     this.provider = provider;
     this.random = new Random(`${provider} ${seed}`);
-    const made = rail.credentials(this.random);
-    this.settings = { ...made, ...rail.settings?.(this.random), ...settings };
+    const made = model.credentials(this.random);
+    this.settings = { ...made, ...model.settings?.(this.random), ...settings };
     // Of a secret that is being rotated, the provider knows the first.
     const credentials = Object.fromEntries(
       ["urlSecret", ...Object.keys(made)].flatMap((key) => {
@@ -49,13 +49,13 @@ export class SimulatorState implements World {
         return secret === undefined ? [] : [[key, secret]];
       }),
     );
-    this.office = new CallbackSender({
+    this.sender = new CallbackSender({
       clock,
       transport,
       credentials,
-      forgersCredentials: rail.credentials(this.random),
+      forgersCredentials: model.credentials(this.random),
     });
-    const behaviour = rail.open(this, { ...this.settings, ...credentials } as Record<string, string>);
+    const behaviour = model.open(this, { ...this.settings, ...credentials } as Record<string, string>);
     const { amount, currency } = behaviour.market;
     this.behaviour = { ...behaviour, market: { ...behaviour.market, amount: major(parseMoney(amount, currency)) } };
   }
@@ -69,8 +69,8 @@ export class SimulatorState implements World {
   }
 
   issueToken(): string {
-    const { tokens } = this.#setup.rail;
-    if (!tokens) throw this.cannot("issues no tokens");
+    const { tokens } = this.#setup.model;
+    if (!tokens) throw this.error("issues no tokens");
     for (const [token, expiresAt] of this.#tokens) {
       if (!tokens.cancelsLast && expiresAt > this.now()) break;
       this.#tokens.delete(token);
@@ -84,39 +84,39 @@ export class SimulatorState implements World {
     return !this.faults.revoked && this.now() < (this.#tokens.get(bearer(call) ?? "") ?? -Infinity);
   }
 
-  accept(call: Call, asking: Asking, naming?: Partial<Naming>): Ask {
-    call.started = this.newAsk(asking, naming);
-    this.books.addAsk(call.started);
+  record(call: Call, startTerms: StartTerms, ids?: Partial<RequestIds>): PayRequest {
+    call.started = this.newRequest(startTerms, ids);
+    this.records.addRequest(call.started);
     return call.started;
   }
 
-  pageUrl(ask: Ask): string {
-    return `${this.baseUrl}/_simulator/pay/${encodeURIComponent(ask.providerRef)}`;
+  pageUrl(request: PayRequest): string {
+    return `${this.baseUrl}/_simulator/pay/${encodeURIComponent(request.providerRef)}`;
   }
 
   send(message: Message): void {
-    const callback = new Callback(this.office, message);
-    if (this.#setup.handling === "held") this.office.held.add(callback);
+    const callback = new Callback(this.sender, message);
+    if (this.#setup.handling === "held") this.sender.held.add(callback);
     if (this.#setup.handling === "delivered") callback.deliverAfter("1s");
   }
 
-  /** Makes a request, and does not record it. */
-  newAsk(asking: Asking, naming?: Partial<Naming>, unsolicited = false): Ask {
-    let names = this.behaviour.name(asking);
-    while (names.transactionId && this.#idTaken(names.transactionId)) names = this.behaviour.name(asking);
-    return { ...asking, ...names, ...naming, at: this.now(), unsolicited, tries: [] };
+  /** Does not record the request. */
+  newRequest(startTerms: StartTerms, ids?: Partial<RequestIds>, unsolicited = false): PayRequest {
+    let names = this.behaviour.newIds(startTerms);
+    while (names.transactionId && this.#idTaken(names.transactionId)) names = this.behaviour.newIds(startTerms);
+    return { ...startTerms, ...names, ...ids, at: this.now(), unsolicited, charges: [] };
   }
 
-  /** Makes a try, and does not record it. */
-  newTry(ask: Ask, facts: Partial<Try> & { paid: boolean; money: Money }): Try {
+  /** Does not record the charge. */
+  newCharge(request: PayRequest, facts: Partial<Charge> & { paid: boolean; money: Money }): Charge {
     return {
       ...facts,
-      id: facts.id ?? ask.transactionId ?? this.newId(() => this.behaviour.transactionId?.(ask)),
-      ask,
+      id: facts.id ?? request.transactionId ?? this.newId(() => this.behaviour.transactionId?.(request)),
+      request,
       at: this.now(),
       fee: facts.paid ? (this.behaviour.fee?.(facts.money) ?? null) : null,
-      phone: ask.phone ?? this.newPhone(),
-      first: facts.first ?? ask.tries.length === 0,
+      phone: request.phone ?? this.newPhone(),
+      first: facts.first ?? request.charges.length === 0,
       refunds: [],
     };
   }
@@ -135,25 +135,25 @@ export class SimulatorState implements World {
   }
 
   callbacksOf(messages: Message[], forged = false): Callback[] {
-    return messages.map((message) => new Callback(this.office, message, forged));
+    return messages.map((message) => new Callback(this.sender, message, forged));
   }
 
-  async announce<Told extends Announcement>(told: Told, handling = this.#setup.handling): Promise<Told> {
-    if (handling !== "dropped") for (const callback of told.callbacks) this.office.held.add(callback);
-    if (handling === "delivered") await told.deliver();
-    return told;
+  async dispatch<Step extends Announcement>(step: Step, handling = this.#setup.handling): Promise<Step> {
+    if (handling !== "dropped") for (const callback of step.callbacks) this.sender.held.add(callback);
+    if (handling === "delivered") await step.deliver();
+    return step;
   }
 
-  /** For a scenario that the real provider does not allow. */
-  cannot(what: string): Error {
+  /** For a step that the real provider does not allow. */
+  error(what: string): Error {
     return new Error(`The ${this.provider} simulator ${what}.`);
   }
 
   #idTaken(id: string): boolean {
     return (
-      this.books.tryById.has(id) ||
-      this.books.refundById.has(id) ||
-      this.books.named(id).some((ask) => ask.transactionId === id)
+      this.records.chargeById.has(id) ||
+      this.records.refundById.has(id) ||
+      this.records.named(id).some((request) => request.transactionId === id)
     );
   }
 }

@@ -3,7 +3,7 @@ import { LosslessNumber } from "lossless-json";
 import { decimalsOf, formatAmount, type Money, parseMoney } from "../../domain/money.ts";
 import type { Random } from "./random.ts";
 import { type Refusal, toJson } from "./http.ts";
-import type { Sealed } from "./rail.ts";
+import type { Rendered } from "./model.ts";
 
 /** Major units, with the currency's decimals. */
 export function major({ minor, currency }: Money): string {
@@ -29,7 +29,7 @@ export function moneyOf(amount: string, currency: string, refuse: (field: string
   }
 }
 
-export function share({ minor, currency }: Money, basisPoints: bigint): Money {
+export function feeOf({ minor, currency }: Money, basisPoints: bigint): Money {
   return { minor: (minor * basisPoints) / 10_000n, currency };
 }
 
@@ -69,13 +69,13 @@ export function hmac(hash: string, key: string, text: string, encoding: "hex" | 
   return createHmac(hash, key).update(text).digest(encoding);
 }
 
-/** Seals a JSON callback that carries no credential of its own. */
-export function unsigned(body: unknown, method?: "PUT"): () => Sealed {
-  const sealed = { method, body: toJson(body) };
-  return () => sealed;
+/** Renders a JSON callback that carries no credential of its own. */
+export function unsigned(body: unknown, method?: "PUT"): () => Rendered {
+  const rendered = { method, body: toJson(body) };
+  return () => rendered;
 }
 
-export function formSealed(fields: Record<string, string>): Sealed {
+export function renderForm(fields: Record<string, string>): Rendered {
   const headers = { "content-type": "application/x-www-form-urlencoded" };
   return { headers, body: new URLSearchParams(fields).toString() };
 }

@@ -7,9 +7,9 @@ import {
 } from "node:crypto";
 import { z } from "zod";
 import { DAY } from "../../domain/time.ts";
-import { outcomeOf, type Try } from "../core/books.ts";
+import { outcomeOf, type Charge } from "../core/records.ts";
 import { type Call, json, jsonBody, Refusal, type Reply, toJson } from "../core/http.ts";
-import { defineRail, USUAL } from "../core/rail.ts";
+import { defineModel, DEFAULTS } from "../core/model.ts";
 import { hmac, iso, major, moneyOf, walletReceipt } from "../core/wire.ts";
 
 const TOKEN_SECONDS = 180;
@@ -50,13 +50,13 @@ const refuse = (message: string, code: string, response?: string): Refusal =>
 const badField = (field: string): Refusal => refuse(`Field validation failed: ${field}`, "ESB000008");
 const badClient = (): Refusal => new Refusal(400, { error: "invalid_client", error_description: "Invalid client" });
 
-export const airtelMoney = defineRail({
+export const airtelMoney = defineModel({
   credentials: (random) => ({ urlSecret: random.hex(32), clientId: random.uuid(), clientSecret: random.uuid() }),
   settings: (): Settings => ({ country: "UG", currency: "UGX" }),
   tokens: { lifetimeSeconds: TOKEN_SECONDS },
 
-  open(world, account) {
-    const { books, random } = world;
+  open(context, account) {
+    const { records, random } = context;
     const [country, currency] = [account.country.toUpperCase(), account.currency.toUpperCase()];
     const version = String(account.apiVersion ?? 1).slice(-1);
     const [callbackKey] = [account.privateKey].flat();
@@ -80,12 +80,12 @@ export const airtelMoney = defineRail({
 
     function token(call: Call): Reply {
       const { client_id, client_secret } = jsonBody(call, TOKEN, badClient);
-      if (client_id !== account.clientId || !world.accepts(client_secret, account.clientSecret)) throw badClient();
-      return json({ access_token: world.issueToken(), expires_in: String(TOKEN_SECONDS), token_type: "bearer" });
+      if (client_id !== account.clientId || !context.accepts(client_secret, account.clientSecret)) throw badClient();
+      return json({ access_token: context.issueToken(), expires_in: String(TOKEN_SECONDS), token_type: "bearer" });
     }
 
     function guard(call: Call): void {
-      if (!world.hasToken(call)) {
+      if (!context.hasToken(call)) {
         throw new Refusal(401, {
           error: "invalid_token",
           error_description: "The access token is invalid or has expired",
@@ -98,7 +98,7 @@ export const airtelMoney = defineRail({
     function encryptionKey(): Reply {
       keys ??= generateKeyPairSync("rsa", { modulusLength: 1024 });
       const key = keys.publicKey.export({ type: "spki", format: "der" }).toString("base64");
-      const data = { key_id: 1, key, valid_upto: iso(world.now() + 30 * DAY) };
+      const data = { key_id: 1, key, valid_upto: iso(context.now() + 30 * DAY) };
       return json({ data, status: status(true, "SUCCESS", "ESB000010") });
     }
 
@@ -108,9 +108,9 @@ export const airtelMoney = defineRail({
       }
       const { subscriber, transaction } = jsonBody(call, PAYMENT, badField);
       const { id } = transaction;
-      if (books.ask(id)) throw refuse("A transaction with this id already exists", "ESB000041");
+      if (records.request(id)) throw refuse("A transaction with this id already exists", "ESB000041");
       const money = moneyOf(String(transaction.amount), currency, badField);
-      world.accept(call, { money, reference: id, phone: (known?.slice(0, 3) ?? "") + subscriber.msisdn });
+      context.record(call, { money, reference: id, phone: (known?.slice(0, 3) ?? "") + subscriber.msisdn });
       return json({
         data: { transaction: { id, status: "Success." } },
         status: status(true, "SUCCESS", "ESB000010", "06"),
@@ -118,18 +118,18 @@ export const airtelMoney = defineRail({
     }
 
     function lookUp({ params, asOf }: Call): Reply {
-      const ask = books.ask(params.id);
-      if (!ask) throw refuse("Transaction not found", "ESB000045", "25");
-      const tried = outcomeOf(ask, asOf);
-      const [word, response] = !tried
+      const request = records.request(params.id);
+      if (!request) throw refuse("Transaction not found", "ESB000045", "25");
+      const charge = outcomeOf(request, asOf);
+      const [word, response] = !charge
         ? ["TIP", "06"]
-        : tried.paid
+        : charge.paid
           ? ["TS", "01"]
-          : ["TF", tried.cancelled ? "05" : "07"];
+          : ["TF", charge.cancelled ? "05" : "07"];
       const transaction = {
-        airtel_money_id: tried?.id,
-        id: ask.providerRef,
-        message: tried && prose(tried),
+        airtel_money_id: charge?.id,
+        id: request.providerRef,
+        message: charge && prose(charge),
         status: word,
       };
       return json({ data: { transaction }, status: status(word !== "TF", "SUCCESS", "ESB000010", response) });
@@ -141,7 +141,7 @@ export const airtelMoney = defineRail({
         amount: "5000",
         needs: ["phone"],
         phonePattern: known ?? "25675#######",
-        supports: { ...USUAL, hints: true },
+        supports: { ...DEFAULTS, hints: true },
       },
       guard,
       routes: [
@@ -151,25 +151,25 @@ export const airtelMoney = defineRail({
         ["GET /standard/v1/payments/:id", "lookup", lookUp],
       ],
       statusWords: /(?<="status":")[^"]+/g,
-      name: ({ reference }) => ({ providerRef: reference ?? random.text(12) }),
-      transactionId: () => walletReceipt(world.now(), random),
-      tried(tried) {
+      newIds: ({ reference }) => ({ providerRef: reference ?? random.text(12) }),
+      transactionId: () => walletReceipt(context.now(), random),
+      onCharge(charge) {
         const transaction = {
-          id: tried.ask.providerRef,
-          message: prose(tried),
-          status_code: tried.paid ? "TS" : "TF",
-          airtel_money_id: tried.id,
+          id: charge.request.providerRef,
+          message: prose(charge),
+          status_code: charge.paid ? "TS" : "TF",
+          airtel_money_id: charge.id,
         };
         const hashUnder = (key: string): string => hmac("sha256", key, toJson(transaction), "base64");
         const body = (forged: boolean): string =>
           toJson({ transaction, hash: callbackKey && hashUnder(forged ? "a guess" : callbackKey) });
-        return [{ name: "collection", seal: ({ forged }) => ({ body: body(forged) }) }];
+        return [{ name: "collection", render: ({ forged }) => ({ body: body(forged) }) }];
       },
     };
   },
 });
 
-function prose({ paid, money, id }: Try): string {
+function prose({ paid, money, id }: Charge): string {
   return paid ? `Paid ${money.currency} ${major(money)} to EXAMPLE SHOP. Trans ID ${id}.` : "Transaction failed.";
 }
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { DAY, MINUTE } from "../../domain/time.ts";
-import type { Ask, Try } from "../core/books.ts";
+import type { PayRequest, Charge } from "../core/records.ts";
 import {
   bearer,
   type Call,
@@ -14,9 +14,9 @@ import {
   type Reply,
   toJson,
 } from "../core/http.ts";
-import { defineRail, USUAL } from "../core/rail.ts";
+import { defineModel, DEFAULTS } from "../core/model.ts";
 import { Timeline } from "../core/timeline.ts";
-import { idNumber, iso, majorNumber, moneyOf, share } from "../core/wire.ts";
+import { idNumber, iso, majorNumber, moneyOf, feeOf } from "../core/wire.ts";
 
 const PAGE = 10;
 const CHARGE_CURRENCIES: Record<string, string[]> = {
@@ -59,68 +59,70 @@ const refuse = (status: number, message: string): Refusal =>
 const badField = (field: string): Refusal => refuse(400, `${field} is missing or invalid`);
 const ok = (message: string, data: unknown, meta?: object): Reply => json({ status: "success", message, meta, data });
 
-export const flutterwave = defineRail({
+export const flutterwave = defineModel({
   credentials: (random) => ({ secretKey: `FLWSECK_TEST-${random.hex(32)}-X`, secretHash: random.hex(40) }),
 
   settings: (): { currency: string | string[] } => ({ currency: "NGN" }),
 
-  open(world, { secretKey, currency: currencies }) {
-    const { books, random } = world;
+  open(context, { secretKey, currency: currencies }) {
+    const { records, random } = context;
     /** Each page states its window's total, which a timeline for each filter gives without counting. */
-    const filtered = new Map<string, Timeline<Try>>();
+    const filtered = new Map<string, Timeline<Charge>>();
 
     function guard(call: Call): void {
-      if (!world.accepts(bearer(call), secretKey)) throw refuse(401, "Invalid authorization key");
+      if (!context.accepts(bearer(call), secretKey)) throw refuse(401, "Invalid authorization key");
     }
 
     function hostedPayment(call: Call): Reply {
       const { tx_ref, amount, currency, redirect_url, customer, configurations } = jsonBody(call, PAYMENT, badField);
       const money = moneyOf(amount, currency, badField);
-      const asking = { money, reference: tx_ref, email: customer.email, returnUrl: redirect_url, hosted: true };
+      const startTerms = { money, reference: tx_ref, email: customer.email, returnUrl: redirect_url, hosted: true };
       const lifetimeMs = (configurations?.session_duration ?? Infinity) * MINUTE;
-      return ok("Hosted Link", { link: world.pageUrl(world.accept(call, asking, { lifetimeMs })) });
+      return ok("Hosted Link", { link: context.pageUrl(context.record(call, startTerms, { lifetimeMs })) });
     }
 
-    function charge(call: Call): Reply {
+    function start(call: Call): Reply {
       const type = call.query.get("type") ?? "";
       const { tx_ref, amount, currency, email, phone_number, country } = jsonBody(call, CHARGE, badField);
       if (!Object.hasOwn(CHARGE_CURRENCIES, type)) throw badField("type");
       if (!CHARGE_CURRENCIES[type]?.includes(currency)) throw badField("currency");
       if (type === "mobile_money_franco" && !country) throw badField("country");
-      const asking = {
+      const startTerms = {
         money: moneyOf(amount, currency, badField),
         reference: tx_ref,
         email,
         phone: phone_number.replace("+", ""),
       };
-      return ok("Charge initiated", pending(world.accept(call, asking, { token: random.digits(13) })));
+      return ok("Charge initiated", pending(context.record(call, startTerms, { token: random.digits(13) })));
     }
 
-    function verified(tried: Try | undefined, ask: Ask | undefined, { asOf }: Call): Reply {
-      if (tried && tried.at <= asOf) return ok("Transaction fetched successfully", transaction(tried));
+    function verified(charge: Charge | undefined, request: PayRequest | undefined, { asOf }: Call): Reply {
+      if (charge && charge.at <= asOf) return ok("Transaction fetched successfully", transaction(charge));
       // A prompt is a transaction from the start. A page has none until the customer tries.
-      if (ask?.token) return ok("Transaction fetched successfully", pending(ask));
+      if (request?.token) return ok("Transaction fetched successfully", pending(request));
       throw refuse(400, "No transaction was found for this id");
     }
 
     function verify(call: Call): Reply {
       const { id = "" } = call.params;
       return verified(
-        books.tryById.get(id),
-        books.named(id).find((ask) => ask.token === id),
+        records.chargeById.get(id),
+        records.named(id).find((request) => request.token === id),
         call,
       );
     }
 
-    function triesOf(reference: string | null): Try[] {
-      return books.named(reference ?? "").flatMap((ask) => (ask.providerRef === reference ? ask.tries : []));
+    function chargesOf(reference: string | null): Charge[] {
+      return records
+        .named(reference ?? "")
+        .flatMap((request) => (request.providerRef === reference ? request.charges : []));
     }
 
     function verifyByReference(call: Call): Reply {
       const reference = call.query.get("tx_ref");
       return verified(
-        triesOf(reference).findLast(({ at }) => at <= call.asOf),
-        books.ask(reference),
+        chargesOf(reference).findLast(({ at }) => at <= call.asOf),
+        records.request(reference),
         call,
       );
     }
@@ -137,14 +139,14 @@ export const flutterwave = defineRail({
       const filter = filterOf(status, currency);
       const timeline =
         tx_ref === undefined
-          ? (filtered.get(filter) ?? new Timeline<Try>())
-          : new Timeline(triesOf(tx_ref).filter((tried) => filtersOf(tried).includes(filter)));
+          ? (filtered.get(filter) ?? new Timeline<Charge>())
+          : new Timeline(chargesOf(tx_ref).filter((charge) => filtersOf(charge).includes(filter)));
       return listed(timeline.page(query).rows.map(transaction), timeline.count(query), page);
     }
 
     function listRefunds(call: Call): Reply {
       const query = paging(call);
-      const rows = books.refunds.page(query).rows.map(({ id, payment, money, at }) => ({
+      const rows = records.refunds.page(query).rows.map(({ id, payment, money, at }) => ({
         id: idNumber(id),
         tx_id: idNumber(payment.id),
         flw_ref: "N/A",
@@ -152,7 +154,7 @@ export const flutterwave = defineRail({
         status: "completed",
         created_at: iso(at),
       }));
-      return listed(rows, books.refunds.count(query), query.page);
+      return listed(rows, records.refunds.count(query), query.page);
     }
 
     return {
@@ -162,7 +164,7 @@ export const flutterwave = defineRail({
         needs: ["email", "returnUrl"],
         phonePattern: "25471#######",
         supports: {
-          ...USUAL,
+          ...DEFAULTS,
           listing: true,
           refunds: "part",
           unsolicited: "sent",
@@ -175,7 +177,7 @@ export const flutterwave = defineRail({
       guard,
       routes: [
         ["POST /v3/payments", "start", hostedPayment],
-        ["POST /v3/charges", "start", charge],
+        ["POST /v3/charges", "start", start],
         ["GET /v3/transactions/verify_by_reference", "lookup", verifyByReference],
         ["GET /v3/transactions/:id/verify", "lookup", verify],
         ["GET /v3/transactions", ({ query }) => (query.has("tx_ref") ? "lookup" : "listing"), listTransactions],
@@ -183,23 +185,23 @@ export const flutterwave = defineRail({
       ],
       statusWords: /(?<="status":")(successful|failed|pending)/g,
       throttled: { status: "error", message: "Too many requests", data: null },
-      name: ({ reference }) => ({ providerRef: reference ?? random.text(16) }),
+      newIds: ({ reference }) => ({ providerRef: reference ?? random.text(16) }),
       // A prompt is known by the id that its start gave.
-      transactionId: (ask) => (ask.token && ask.tries.length === 0 ? ask.token : random.digits(10)),
+      transactionId: (request) => (request.token && request.charges.length === 0 ? request.token : random.digits(10)),
       refundId: () => random.digits(8),
-      fee: (money) => share(money, 140n),
-      tried(tried) {
-        for (const filter of tried.invented ? [] : filtersOf(tried)) {
+      fee: (money) => feeOf(money, 140n),
+      onCharge(charge) {
+        for (const filter of charge.forgedOnly ? [] : filtersOf(charge)) {
           const timeline = filtered.get(filter) ?? new Timeline();
-          timeline.add(tried);
+          timeline.add(charge);
           filtered.set(filter, timeline);
         }
-        const type = tried.ask.phone ? "MOBILEMONEY_TRANSACTION" : "CARD_TRANSACTION";
-        const body = toJson({ event: "charge.completed", data: transaction(tried), "event.type": type });
+        const type = charge.request.phone ? "MOBILEMONEY_TRANSACTION" : "CARD_TRANSACTION";
+        const body = toJson({ event: "charge.completed", data: transaction(charge), "event.type": type });
         return [
           {
             name: "charge.completed",
-            seal: ({ credentials }) => ({ body, headers: { "verif-hash": credentials.secretHash } }),
+            render: ({ credentials }) => ({ body, headers: { "verif-hash": credentials.secretHash } }),
           },
         ];
       },
@@ -211,7 +213,7 @@ function listed(rows: object[], total: number, current_page: number): Reply {
   return ok("Fetched", rows, { page_info: { total, current_page, total_pages: Math.ceil(total / PAGE) } });
 }
 
-function statusOf({ paid }: Try): string {
+function statusOf({ paid }: Charge): string {
   return paid ? "successful" : "failed";
 }
 
@@ -219,35 +221,39 @@ function filterOf(status = "", currency = ""): string {
   return `${status} ${currency}`;
 }
 
-function filtersOf(tried: Try): string[] {
-  return ["", statusOf(tried)].flatMap((status) => [filterOf(status), filterOf(status, tried.money.currency)]);
+function filtersOf(charge: Charge): string[] {
+  return ["", statusOf(charge)].flatMap((status) => [filterOf(status), filterOf(status, charge.money.currency)]);
 }
 
-function pending(ask: Ask): object {
+function pending(request: PayRequest): object {
   return {
-    id: idNumber(ask.token ?? ""),
-    tx_ref: ask.providerRef,
+    id: idNumber(request.token ?? ""),
+    tx_ref: request.providerRef,
     flw_ref: "N/A",
-    amount: majorNumber(ask.money),
-    currency: ask.money.currency,
+    amount: majorNumber(request.money),
+    currency: request.money.currency,
     status: "pending",
     processor_response: "Successful",
-    payment_type: ask.phone ? "mobilemoney" : "card",
-    created_at: iso(ask.at),
-    customer: { name: "Example Customer", email: ask.email ?? "customer@example.com", phone_number: ask.phone ?? null },
+    payment_type: request.phone ? "mobilemoney" : "card",
+    created_at: iso(request.at),
+    customer: {
+      name: "Example Customer",
+      email: request.email ?? "customer@example.com",
+      phone_number: request.phone ?? null,
+    },
   };
 }
 
-function transaction(tried: Try): object {
+function transaction(charge: Charge): object {
   return {
-    ...pending(tried.ask),
-    id: idNumber(tried.id),
-    amount: majorNumber(tried.money),
-    charged_amount: majorNumber(tried.money),
-    app_fee: tried.fee ? majorNumber(tried.fee) : 0,
+    ...pending(charge.request),
+    id: idNumber(charge.id),
+    amount: majorNumber(charge.money),
+    charged_amount: majorNumber(charge.money),
+    app_fee: charge.fee ? majorNumber(charge.fee) : 0,
     merchant_fee: 0,
-    status: statusOf(tried),
-    processor_response: tried.paid ? "Approved" : "Declined",
-    created_at: iso(tried.at),
+    status: statusOf(charge),
+    processor_response: charge.paid ? "Approved" : "Declined",
+    created_at: iso(charge.at),
   };
 }

@@ -1,8 +1,8 @@
 import { createHmac } from "node:crypto";
-import type { Try } from "../core/books.ts";
+import type { Charge } from "../core/records.ts";
 import { CAPITALS } from "../core/random.ts";
 import { toJson } from "../core/http.ts";
-import { defineRail, type Message, USUAL } from "../core/rail.ts";
+import { defineModel, type Message, DEFAULTS } from "../core/model.ts";
 import { iso, major } from "../core/wire.ts";
 
 type Word = string | number | boolean;
@@ -21,7 +21,7 @@ interface Settings {
 const WORDS = { success: "success", failure: "failed", refund: "refunded" };
 
 /** A sender that only signs and sends. It has no API. */
-export const hmacSender = defineRail({
+export const hmacSender = defineModel({
   credentials: (random) => ({ secret: random.hex(64) }),
   settings: (): Settings => ({}),
 
@@ -31,13 +31,13 @@ export const hmacSender = defineRail({
 
     function message(
       meaning: keyof typeof WORDS,
-      { id, money, at }: Pick<Try, "id" | "money" | "at">,
-      { ask, phone, id: originalTransactionId }: Try,
+      { id, money, at }: Pick<Charge, "id" | "money" | "at">,
+      { request, phone, id: originalTransactionId }: Charge,
     ): Message<{ secret: string }> {
       const facts = {
         transactionId: id,
         originalTransactionId: meaning === "refund" ? originalTransactionId : undefined,
-        reference: ask.reference,
+        reference: request.reference,
         amount: account.units === "minor" ? money.minor : major(money),
         currency: money.currency,
         status: [account.statuses?.[meaning]].flat()[0] ?? WORDS[meaning],
@@ -46,13 +46,13 @@ export const hmacSender = defineRail({
       };
       const tree = {};
       for (const [fact, value] of Object.entries(facts)) {
-        if (value !== undefined) place(tree, (fields[fact] ?? fact).split("."), value);
+        if (value !== undefined) setAtPath(tree, (fields[fact] ?? fact).split("."), value);
       }
       const body = toJson(tree);
       const sign = (secret: string): string => prefix + createHmac(hash, secret).update(body).digest(encoding);
       return {
         name: WORDS[meaning],
-        seal: ({ credentials }) => ({ body, headers: { [header]: sign(credentials.secret) } }),
+        render: ({ credentials }) => ({ body, headers: { [header]: sign(credentials.secret) } }),
       };
     }
 
@@ -63,7 +63,7 @@ export const hmacSender = defineRail({
         needs: [],
         phonePattern: "25471#######",
         supports: {
-          ...USUAL,
+          ...DEFAULTS,
           start: false,
           lookup: false,
           refunds: "part",
@@ -74,16 +74,16 @@ export const hmacSender = defineRail({
         },
       },
       routes: [],
-      name: ({ reference }) => ({ providerRef: reference ?? newId() }),
+      newIds: ({ reference }) => ({ providerRef: reference ?? newId() }),
       transactionId: newId,
       refundId: newId,
-      tried: (tried) => [message(tried.paid ? "success" : "failure", tried, tried)],
-      refunded: (refund) => [message("refund", refund, refund.payment)],
+      onCharge: (charge) => [message(charge.paid ? "success" : "failure", charge, charge)],
+      onRefund: (refund) => [message("refund", refund, refund.payment)],
     };
   },
 });
 
-function place(tree: Record<string, unknown>, [key = "", ...rest]: string[], value: unknown): void {
+function setAtPath(tree: Record<string, unknown>, [key = "", ...rest]: string[], value: unknown): void {
   if (rest.length === 0) tree[key] = value;
-  else place((Object.hasOwn(tree, key) ? tree[key] : (tree[key] = {})) as Record<string, unknown>, rest, value);
+  else setAtPath((Object.hasOwn(tree, key) ? tree[key] : (tree[key] = {})) as Record<string, unknown>, rest, value);
 }

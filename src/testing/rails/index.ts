@@ -1,4 +1,4 @@
-import type { Rail } from "../core/rail.ts";
+import type { ProviderModel } from "../core/model.ts";
 import { airtelMoney } from "./airtel-money.ts";
 import { flutterwave } from "./flutterwave.ts";
 import { hmacSender } from "./hmac.ts";
@@ -13,7 +13,7 @@ import { paytech } from "./paytech.ts";
 import { stripe } from "./stripe/index.ts";
 import { wave } from "./wave.ts";
 
-export const RAILS = new Map<string, Rail>([
+export const MODELS = new Map<string, ProviderModel>([
   ["mpesa", mpesa],
   ["mtn-momo", mtnMomo],
   ["airtel-money", airtelMoney],

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { sameMoney } from "../../domain/money.ts";
 import { HOUR, MINUTE } from "../../domain/time.ts";
-import type { Ask, Try } from "../core/books.ts";
+import type { PayRequest, Charge } from "../core/records.ts";
 import { CAPITALS } from "../core/random.ts";
 import { basic, type Call, httpsUrl, json, jsonBody, numeral, POSITIVE, Refusal, type Reply } from "../core/http.ts";
-import { defineRail, type Message, USUAL } from "../core/rail.ts";
+import { defineModel, type Message, DEFAULTS } from "../core/model.ts";
 import { compactTime, digest, iso, major, majorNumber, unsigned } from "../core/wire.ts";
 
 const NAIROBI_MS = 3 * HOUR;
@@ -56,7 +56,7 @@ const STATUS = z.object({
   Remarks: z.string().min(1),
 });
 
-export const mpesa = defineRail({
+export const mpesa = defineModel({
   credentials: (random) => ({
     urlSecret: random.hex(32),
     passkey: random.hex(64),
@@ -66,11 +66,11 @@ export const mpesa = defineRail({
   settings: (random): { shortCode: string; tillNumber?: string } => ({ shortCode: random.digits(6) }),
   tokens: { lifetimeSeconds: TOKEN_SECONDS, cancelsLast: true },
 
-  open(world, account) {
-    const { books, random } = world;
+  open(context, account) {
+    const { records, random } = context;
     const shortCode = String(account.shortCode);
     const till = account.tillNumber === undefined ? undefined : String(account.tillNumber);
-    const lastPrompts = new Map<string, Ask>();
+    const lastPrompts = new Map<string, PayRequest>();
     let registered: z.infer<typeof REGISTER_C2B> | undefined;
     let pullRegistered = false;
 
@@ -80,7 +80,7 @@ export const mpesa = defineRail({
     const newReceipt = (): string => `T${random.text(9, CAPITALS)}`;
 
     function guard(call: Call): void {
-      if (!world.hasToken(call)) throw refuse(404, "404.001.03", "Invalid Access Token");
+      if (!context.hasToken(call)) throw refuse(404, "404.001.03", "Invalid Access Token");
     }
 
     function readSigned<Shape extends z.infer<typeof SIGNED>>(call: Call, schema: z.ZodType<Shape>): Shape {
@@ -98,10 +98,10 @@ export const mpesa = defineRail({
 
     function token(call: Call): Reply {
       if (call.query.get("grant_type") !== "client_credentials") throw refuse(400, "400.008.02", "Invalid grant type");
-      if (!world.accepts(call.headers.authorization, basic(account.consumerKey, account.consumerSecret))) {
+      if (!context.accepts(call.headers.authorization, basic(account.consumerKey, account.consumerSecret))) {
         throw refuse(400, "400.008.01", "Invalid Authentication passed");
       }
-      return json({ access_token: world.issueToken(), expires_in: String(TOKEN_SECONDS) });
+      return json({ access_token: context.issueToken(), expires_in: String(TOKEN_SECONDS) });
     }
 
     function push(call: Call): Reply {
@@ -110,30 +110,30 @@ export const mpesa = defineRail({
       if (body.TransactionType !== type) throw badField("TransactionType");
       if (body.PartyB !== (till ?? shortCode)) throw badField("PartyB");
       const last = lastPrompts.get(body.PhoneNumber);
-      if (last?.tries.length === 0 && world.now() < last.at + MINUTE) {
+      if (last?.charges.length === 0 && context.now() < last.at + MINUTE) {
         throw refuse(500, "500.001.1001", "Unable to lock subscriber, a transaction is already in process");
       }
-      const ask = world.accept(call, {
+      const request = context.record(call, {
         money: { minor: BigInt(body.Amount) * 100n, currency: "KES" },
         reference: body.AccountReference,
         phone: body.PhoneNumber,
         callbackUrl: body.CallBackURL,
       });
-      lastPrompts.set(body.PhoneNumber, ask);
+      lastPrompts.set(body.PhoneNumber, request);
       const accepted = "Success. Request accepted for processing";
-      return json({ ...idsOf(ask), ResponseCode: "0", ResponseDescription: accepted, CustomerMessage: accepted });
+      return json({ ...idsOf(request), ResponseCode: "0", ResponseDescription: accepted, CustomerMessage: accepted });
     }
 
     function query(call: Call): Reply {
-      const ask = books.ask(readSigned(call, QUERY).CheckoutRequestID);
-      const tried = ask?.tries[0];
-      if (!tried || tried.at > call.asOf) throw refuse(500, "500.001.1001", "The transaction is being processed");
-      const { ResultCode, ResultDesc } = resultOf(tried);
+      const request = records.request(readSigned(call, QUERY).CheckoutRequestID);
+      const charge = request?.charges[0];
+      if (!charge || charge.at > call.asOf) throw refuse(500, "500.001.1001", "The transaction is being processed");
+      const { ResultCode, ResultDesc } = resultOf(charge);
       const ResponseDescription = "The service request has been accepted successfully";
       return json({
         ResponseCode: "0",
         ResponseDescription,
-        ...idsOf(tried.ask),
+        ...idsOf(charge.request),
         ResultCode: `${ResultCode}`,
         ResultDesc,
       });
@@ -157,8 +157,8 @@ export const mpesa = defineRail({
 
     function pull(call: Call): Reply {
       const { StartDate, EndDate, OffSetValue } = readOwned(call, PULL);
-      const window = { from: Math.max(StartDate, world.now() - 48 * HOUR), to: Math.min(EndDate + 999, call.asOf) };
-      const { rows } = books.payments.page({ ...window, offset: Number(OffSetValue), limit: PULL_PAGE });
+      const window = { from: Math.max(StartDate, context.now() - 48 * HOUR), to: Math.min(EndDate + 999, call.asOf) };
+      const { rows } = records.payments.page({ ...window, offset: Number(OffSetValue), limit: PULL_PAGE });
       const ResponseRefID = random.uuid();
       if (rows.length === 0) return json({ ResponseRefID, ResponseCode: "1001", ResponseMessage: "No records found" });
       const listed = rows.map((payment) => ({
@@ -177,7 +177,7 @@ export const mpesa = defineRail({
     function status(call: Call): Reply {
       const body = jsonBody(call, STATUS, badField);
       if (body.PartyA !== shortCode) throw badField("PartyA");
-      const payment = books.tryById.get(body.TransactionID);
+      const payment = records.chargeById.get(body.TransactionID);
       const ids = conversation();
       const outcome =
         payment?.paid && payment.at <= call.asOf
@@ -191,8 +191,8 @@ export const mpesa = defineRail({
               ReceiptNo: payment.id,
             })
           : { ResultCode: "R000002", ResultDesc: "The transaction does not exist.", TransactionID: "T000000000" };
-      const seal = unsigned({ Result: { ResultType: 0, ...ids, ...outcome } });
-      world.send({ name: "status-result", url: body.ResultURL, seal });
+      const render = unsigned({ Result: { ResultType: 0, ...ids, ...outcome } });
+      context.send({ name: "status-result", url: body.ResultURL, render });
       return json({ ...ids, ResponseCode: "0", ResponseDescription: "Accept the service request successfully." });
     }
 
@@ -200,11 +200,11 @@ export const mpesa = defineRail({
       return { OriginatorConversationID: random.uuid(), ConversationID: `AG_${random.hex(28)}` };
     }
 
-    function billReference({ ask }: Try): string {
-      return till ? "" : (ask.reference ?? "");
+    function billReference({ request }: Charge): string {
+      return till ? "" : (request.reference ?? "");
     }
 
-    function c2b(payment: Try, name: string, url: string | undefined): Message {
+    function c2b(payment: Charge, name: string, url: string | undefined): Message {
       const body = {
         TransactionType: till ? "Customer Merchant Payment" : "Pay Bill",
         TransID: payment.id,
@@ -218,7 +218,7 @@ export const mpesa = defineRail({
         MSISDN: digest("sha256", payment.phone),
         FirstName: "EXAMPLE",
       };
-      return { name, route: name, url, seal: unsigned(body) };
+      return { name, route: name, url, render: unsigned(body) };
     }
 
     return {
@@ -229,7 +229,7 @@ export const mpesa = defineRail({
         phonePattern: "25471#######",
         // A prompt is answered once and in full. At a paybill the customer can also type its reference by hand.
         supports: {
-          ...USUAL,
+          ...DEFAULTS,
           listing: true,
           refunds: "whole",
           unsolicited: till ? "bare" : "typed",
@@ -250,18 +250,20 @@ export const mpesa = defineRail({
       ],
       statusWords: /(?<="ResultCode":")[^"]+/g,
       throttled: { requestId: "", errorCode: "500.003.02", errorMessage: "System is busy. Please try again later." },
-      name: () => ({ providerRef: `ws_CO_${dayFirst(world.now())}${random.digits(12)}`, token: random.uuid() }),
+      newIds: () => ({ providerRef: `ws_CO_${dayFirst(context.now())}${random.digits(12)}`, token: random.uuid() }),
       transactionId: newReceipt,
       refundId: newReceipt,
-      tried(tried) {
+      onCharge(charge) {
         const prompted =
-          tried.first && !tried.ask.unsolicited && (!tried.paid || sameMoney(tried.money, tried.ask.money));
-        const messages = prompted ? [stk(tried)] : [];
-        if (!tried.paid) return messages;
-        if (registered && !prompted) messages.push(c2b(tried, "c2b-validation", registered.ValidationURL));
-        return [...messages, c2b(tried, "c2b-confirmation", registered?.ConfirmationURL)];
+          charge.first &&
+          !charge.request.unsolicited &&
+          (!charge.paid || sameMoney(charge.money, charge.request.money));
+        const messages = prompted ? [stk(charge)] : [];
+        if (!charge.paid) return messages;
+        if (registered && !prompted) messages.push(c2b(charge, "c2b-validation", registered.ValidationURL));
+        return [...messages, c2b(charge, "c2b-confirmation", registered?.ConfirmationURL)];
       },
-      refunded({ id, payment, money, at }) {
+      onRefund({ id, payment, money, at }) {
         const outcome = completed(id, {
           Amount: majorNumber(money),
           TransCompletedTime: BigInt(localTime(at)),
@@ -269,8 +271,8 @@ export const mpesa = defineRail({
           CreditPartyPublicName: `${payment.phone} - Example Customer`,
           DebitPartyPublicName: `${shortCode} - Example Shop`,
         });
-        const seal = unsigned({ Result: { ResultType: 0, ...conversation(), ...outcome } });
-        return [{ name: "reversal-result", route: "reversal-result", seal }];
+        const render = unsigned({ Result: { ResultType: 0, ...conversation(), ...outcome } });
+        return [{ name: "reversal-result", route: "reversal-result", render }];
       },
     };
   },
@@ -284,28 +286,32 @@ function dayFirst(time: number): string {
   return localTime(time).replace(/^(\d{4})(\d\d)(\d\d)/, "$3$2$1");
 }
 
-function idsOf(ask: Ask): object {
-  return { MerchantRequestID: ask.token, CheckoutRequestID: ask.providerRef };
+function idsOf(request: PayRequest): object {
+  return { MerchantRequestID: request.token, CheckoutRequestID: request.providerRef };
 }
 
-function resultOf(tried: Try): { ResultCode: number; ResultDesc: string } {
-  if (tried.cancelled) return { ResultCode: 1032, ResultDesc: "Request cancelled by user" };
-  if (!tried.paid) return { ResultCode: 1, ResultDesc: "The balance is insufficient for the transaction." };
+function resultOf(charge: Charge): { ResultCode: number; ResultDesc: string } {
+  if (charge.cancelled) return { ResultCode: 1032, ResultDesc: "Request cancelled by user" };
+  if (!charge.paid) return { ResultCode: 1, ResultDesc: "The balance is insufficient for the transaction." };
   // Whoever paid another amount ignored the prompt, and typed its reference by hand.
-  if (!sameMoney(tried.money, tried.ask.money)) return { ResultCode: 1037, ResultDesc: "No response from user." };
+  if (!sameMoney(charge.money, charge.request.money)) return { ResultCode: 1037, ResultDesc: "No response from user." };
   return { ResultCode: 0, ResultDesc: DONE };
 }
 
-function stk(tried: Try): Message {
+function stk(charge: Charge): Message {
   const Item = [
-    { Name: "Amount", Value: majorNumber(tried.money) },
-    { Name: "MpesaReceiptNumber", Value: tried.id },
+    { Name: "Amount", Value: majorNumber(charge.money) },
+    { Name: "MpesaReceiptNumber", Value: charge.id },
     { Name: "Balance" },
-    { Name: "TransactionDate", Value: BigInt(localTime(tried.at)) },
-    { Name: "PhoneNumber", Value: BigInt(tried.phone) },
+    { Name: "TransactionDate", Value: BigInt(localTime(charge.at)) },
+    { Name: "PhoneNumber", Value: BigInt(charge.phone) },
   ];
-  const stkCallback = { ...idsOf(tried.ask), ...resultOf(tried), CallbackMetadata: tried.paid ? { Item } : undefined };
-  return { name: "stk", route: "stk", url: tried.ask.callbackUrl, seal: unsigned({ Body: { stkCallback } }) };
+  const stkCallback = {
+    ...idsOf(charge.request),
+    ...resultOf(charge),
+    CallbackMetadata: charge.paid ? { Item } : undefined,
+  };
+  return { name: "stk", route: "stk", url: charge.request.callbackUrl, render: unsigned({ Body: { stkCallback } }) };
 }
 
 function completed(TransactionID: string, parameters: Record<string, unknown>): object {

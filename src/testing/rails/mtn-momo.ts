@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { MINUTE } from "../../domain/time.ts";
-import { type Ask, outcomeOf, stateOf, type Try } from "../core/books.ts";
+import { type PayRequest, outcomeOf, stateOf, type Charge } from "../core/records.ts";
 import { basic, type Call, DECIMAL, httpsUrl, json, jsonBody, Refusal, type Reply } from "../core/http.ts";
-import { defineRail, USUAL } from "../core/rail.ts";
+import { defineModel, DEFAULTS } from "../core/model.ts";
 import { major, moneyOf, unsigned } from "../core/wire.ts";
 
 const TOKEN_SECONDS = 3600;
@@ -36,7 +36,7 @@ const refuse = (status: number, code: string): Refusal =>
   new Refusal(status, { code, message: code.toLowerCase().replaceAll("_", " ") });
 const badField = (): Refusal => new Refusal(400, undefined);
 
-export const mtnMomo = defineRail({
+export const mtnMomo = defineModel({
   credentials: (random) => ({
     urlSecret: random.hex(32),
     apiUser: random.uuid(),
@@ -46,8 +46,8 @@ export const mtnMomo = defineRail({
   settings: () => ({ targetEnvironment: "mtnuganda" }),
   tokens: { lifetimeSeconds: TOKEN_SECONDS },
 
-  open(world, account) {
-    const { books, random } = world;
+  open(context, account) {
+    const { records, random } = context;
     const [currency, phonePattern] = MARKETS[account.targetEnvironment] ?? UGANDA;
 
     function checkSubscription({ headers }: Call): void {
@@ -59,15 +59,15 @@ export const mtnMomo = defineRail({
       if (call.headers["content-length"] === undefined) throw new Refusal(411, "Length Required");
       checkSubscription(call);
       if (call.body) throw badField();
-      if (!world.accepts(call.headers.authorization, basic(account.apiUser, account.apiKey))) {
+      if (!context.accepts(call.headers.authorization, basic(account.apiUser, account.apiKey))) {
         throw new Refusal(401, { error: "login_failed" });
       }
-      return json({ access_token: world.issueToken(), token_type: "access_token", expires_in: TOKEN_SECONDS });
+      return json({ access_token: context.issueToken(), token_type: "access_token", expires_in: TOKEN_SECONDS });
     }
 
     function guard(call: Call): void {
       checkSubscription(call);
-      if (!world.hasToken(call)) throw new Refusal(401, undefined);
+      if (!context.hasToken(call)) throw new Refusal(401, undefined);
       if (call.headers["x-target-environment"] !== account.targetEnvironment) {
         throw refuse(500, "NOT_ALLOWED_TARGET_ENVIRONMENT");
       }
@@ -77,30 +77,30 @@ export const mtnMomo = defineRail({
       const { "x-reference-id": providerRef = "", "x-callback-url": callbackUrl } = call.headers;
       if (!z.uuidv4().safeParse(providerRef).success) throw badField();
       const body = jsonBody(call, REQUEST, badField);
-      if (books.ask(providerRef)) throw refuse(409, "RESOURCE_ALREADY_EXIST");
+      if (records.request(providerRef)) throw refuse(409, "RESOURCE_ALREADY_EXIST");
       if (!httpsUrl.optional().safeParse(callbackUrl).success) throw refuse(500, "INVALID_CALLBACK_URL_HOST");
       if (body.currency !== currency) throw refuse(500, "INVALID_CURRENCY");
-      const asking = {
+      const startTerms = {
         money: moneyOf(body.amount, currency, badField),
         reference: body.externalId ?? null,
         phone: body.payer.partyId,
         callbackUrl,
         echo: { payeeNote: body.payeeNote, silent: !callbackUrl },
       };
-      world.accept(call, asking, { providerRef });
+      context.record(call, startTerms, { providerRef });
       return { status: 202, headers: {}, body: "" };
     }
 
     function lookUp({ params, asOf }: Call): Reply {
-      const ask = books.ask(params.id);
-      if (!ask) throw refuse(404, "RESOURCE_NOT_FOUND");
-      const expired = stateOf(ask, asOf) === "expired" ? { status: "FAILED", reason: "EXPIRED" } : {};
-      const tried = outcomeOf(ask, asOf);
-      return json({ ...describe(ask, tried), ...(tried ? {} : expired) });
+      const request = records.request(params.id);
+      if (!request) throw refuse(404, "RESOURCE_NOT_FOUND");
+      const expired = stateOf(request, asOf) === "expired" ? { status: "FAILED", reason: "EXPIRED" } : {};
+      const charge = outcomeOf(request, asOf);
+      return json({ ...describe(request, charge), ...(charge ? {} : expired) });
     }
 
     return {
-      market: { currency, amount: "5000", needs: ["phone"], phonePattern, supports: { ...USUAL, hints: true } },
+      market: { currency, amount: "5000", needs: ["phone"], phonePattern, supports: { ...DEFAULTS, hints: true } },
       guard,
       routes: [
         ["POST /collection/token/", "token", token],
@@ -108,28 +108,28 @@ export const mtnMomo = defineRail({
         ["GET /collection/v1_0/requesttopay/:id", "lookup", lookUp],
       ],
       statusWords: /(?<="status":")[^"]+/g,
-      name: () => ({ providerRef: random.uuid(), lifetimeMs: 5 * MINUTE }),
+      newIds: () => ({ providerRef: random.uuid(), lifetimeMs: 5 * MINUTE }),
       transactionId: () => random.digits(11),
-      tried(tried) {
-        const { ask } = tried;
-        if (ask.echo?.silent) return [];
+      onCharge(charge) {
+        const { request } = charge;
+        if (request.echo?.silent) return [];
         // Both methods are seen in real traffic.
         const method = random.text(1, "01") === "0" ? "PUT" : undefined;
-        return [{ name: "collection", url: ask.callbackUrl, seal: unsigned(describe(ask, tried), method) }];
+        return [{ name: "collection", url: request.callbackUrl, render: unsigned(describe(request, charge), method) }];
       },
     };
   },
 });
 
-function describe(ask: Ask, tried: Try | undefined): object {
+function describe(request: PayRequest, charge: Charge | undefined): object {
   return {
-    financialTransactionId: tried?.id,
-    externalId: ask.reference ?? undefined,
-    amount: major((tried ?? ask).money),
-    currency: ask.money.currency,
-    payer: { partyIdType: "MSISDN", partyId: (tried ?? ask).phone },
-    payeeNote: ask.echo?.payeeNote,
-    status: tried ? (tried.paid ? "SUCCESSFUL" : "FAILED") : "PENDING",
-    reason: !tried || tried.paid ? undefined : tried.cancelled ? "APPROVAL_REJECTED" : "NOT_ENOUGH_FUNDS",
+    financialTransactionId: charge?.id,
+    externalId: request.reference ?? undefined,
+    amount: major((charge ?? request).money),
+    currency: request.money.currency,
+    payer: { partyIdType: "MSISDN", partyId: (charge ?? request).phone },
+    payeeNote: request.echo?.payeeNote,
+    status: charge ? (charge.paid ? "SUCCESSFUL" : "FAILED") : "PENDING",
+    reason: !charge || charge.paid ? undefined : charge.cancelled ? "APPROVAL_REJECTED" : "NOT_ENOUGH_FUNDS",
   };
 }

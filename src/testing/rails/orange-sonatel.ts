@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { DAY } from "../../domain/time.ts";
-import type { Try } from "../core/books.ts";
+import type { Charge } from "../core/records.ts";
 import {
   type Call,
   count,
@@ -15,7 +15,7 @@ import {
   Refusal,
   type Reply,
 } from "../core/http.ts";
-import { defineRail, USUAL } from "../core/rail.ts";
+import { defineModel, DEFAULTS } from "../core/model.ts";
 import { iso, majorNumber, unsigned, walletReceipt } from "../core/wire.ts";
 
 const TOKEN_SECONDS = 300;
@@ -60,27 +60,27 @@ const refuse = (status: number, code: string, detail: string): Refusal =>
   new Refusal(status, { type: "about:blank", status, code, detail });
 const badField = (field: string): Refusal => refuse(400, "2", `Invalid ${field}`);
 
-export const orangeSonatel = defineRail({
+export const orangeSonatel = defineModel({
   credentials: (random) => ({ urlSecret: random.hex(32), clientId: random.uuid(), clientSecret: random.uuid() }),
   settings: (random): { merchantCode: string; apiKey?: string | string[] } => ({ merchantCode: random.digits(6) }),
   tokens: { lifetimeSeconds: TOKEN_SECONDS },
 
-  open(world, account) {
-    const { books, random } = world;
+  open(context, account) {
+    const { records, random } = context;
     const merchantCode = String(account.merchantCode);
     const [apiKey] = [account.apiKey].flat();
     let registeredUrl: string | undefined;
 
     function token(call: Call): Reply {
       const { client_id, client_secret } = formBody(call, TOKEN, badField);
-      if (client_id !== account.clientId || !world.accepts(client_secret, account.clientSecret)) {
+      if (client_id !== account.clientId || !context.accepts(client_secret, account.clientSecret)) {
         throw new Refusal(401, { error: "unauthorized_client", error_description: "Invalid client credentials" });
       }
-      return json({ access_token: world.issueToken(), token_type: "Bearer", expires_in: TOKEN_SECONDS });
+      return json({ access_token: context.issueToken(), token_type: "Bearer", expires_in: TOKEN_SECONDS });
     }
 
     function guard(call: Call): void {
-      if (!world.hasToken(call)) throw refuse(401, "7", "The access token is invalid or has expired");
+      if (!context.hasToken(call)) throw refuse(401, "7", "The access token is invalid or has expired");
       if (apiKey && call.headers["x-api-key"] !== apiKey) throw refuse(403, "11", "Not allowed");
     }
 
@@ -90,7 +90,7 @@ export const orangeSonatel = defineRail({
       if (!httpsUrl.optional().safeParse(callbackUrl).success) throw badField("X-Callback-Url");
       if (body.code !== merchantCode) throw refuse(403, "11", "Not allowed");
       if (!/^[ -~]{1,50}$/.test(body.name)) throw refuse(500, "50", "Internal error");
-      const asking = {
+      const startTerms = {
         money: { minor: BigInt(body.amount.value), currency: "XOF" },
         reference: body.reference ?? null,
         callbackUrl,
@@ -99,15 +99,15 @@ export const orangeSonatel = defineRail({
         hosted: true,
         echo: { metadata: body.metadata },
       };
-      const ask = world.accept(call, asking, { lifetimeMs: body.validity * 1000 });
-      const link = world.pageUrl(ask);
+      const request = context.record(call, startTerms, { lifetimeMs: body.validity * 1000 });
+      const link = context.pageUrl(request);
       return json({
-        qrId: ask.token,
+        qrId: request.token,
         qrCode: PICTURE,
         deepLink: link,
         deepLinks: { MAXIT: link, OM: link },
         shortLink: link,
-        validFor: { startDateTime: iso(ask.at), endDateTime: iso(ask.at + body.validity * 1000) },
+        validFor: { startDateTime: iso(request.at), endDateTime: iso(request.at + body.validity * 1000) },
       });
     }
 
@@ -129,42 +129,42 @@ export const orangeSonatel = defineRail({
         size,
       } = queryOf(call, SEARCH, badField);
       const to = Math.min(toDateTime, call.asOf);
-      const where = (tried: Try): boolean =>
-        (status ?? statusOf(tried)) === statusOf(tried) &&
-        (reference ?? tried.ask.providerRef) === tried.ask.providerRef;
+      const where = (charge: Charge): boolean =>
+        (status ?? statusOf(charge)) === statusOf(charge) &&
+        (reference ?? charge.request.providerRef) === charge.request.providerRef;
       if (!isLookup(call)) {
         const paging = { from, to, limit: size, offset: page * size };
         const { rows } =
           status === "SUCCESS"
-            ? books.payments.page(paging)
-            : books.tries.page({ ...paging, where: status ? where : undefined });
+            ? records.payments.page(paging)
+            : records.charges.page({ ...paging, where: status ? where : undefined });
         return json(rows.map(row));
       }
       const candidates = transactionId
-        ? [books.tryById.get(transactionId) ?? []].flat()
-        : books.named(reference ?? "").flatMap((ask) => ask.tries);
-      const found = candidates.filter((tried) => tried.at >= from && tried.at <= to && where(tried));
+        ? [records.chargeById.get(transactionId) ?? []].flat()
+        : records.named(reference ?? "").flatMap((request) => request.charges);
+      const found = candidates.filter((charge) => charge.at >= from && charge.at <= to && where(charge));
       return json(found.slice(page * size, (page + 1) * size).map(row));
     }
 
     function statusById({ params, asOf }: Call): Reply {
-      const tried = books.tryById.get(params.id ?? "");
-      if (!tried || tried.at > asOf) throw refuse(404, "2003", "Transaction not found");
-      return json({ status: statusOf(tried) });
+      const charge = records.chargeById.get(params.id ?? "");
+      if (!charge || charge.at > asOf) throw refuse(404, "2003", "Transaction not found");
+      return json({ status: statusOf(charge) });
     }
 
-    function row(tried: Try): object {
+    function row(charge: Charge): object {
       return {
-        transactionId: tried.id,
-        status: statusOf(tried),
+        transactionId: charge.id,
+        status: statusOf(charge),
         type: "MERCHANT_PAYMENT",
-        amount: { value: majorNumber(tried.money), unit: tried.money.currency },
-        reference: tried.ask.providerRef,
+        amount: { value: majorNumber(charge.money), unit: charge.money.currency },
+        reference: charge.request.providerRef,
         partner: { idType: "CODE", id: merchantCode },
-        customer: { idType: "MSISDN", id: tried.phone.slice(-9) },
+        customer: { idType: "MSISDN", id: charge.phone.slice(-9) },
         channel: "API",
         paymentMethod: "QRCODE",
-        metadata: tried.ask.echo?.metadata,
+        metadata: charge.request.echo?.metadata,
       };
     }
 
@@ -175,7 +175,7 @@ export const orangeSonatel = defineRail({
         needs: ["returnUrl"],
         phonePattern: "22177#######",
         supports: {
-          ...USUAL,
+          ...DEFAULTS,
           listing: true,
           unsolicited: "bare",
           secondPayment: true,
@@ -194,14 +194,14 @@ export const orangeSonatel = defineRail({
       statusWords: /(?<="status":")[^"]+/g,
       throttled: { type: "about:blank", status: 429, code: "9", detail: "Too many requests" },
       // A QR code that was made without a reference brings one of Sonatel's own.
-      name: ({ reference }) => ({
+      newIds: ({ reference }) => ({
         providerRef: reference ?? random.uuid(),
         token: random.text(20),
         lifetimeMs: DAY,
       }),
-      transactionId: () => walletReceipt(world.now(), random),
-      tried: (tried) => [
-        { name: "collection", url: tried.ask.callbackUrl ?? registeredUrl, seal: unsigned(row(tried)) },
+      transactionId: () => walletReceipt(context.now(), random),
+      onCharge: (charge) => [
+        { name: "collection", url: charge.request.callbackUrl ?? registeredUrl, render: unsigned(row(charge)) },
       ],
     };
   },
@@ -211,6 +211,6 @@ function isLookup({ query }: Call): boolean {
   return query.has("reference") || query.has("transactionId");
 }
 
-function statusOf({ paid, cancelled }: Try): string {
+function statusOf({ paid, cancelled }: Charge): string {
   return paid ? "SUCCESS" : cancelled ? "CANCELLED" : "FAILED";
 }

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { MINUTE } from "../../domain/time.ts";
-import { type Ask, outcomeOf, type Try } from "../core/books.ts";
+import { type PayRequest, outcomeOf, type Charge } from "../core/records.ts";
 import { basic, type Call, formBody, json, jsonBody, numeral, Refusal, type Reply, toJson } from "../core/http.ts";
-import { defineRail, USUAL } from "../core/rail.ts";
+import { defineModel, DEFAULTS } from "../core/model.ts";
 import { hmac, major, moneyOf, walletReceipt } from "../core/wire.ts";
 
 const TOKEN_SECONDS = 3600;
@@ -24,7 +24,7 @@ const refuse = (status: number, code: number, message: string, description = mes
   new Refusal(status, { code, message, description });
 const badField = (field: string): Refusal => refuse(400, 23, "Missing or invalid body field", field);
 
-export const orangeWebpay = defineRail({
+export const orangeWebpay = defineModel({
   credentials: (random) => ({
     urlSecret: random.hex(32),
     clientId: random.text(32),
@@ -34,30 +34,30 @@ export const orangeWebpay = defineRail({
   settings: (): { country: string; currency?: string } => ({ country: "ml" }),
   tokens: { lifetimeSeconds: TOKEN_SECONDS },
 
-  open(world, account) {
-    const { books, random } = world;
+  open(context, account) {
+    const { records, random } = context;
     const country = account.country.toLowerCase();
     const currency = account.currency?.toUpperCase() ?? CURRENCIES[country] ?? "XOF";
     const base = `/orange-money-webpay/${country}/v1` as const;
 
     function token(call: Call): Reply {
       formBody(call, z.object({ grant_type: z.literal("client_credentials") }), badField);
-      if (!world.accepts(call.headers.authorization, basic(account.clientId, account.clientSecret))) {
+      if (!context.accepts(call.headers.authorization, basic(account.clientId, account.clientSecret))) {
         throw new Refusal(401, { error: "invalid_client", error_description: "The client credentials are invalid" });
       }
-      return json({ token_type: "Bearer", access_token: world.issueToken(), expires_in: TOKEN_SECONDS });
+      return json({ token_type: "Bearer", access_token: context.issueToken(), expires_in: TOKEN_SECONDS });
     }
 
     function guard(call: Call): void {
-      if (!world.hasToken(call)) throw refuse(401, 42, "Expired credentials");
+      if (!context.hasToken(call)) throw refuse(401, 42, "Expired credentials");
     }
 
     function start(call: Call): Reply {
       const body = jsonBody(call, PAYMENT, badField);
       if (body.merchant_key !== account.merchantKey) throw badField("merchant_key");
       if (body.currency !== (country === "dev" ? "OUV" : currency)) throw badField("currency");
-      if (books.ask(body.order_id)) throw refuse(403, 1204, "Order Already exists");
-      const ask = world.accept(call, {
+      if (records.request(body.order_id)) throw refuse(403, 1204, "Order Already exists");
+      const request = context.record(call, {
         money: moneyOf(String(body.amount), currency, badField),
         reference: body.order_id,
         callbackUrl: body.notif_url,
@@ -65,22 +65,22 @@ export const orangeWebpay = defineRail({
         cancelUrl: body.cancel_url,
         hosted: true,
       });
-      const notif_token = notifToken(ask, account.clientSecret);
+      const notif_token = notifToken(request, account.clientSecret);
       return json(
-        { status: 201, message: "OK", pay_token: ask.token, payment_url: world.pageUrl(ask), notif_token },
+        { status: 201, message: "OK", pay_token: request.token, payment_url: context.pageUrl(request), notif_token },
         201,
       );
     }
 
     function lookUp(call: Call): Reply {
       const { order_id, amount, pay_token } = jsonBody(call, STATUS, badField);
-      const ask = books.ask(order_id);
-      if (ask?.token !== pay_token || Number(amount) !== Number(major(ask.money))) {
+      const request = records.request(order_id);
+      if (request?.token !== pay_token || Number(amount) !== Number(major(request.money))) {
         throw refuse(404, 60, "Resource not found");
       }
-      const tried = outcomeOf(ask, call.asOf);
+      const charge = outcomeOf(request, call.asOf);
       // An abandoned payment stays INITIATED, even past its ten minutes.
-      return json({ order_id, ...(tried ? resultOf(tried) : { status: "INITIATED", txnid: "" }) }, 201);
+      return json({ order_id, ...(charge ? resultOf(charge) : { status: "INITIATED", txnid: "" }) }, 201);
     }
 
     return {
@@ -89,7 +89,7 @@ export const orangeWebpay = defineRail({
         amount: "5000",
         needs: ["returnUrl"],
         phonePattern: "22376######",
-        supports: { ...USUAL, hints: true },
+        supports: { ...DEFAULTS, hints: true },
       },
       guard,
       routes: [
@@ -98,18 +98,18 @@ export const orangeWebpay = defineRail({
         [`POST ${base}/transactionstatus`, "lookup", lookUp],
       ],
       statusWords: /(?<="status":")[^"]+/g,
-      name: ({ reference }) => ({
+      newIds: ({ reference }) => ({
         providerRef: reference ?? random.text(12),
         token: `v1${random.hex(62)}`,
         lifetimeMs: 10 * MINUTE,
       }),
-      transactionId: () => walletReceipt(world.now(), random),
-      tried: (tried) => [
+      transactionId: () => walletReceipt(context.now(), random),
+      onCharge: (charge) => [
         {
           name: "collection",
-          url: tried.ask.callbackUrl,
-          seal: ({ credentials }) => ({
-            body: toJson({ ...resultOf(tried), notif_token: notifToken(tried.ask, credentials.clientSecret) }),
+          url: charge.request.callbackUrl,
+          render: ({ credentials }) => ({
+            body: toJson({ ...resultOf(charge), notif_token: notifToken(charge.request, credentials.clientSecret) }),
           }),
         },
       ],
@@ -117,11 +117,11 @@ export const orangeWebpay = defineRail({
   },
 });
 
-function resultOf({ paid, id }: Try): object {
+function resultOf({ paid, id }: Charge): object {
   return paid ? { status: "SUCCESS", txnid: id } : { status: "FAILED", txnid: "" };
 }
 
 /** Made from a secret, so that a forger's differs. */
-function notifToken(ask: Ask, secret: string): string {
-  return hmac("md5", secret, ask.token ?? "");
+function notifToken(request: PayRequest, secret: string): string {
+  return hmac("md5", secret, request.token ?? "");
 }

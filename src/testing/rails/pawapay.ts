@@ -1,9 +1,9 @@
 import { generateKeyPairSync, type KeyPairKeyObjectResult, sign } from "node:crypto";
 import { z } from "zod";
 import { MINUTE } from "../../domain/time.ts";
-import { type Ask, outcomeOf, type Refund, type Try } from "../core/books.ts";
+import { type PayRequest, outcomeOf, type Refund, type Charge } from "../core/records.ts";
 import { bearer, type Call, json, jsonBody, Refusal, type Reply, toJson } from "../core/http.ts";
-import { defineRail, type Message, type Sealed, USUAL } from "../core/rail.ts";
+import { defineModel, type Message, type Rendered, DEFAULTS } from "../core/model.ts";
 import { digest, iso, isoSeconds, major, moneyOf, seconds } from "../core/wire.ts";
 
 const KEY_ID = "HTTP_EC_P256_KEY:1";
@@ -51,33 +51,38 @@ const refuse = (status: number, failureCode: string, failureMessage: string): Re
 const badField = (field: string): Refusal => refuse(400, "INVALID_PARAMETER", `The parameter ${field} is invalid.`);
 const newKeys = (): KeyPairKeyObjectResult => generateKeyPairSync("ec", { namedCurve: "P-256" });
 
-export const pawapay = defineRail({
+export const pawapay = defineModel({
   credentials: (random) => ({ urlSecret: random.hex(32), apiToken: random.text(64) }),
   settings: (): { signedCallbacks?: boolean; country?: string } => ({}),
 
-  open(world, { apiToken, signedCallbacks = false, country }) {
-    const { books, random } = world;
+  open(context, { apiToken, signedCallbacks = false, country }) {
+    const { records, random } = context;
     const home = OPERATORS.find((operator) => operator.country === country?.toUpperCase()) ?? ZAMBIA;
     const [keys, forgersKeys] = [newKeys(), newKeys()];
 
     function guard(call: Call): void {
-      if (!world.accepts(bearer(call), apiToken))
+      if (!context.accepts(bearer(call), apiToken))
         throw refuse(401, "AUTHENTICATION_ERROR", "The API token is invalid.");
     }
 
-    function accept(call: Call, body: z.infer<typeof COMMON>, price: z.infer<typeof PRICE>, rest: Partial<Ask>): Ask {
+    function accept(
+      call: Call,
+      body: z.infer<typeof COMMON>,
+      price: z.infer<typeof PRICE>,
+      rest: Partial<PayRequest>,
+    ): PayRequest {
       const { depositId, clientReferenceId = null, metadata } = body;
       const money = moneyOf(price.amount, price.currency, badField);
       const echo = {
         ...rest.echo,
         metadata: metadata.length > 0 ? (Object.assign({}, ...metadata) as object) : undefined,
       };
-      const naming = {
+      const ids = {
         providerRef: depositId,
         transactionId: depositId,
         lifetimeMs: rest.hosted ? 15 * MINUTE : Infinity,
       };
-      return world.accept(call, { ...rest, money, reference: clientReferenceId, echo }, naming);
+      return context.record(call, { ...rest, money, reference: clientReferenceId, echo }, ids);
     }
 
     function startDeposit(call: Call): Reply {
@@ -86,7 +91,7 @@ export const pawapay = defineRail({
         depositId,
         payer: { accountDetails },
       } = body;
-      if (books.ask(depositId)) return json({ depositId, status: "DUPLICATE_IGNORED" });
+      if (records.request(depositId)) return json({ depositId, status: "DUPLICATE_IGNORED" });
       const operator = OPERATORS.find(({ provider }) => provider === accountDetails.provider);
       // These refusals come with HTTP 200.
       if (!operator) throw refuse(200, "INVALID_PROVIDER", "The provider is not known.");
@@ -94,22 +99,22 @@ export const pawapay = defineRail({
         throw refuse(200, "INVALID_CURRENCY", "The provider does not take this currency.");
       if (!operator.decimals && body.amount.includes("."))
         throw refuse(200, "INVALID_AMOUNT", "The provider takes no decimals.");
-      const ask = accept(call, body, body, {
+      const request = accept(call, body, body, {
         phone: accountDetails.phoneNumber,
         echo: { provider: operator.provider },
       });
-      return json({ depositId, status: "ACCEPTED", created: isoSeconds(ask.at), nextStep: "FINAL_STATUS" });
+      return json({ depositId, status: "ACCEPTED", created: isoSeconds(request.at), nextStep: "FINAL_STATUS" });
     }
 
     function startPage(call: Call): Reply {
       const body = jsonBody(call, PAGE, badField);
-      if (books.ask(body.depositId)) throw badField("depositId");
-      const ask = accept(call, body, body.amountDetails, {
+      if (records.request(body.depositId)) throw badField("depositId");
+      const request = accept(call, body, body.amountDetails, {
         phone: body.phoneNumber,
         returnUrl: body.returnUrl,
         hosted: true,
       });
-      return json({ redirectUrl: world.pageUrl(ask) });
+      return json({ redirectUrl: context.pageUrl(request) });
     }
 
     function predict(call: Call): Reply {
@@ -122,14 +127,14 @@ export const pawapay = defineRail({
     }
 
     function lookUpDeposit({ params, asOf }: Call): Reply {
-      const ask = books.ask(params.id?.toLowerCase());
-      const tried = ask && outcomeOf(ask, asOf);
+      const request = records.request(params.id?.toLowerCase());
+      const charge = request && outcomeOf(request, asOf);
       // A payment page makes no deposit until the customer tries.
-      return found(ask && (tried || !ask.hosted) ? deposit(ask, tried) : undefined);
+      return found(request && (charge || !request.hosted) ? deposit(request, charge) : undefined);
     }
 
     function lookUpRefund({ params, asOf }: Call): Reply {
-      const known = books.refundById.get(params.id ?? "");
+      const known = records.refundById.get(params.id ?? "");
       return found(known && { ...refund(known), ...(known.at > asOf && { status: "PROCESSING" }) });
     }
 
@@ -137,7 +142,7 @@ export const pawapay = defineRail({
       const body = toJson(facts);
       return {
         name,
-        seal: ({ url, now, forged }) =>
+        render: ({ url, now, forged }) =>
           signedCallbacks ? signedBy(forged ? forgersKeys : keys, body, url, now) : { body },
       };
     }
@@ -148,7 +153,7 @@ export const pawapay = defineRail({
         amount: "1500",
         needs: ["phone"],
         phonePattern: `${home.prefix}#######`,
-        supports: { ...USUAL, refunds: "part", hints: !signedCallbacks },
+        supports: { ...DEFAULTS, refunds: "part", hints: !signedCallbacks },
       },
       guard,
       routes: [
@@ -169,12 +174,12 @@ export const pawapay = defineRail({
         ],
       ],
       statusWords: /(?<="status":")(COMPLETED|FAILED|PROCESSING)/g,
-      name() {
+      newIds() {
         const depositId = random.uuid();
         return { providerRef: depositId, transactionId: depositId };
       },
-      tried: (tried) => [message("deposit", deposit(tried.ask, tried))],
-      refunded: (made) => [message("refund", refund(made))],
+      onCharge: (charge) => [message("deposit", deposit(charge.request, charge))],
+      onRefund: (made) => [message("refund", refund(made))],
     };
   },
 });
@@ -183,25 +188,26 @@ function found(data: object | undefined): Reply {
   return json(data ? { status: "FOUND", data } : { status: "NOT_FOUND" });
 }
 
-function party(ask: Ask, phone: string | undefined): object {
-  return { type: "MMO", accountDetails: { phoneNumber: phone, provider: ask.echo?.provider ?? ZAMBIA.provider } };
+function party(request: PayRequest, phone: string | undefined): object {
+  return { type: "MMO", accountDetails: { phoneNumber: phone, provider: request.echo?.provider ?? ZAMBIA.provider } };
 }
 
-function deposit(ask: Ask, tried: Try | undefined): object {
-  const { money, phone } = tried ?? ask;
-  const failureCode = tried?.cancelled ? "PAYMENT_NOT_APPROVED" : "INSUFFICIENT_BALANCE";
+function deposit(request: PayRequest, charge: Charge | undefined): object {
+  const { money, phone } = charge ?? request;
+  const failureCode = charge?.cancelled ? "PAYMENT_NOT_APPROVED" : "INSUFFICIENT_BALANCE";
   return {
-    depositId: ask.providerRef,
-    status: tried ? (tried.paid ? "COMPLETED" : "FAILED") : "PROCESSING",
+    depositId: request.providerRef,
+    status: charge ? (charge.paid ? "COMPLETED" : "FAILED") : "PROCESSING",
     // Replies pad even currencies that have no decimals.
     amount: major(money).replace(/^\d+$/, "$&.00"),
     currency: money.currency,
     country: OPERATORS.find(({ currency }) => currency === money.currency)?.country,
-    payer: party(ask, phone),
-    created: isoSeconds(ask.at),
-    clientReferenceId: ask.reference ?? undefined,
-    metadata: ask.echo?.metadata,
-    failureReason: tried?.paid === false ? { failureCode, failureMessage: "The payment did not complete." } : undefined,
+    payer: party(request, phone),
+    created: isoSeconds(request.at),
+    clientReferenceId: request.reference ?? undefined,
+    metadata: request.echo?.metadata,
+    failureReason:
+      charge?.paid === false ? { failureCode, failureMessage: "The payment did not complete." } : undefined,
   };
 }
 
@@ -212,14 +218,14 @@ function refund({ id, payment, money, at }: Refund): object {
     status: "COMPLETED",
     amount: major(money),
     currency: money.currency,
-    recipient: party(payment.ask, payment.phone),
+    recipient: party(payment.request, payment.phone),
     created: isoSeconds(at),
     metadata: { depositId: payment.id },
   };
 }
 
 /** RFC 9421, except that pawaPay writes its ECDSA signatures in DER. */
-function signedBy({ privateKey }: KeyPairKeyObjectResult, body: string, url: string, now: number): Sealed {
+function signedBy({ privateKey }: KeyPairKeyObjectResult, body: string, url: string, now: number): Rendered {
   const { host, pathname } = new URL(url);
   const headers = {
     "signature-date": iso(now),

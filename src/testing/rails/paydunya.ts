@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { type Ask, outcomeOf, type Try } from "../core/books.ts";
+import { type PayRequest, outcomeOf, type Charge } from "../core/records.ts";
 import { type Call, json, jsonBody, numeral, POSITIVE, Refusal, type Reply } from "../core/http.ts";
-import { defineRail, USUAL } from "../core/rail.ts";
-import { digest, formSealed } from "../core/wire.ts";
+import { defineModel, DEFAULTS } from "../core/model.ts";
+import { digest, renderForm } from "../core/wire.ts";
 
-const LEAST_FRANCS = 200n;
+const MIN_FRANCS = 200n;
 
 const url = z.url().optional();
 const INVOICE = z.object({
@@ -19,7 +19,7 @@ const refuse = (response_code: string, response_text: string): Refusal =>
   new Refusal(200, { response_code, response_text });
 const badField = (field: string): Refusal => refuse("4002", `Invalid ${field}`);
 
-export const paydunya = defineRail({
+export const paydunya = defineModel({
   credentials: (random) => ({
     masterKey: random.text(32),
     privateKey: `test_private_${random.text(27)}`,
@@ -27,8 +27,8 @@ export const paydunya = defineRail({
   }),
   settings: (): { currency?: string } => ({}),
 
-  open(world, account) {
-    const { books, random } = world;
+  open(context, account) {
+    const { records, random } = context;
     const { currency = "XOF" } = account;
     const live = account.privateKey.startsWith("live_");
     const base = live ? "/api/v1" : "/sandbox-api/v1";
@@ -36,7 +36,7 @@ export const paydunya = defineRail({
     function guard({ headers }: Call): void {
       if (!headers["user-agent"]) throw new Refusal(403, "Attention Required");
       const right = headers["paydunya-master-key"] === account.masterKey && headers["paydunya-token"] === account.token;
-      if (!right || !world.accepts(headers["paydunya-private-key"], account.privateKey)) {
+      if (!right || !context.accepts(headers["paydunya-private-key"], account.privateKey)) {
         throw refuse("1001", "Invalid Masterkey Specified");
       }
     }
@@ -44,8 +44,8 @@ export const paydunya = defineRail({
     function create(call: Call): Reply {
       const { invoice, custom_data, actions } = jsonBody(call, INVOICE, badField);
       const minor = BigInt(invoice.total_amount);
-      if (minor < LEAST_FRANCS) throw refuse("4003", "Invalid Total Amount. Minimum checkout amount is 200 FCFA.");
-      const ask = world.accept(call, {
+      if (minor < MIN_FRANCS) throw refuse("4003", "Invalid Total Amount. Minimum checkout amount is 200 FCFA.");
+      const request = context.record(call, {
         money: { minor, currency },
         reference: typeof custom_data.reference === "string" ? custom_data.reference : null,
         callbackUrl: actions.callback_url,
@@ -55,28 +55,33 @@ export const paydunya = defineRail({
         echo: { custom_data, actions },
       });
       const description = "Checkout Invoice Created";
-      return json({ response_code: "00", response_text: world.pageUrl(ask), description, token: ask.providerRef });
+      return json({
+        response_code: "00",
+        response_text: context.pageUrl(request),
+        description,
+        token: request.providerRef,
+      });
     }
 
-    function describe(ask: Ask, tried: Try | undefined, masterKey: string): object {
-      const { minor } = (tried ?? ask).money;
+    function describe(request: PayRequest, charge: Charge | undefined, masterKey: string): object {
+      const { minor } = (charge ?? request).money;
       return {
         response_code: "00",
         response_text: "Transaction Found",
         hash: digest("sha512", masterKey),
-        invoice: { token: ask.providerRef, total_amount: minor, total_amount_without_fees: minor },
-        custom_data: { reference: ask.reference },
-        ...ask.echo,
+        invoice: { token: request.providerRef, total_amount: minor, total_amount_without_fees: minor },
+        custom_data: { reference: request.reference },
+        ...request.echo,
         mode: live ? "live" : "test",
-        status: !tried ? "pending" : tried.paid ? "completed" : tried.cancelled ? "cancelled" : "failed",
-        customer: tried && { name: "Example Customer", phone: tried.phone.slice(-9), payment_method: "wave_senegal" },
+        status: !charge ? "pending" : charge.paid ? "completed" : charge.cancelled ? "cancelled" : "failed",
+        customer: charge && { name: "Example Customer", phone: charge.phone.slice(-9), payment_method: "wave_senegal" },
       };
     }
 
     function confirm({ params, asOf }: Call): Reply {
-      const ask = books.ask(params.token);
-      if (!ask) throw refuse("4004", "Transaction Not Found");
-      return json(describe(ask, outcomeOf(ask, asOf), account.masterKey));
+      const request = records.request(params.token);
+      if (!request) throw refuse("4004", "Transaction Not Found");
+      return json(describe(request, outcomeOf(request, asOf), account.masterKey));
     }
 
     return {
@@ -85,7 +90,7 @@ export const paydunya = defineRail({
         amount: "5000",
         needs: ["returnUrl"],
         phonePattern: "22177#######",
-        supports: { ...USUAL, failureThenSuccess: true, hints: true },
+        supports: { ...DEFAULTS, failureThenSuccess: true, hints: true },
       },
       guard,
       routes: [
@@ -93,16 +98,16 @@ export const paydunya = defineRail({
         [`GET ${base}/checkout-invoice/confirm/:token`, "lookup", confirm],
       ],
       statusWords: /(?<="status":")[^"]+/g,
-      name() {
+      newIds() {
         const token = live ? random.text(20) : `test_${random.text(10)}`;
         return { providerRef: token, transactionId: token };
       },
-      tried: (tried) => [
+      onCharge: (charge) => [
         {
           name: "ipn",
-          url: tried.ask.callbackUrl,
-          seal: ({ credentials }) =>
-            formSealed(Object.fromEntries(bracketed("data", describe(tried.ask, tried, credentials.masterKey)))),
+          url: charge.request.callbackUrl,
+          render: ({ credentials }) =>
+            renderForm(Object.fromEntries(bracketed("data", describe(charge.request, charge, credentials.masterKey)))),
         },
       ],
     };

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { parseMoney } from "../../domain/money.ts";
-import { type Ask, outcomeOf, type Refund, refundedOf, type Try } from "../core/books.ts";
+import { type PayRequest, outcomeOf, type Refund, refundedOf, type Charge } from "../core/records.ts";
 import { SMALL } from "../core/random.ts";
 import {
   bearer,
@@ -15,9 +15,9 @@ import {
   type Reply,
   toJson,
 } from "../core/http.ts";
-import { defineRail, type Message, USUAL } from "../core/rail.ts";
+import { defineModel, type Message, DEFAULTS } from "../core/model.ts";
 import { Timeline } from "../core/timeline.ts";
-import { hmac, idNumber, iso, scaled, share } from "../core/wire.ts";
+import { hmac, idNumber, iso, scaled, feeOf } from "../core/wire.ts";
 
 /** In Paystack's unit, which is a hundredth of every currency. */
 const MINIMUMS: Record<string, number> = { NGN: 5000, USD: 200, GHS: 10, ZAR: 100, KES: 300, XOF: 100 };
@@ -57,93 +57,95 @@ const refuse = (status: number, message: string): Refusal => new Refusal(status,
 const badField = (field: string): Refusal => refuse(400, `Invalid ${field}`);
 const ok = (message: string, data: unknown, meta?: object): Reply => json({ status: true, message, data, meta });
 
-export const paystack = defineRail({
+export const paystack = defineModel({
   credentials: (random) => ({ secretKey: `sk_test_${random.hex(40)}` }),
 
-  open(world, { secretKey }) {
-    const { books, random } = world;
+  open(context, { secretKey }) {
+    const { records, random } = context;
     const domain = secretKey.startsWith("sk_live_") ? "live" : "test";
 
     function guard(call: Call): void {
-      if (!world.accepts(bearer(call), secretKey)) throw refuse(401, "Invalid key");
+      if (!context.accepts(bearer(call), secretKey)) throw refuse(401, "Invalid key");
     }
 
-    function accept(call: Call, body: z.infer<typeof START>, phone?: string): Ask {
+    function accept(call: Call, body: z.infer<typeof START>, phone?: string): PayRequest {
       const { amount, currency, reference = random.text(10, SMALL), email, metadata } = body;
       const minimum = MINIMUMS[currency];
       if (minimum === undefined) throw refuse(403, "Currency not supported by merchant");
       if (Number(amount) < minimum) throw refuse(400, "Invalid Amount Sent");
-      if (books.ask(reference)) throw refuse(400, "Duplicate Transaction Reference");
+      if (records.request(reference)) throw refuse(400, "Duplicate Transaction Reference");
       const money = parseMoney(amount, currency, { scale: 2, fraction: "drop" });
       const returnUrl = body.callback_url;
-      return world.accept(call, { money, reference, email, phone, returnUrl, hosted: !phone, echo: { metadata } });
+      return context.record(call, { money, reference, email, phone, returnUrl, hosted: !phone, echo: { metadata } });
     }
 
     function initialize(call: Call): Reply {
-      const ask = accept(call, jsonBody(call, START, badField));
+      const request = accept(call, jsonBody(call, START, badField));
       const data = {
-        authorization_url: world.pageUrl(ask),
+        authorization_url: context.pageUrl(request),
         access_code: random.text(15, SMALL),
-        reference: ask.providerRef,
+        reference: request.providerRef,
       };
       return ok("Authorization URL created", data);
     }
 
-    function charge(call: Call): Reply {
+    function start(call: Call): Reply {
       const body = jsonBody(call, CHARGE, badField);
       const { providerRef: reference } = accept(call, body, body.mobile_money.phone.replace("+", ""));
       return ok("Charge attempted", { reference, status: "pay_offline", display_text: "Approve it on your phone" });
     }
 
-    function statusOf(ask: Ask, tried: Try | undefined, asOf: number): string {
-      if (!tried) return ask.hosted ? "abandoned" : "ongoing";
-      if (!tried.paid) return "failed";
-      return refundedOf(tried, asOf) === tried.money.minor ? "reversed" : "success";
+    function statusOf(request: PayRequest, charge: Charge | undefined, asOf: number): string {
+      if (!charge) return request.hosted ? "abandoned" : "ongoing";
+      if (!charge.paid) return "failed";
+      return refundedOf(charge, asOf) === charge.money.minor ? "reversed" : "success";
     }
 
-    function transaction(ask: Ask, asOf: number, tried = outcomeOf(ask, asOf)): object {
-      const amount = scaled((tried ?? ask).money, 2);
+    function transaction(request: PayRequest, asOf: number, charge = outcomeOf(request, asOf)): object {
+      const amount = scaled((charge ?? request).money, 2);
       return {
-        id: idNumber(ask.transactionId ?? ""),
+        id: idNumber(request.transactionId ?? ""),
         domain,
-        status: statusOf(ask, tried, asOf),
-        reference: ask.providerRef,
+        status: statusOf(request, charge, asOf),
+        reference: request.providerRef,
         amount,
         requested_amount: amount,
-        currency: ask.money.currency,
-        fees: tried?.fee ? scaled(tried.fee, 2) : null,
-        gateway_response: tried?.paid ? "Approved" : tried ? "Declined" : "The transaction was not completed",
-        paid_at: tried?.paid ? iso(tried.at) : null,
-        created_at: iso(ask.at),
-        channel: ask.phone ? "mobile_money" : "card",
-        metadata: ask.echo?.metadata ?? "",
-        customer: { email: ask.email ?? "customer@example.com", phone: ask.phone ?? null },
-        authorization: tried?.paid ? { authorization_code: `AUTH_${tried.id}`, reusable: !ask.phone } : {},
+        currency: request.money.currency,
+        fees: charge?.fee ? scaled(charge.fee, 2) : null,
+        gateway_response: charge?.paid ? "Approved" : charge ? "Declined" : "The transaction was not completed",
+        paid_at: charge?.paid ? iso(charge.at) : null,
+        created_at: iso(request.at),
+        channel: request.phone ? "mobile_money" : "card",
+        metadata: request.echo?.metadata ?? "",
+        customer: { email: request.email ?? "customer@example.com", phone: request.phone ?? null },
+        authorization: charge?.paid ? { authorization_code: `AUTH_${charge.id}`, reusable: !request.phone } : {},
       };
     }
 
-    function found(ask: Ask | undefined, { asOf }: Call): Reply {
-      if (!ask || (ask.unsolicited && ask.at > asOf)) throw refuse(400, "Transaction reference not found");
-      return ok("Verification successful", transaction(ask, asOf));
+    function found(request: PayRequest | undefined, { asOf }: Call): Reply {
+      if (!request || (request.unsolicited && request.at > asOf)) throw refuse(400, "Transaction reference not found");
+      return ok("Verification successful", transaction(request, asOf));
     }
 
     function listTransactions(call: Call): Reply {
       const { from, to, perPage, page, status, use_cursor, next } = queryOf(call, LISTING, badField);
       const { asOf } = call;
-      const where = status ? (ask: Ask) => statusOf(ask, outcomeOf(ask, asOf), asOf) === status : undefined;
+      const where = status
+        ? (request: PayRequest) => statusOf(request, outcomeOf(request, asOf), asOf) === status
+        : undefined;
       const window = { from, to: Math.min(to, asOf), where };
-      const after = next === undefined ? undefined : books.ask(Buffer.from(next, "base64url").toString());
+      const after = next === undefined ? undefined : records.request(Buffer.from(next, "base64url").toString());
       if (next !== undefined && !after) throw badField("next");
       const offset = use_cursor === "true" ? 0 : (page - 1) * perPage;
-      const { rows, more } = books.asks.page({ ...window, limit: perPage, offset, after, newestFirst: true });
+      const { rows, more } = records.requests.page({ ...window, limit: perPage, offset, after, newestFirst: true });
       const cursor = more ? Buffer.from(rows.at(-1)?.providerRef ?? "").toString("base64url") : null;
       const meta =
         use_cursor === "true"
           ? { next: cursor, previous: null, perPage }
-          : pages(books.asks.count(window), page, perPage);
+          : pages(records.requests.count(window), page, perPage);
       return ok(
         "Transactions retrieved",
-        rows.map((ask) => transaction(ask, asOf)),
+        rows.map((request) => transaction(request, asOf)),
         meta,
       );
     }
@@ -151,8 +153,8 @@ export const paystack = defineRail({
     function listRefunds(call: Call): Reply {
       const { from, to, perPage, page, transaction: only } = queryOf(call, LISTING, badField);
       const own = (name: string): Refund[] =>
-        books.named(name).flatMap(({ tries }) => tries.flatMap((tried) => tried.refunds));
-      const refunds = only ? new Timeline(own(only)) : books.refunds;
+        records.named(name).flatMap(({ charges }) => charges.flatMap((charge) => charge.refunds));
+      const refunds = only ? new Timeline(own(only)) : records.refunds;
       const window = { from, to: Math.min(to, call.asOf) };
       const { rows } = refunds.page({
         ...window,
@@ -181,7 +183,7 @@ export const paystack = defineRail({
         needs: ["email"],
         phonePattern: "23324#######",
         supports: {
-          ...USUAL,
+          ...DEFAULTS,
           listing: true,
           refunds: "part",
           disputes: true,
@@ -193,14 +195,14 @@ export const paystack = defineRail({
       guard,
       routes: [
         ["POST /transaction/initialize", "start", initialize],
-        ["POST /charge", "start", charge],
-        ["GET /transaction/verify/:reference", "lookup", (call) => found(books.ask(call.params.reference), call)],
+        ["POST /charge", "start", start],
+        ["GET /transaction/verify/:reference", "lookup", (call) => found(records.request(call.params.reference), call)],
         [
           "GET /transaction/:id",
           "lookup",
           (call) =>
             found(
-              books.named(call.params.id ?? "").find((ask) => ask.transactionId === call.params.id),
+              records.named(call.params.id ?? "").find((request) => request.transactionId === call.params.id),
               call,
             ),
         ],
@@ -210,15 +212,16 @@ export const paystack = defineRail({
       statusWords: /(?<="status":")[^"]+/g,
       throttled: { status: false, message: "Rate limit exceeded" },
       // Half of the ids pass 2^53, which the API allows, so that a reader that rounds them is caught.
-      name: ({ reference }) => ({
+      newIds: ({ reference }) => ({
         providerRef: reference ?? random.text(10, SMALL),
         transactionId: random.digits(random.text(1, "01") === "0" ? 10 : 18),
       }),
       refundId: () => random.digits(9),
-      fee: (money) => share(money, 150n),
-      tried: (tried) => (tried.paid ? [event("charge.success", transaction(tried.ask, tried.at, tried))] : []),
-      refunded({ id, payment, money, dispute }) {
-        const [amount, { currency }, reference] = [scaled(money, 2), money, payment.ask.providerRef];
+      fee: (money) => feeOf(money, 150n),
+      onCharge: (charge) =>
+        charge.paid ? [event("charge.success", transaction(charge.request, charge.at, charge))] : [],
+      onRefund({ id, payment, money, dispute }) {
+        const [amount, { currency }, reference] = [scaled(money, 2), money, payment.request.providerRef];
         const processed = event("refund.processed", {
           status: "processed",
           transaction_reference: reference,
@@ -251,7 +254,7 @@ function event(name: string, data: object): Message<{ secretKey: string }> {
   const body = toJson({ event: name, data });
   return {
     name,
-    seal: ({ credentials }) => ({
+    render: ({ credentials }) => ({
       body,
       headers: { "x-paystack-signature": hmac("sha512", credentials.secretKey, body) },
     }),

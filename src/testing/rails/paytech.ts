@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { outcomeOf, type Try } from "../core/books.ts";
+import { outcomeOf, type Charge } from "../core/records.ts";
 import { SMALL } from "../core/random.ts";
 import { type Call, DECIMAL, httpsUrl, json, jsonBody, numeral, Refusal, type Reply } from "../core/http.ts";
-import { defineRail, type Message, USUAL } from "../core/rail.ts";
-import { digest, formSealed, hmac, iso, major, majorNumber, moneyOf } from "../core/wire.ts";
+import { defineModel, type Message, DEFAULTS } from "../core/model.ts";
+import { digest, renderForm, hmac, iso, major, majorNumber, moneyOf } from "../core/wire.ts";
 
 const words = z.string().min(1);
 const REQUEST = z.object({
@@ -21,21 +21,21 @@ const REQUEST = z.object({
 
 const badField = (field: string): Refusal => new Refusal(200, { success: 0, message: `Format de ${field} invalide` });
 
-export const paytech = defineRail({
+export const paytech = defineModel({
   credentials: (random) => ({ apiKey: random.hex(64), apiSecret: random.hex(64) }),
 
-  open(world, account) {
-    const { books, random } = world;
+  open(context, account) {
+    const { records, random } = context;
 
     function guard({ headers }: Call): void {
-      if (headers.api_key === account.apiKey && world.accepts(headers.api_secret, account.apiSecret)) return;
+      if (headers.api_key === account.apiKey && context.accepts(headers.api_secret, account.apiSecret)) return;
       throw new Refusal(401, { success: -1, message: "Le vendeur n'existe pas ou clé API invalide" });
     }
 
     function requestPayment(call: Call): Reply {
       const body = jsonBody(call, REQUEST, badField);
       const { item_name, command_name, env, custom_field } = body;
-      const ask = world.accept(call, {
+      const request = context.record(call, {
         money: moneyOf(body.item_price, body.currency, badField),
         reference: body.ref_command,
         callbackUrl: body.ipn_url,
@@ -44,24 +44,24 @@ export const paytech = defineRail({
         hosted: true,
         echo: { item_name, command_name, env, custom_field: Buffer.from(custom_field).toString("base64") },
       });
-      const page = world.pageUrl(ask);
-      return json({ success: 1, token: ask.providerRef, redirect_url: page, redirectUrl: page });
+      const page = context.pageUrl(request);
+      return json({ success: 1, token: request.providerRef, redirect_url: page, redirectUrl: page });
     }
 
     function status({ query, asOf }: Call): Reply {
-      const ask = books.ask(query.get("token_payment"));
-      const tried = ask && outcomeOf(ask, asOf);
-      const paid = tried?.paid ? tried : undefined;
-      const payment = ask && {
+      const request = records.request(query.get("token_payment"));
+      const charge = request && outcomeOf(request, asOf);
+      const paid = charge?.paid ? charge : undefined;
+      const payment = request && {
         state: paid ? "success" : "running",
-        token: ask.providerRef,
-        ref_command: ask.reference,
-        item_price: majorNumber(paid && !paid.promotion ? paid.money : ask.money),
-        item_name: ask.echo?.item_name,
-        command_name: ask.echo?.command_name,
+        token: request.providerRef,
+        ref_command: request.reference,
+        item_price: majorNumber(paid && !paid.promotion ? paid.money : request.money),
+        item_name: request.echo?.item_name,
+        command_name: request.echo?.command_name,
         buyer_full_name: paid ? "Example Customer" : null,
         buyer_phone_number: paid?.phone ?? null,
-        created_at: iso(ask.at),
+        created_at: iso(request.at),
         date_checkout: paid ? iso(paid.at) : null,
         token_expire_at: null,
       };
@@ -74,7 +74,7 @@ export const paytech = defineRail({
         amount: "5000",
         needs: ["returnUrl"],
         phonePattern: "22177#######",
-        supports: { ...USUAL, refunds: "whole", otherAmount: true, failureThenSuccess: true, hints: true },
+        supports: { ...DEFAULTS, refunds: "whole", otherAmount: true, failureThenSuccess: true, hints: true },
       },
       guard,
       routes: [
@@ -82,28 +82,35 @@ export const paytech = defineRail({
         ["GET /api/payment/get-status", "lookup", status],
       ],
       statusWords: /(?<="state":")[^"]+/g,
-      name() {
+      newIds() {
         const token = random.text(15, SMALL);
         return { providerRef: token, transactionId: token };
       },
       refundId: (payment) => `${payment.id}:refund`,
-      tried: (tried) => [event(tried.paid ? "sale_complete" : "sale_canceled", tried)],
-      refunded: ({ payment }) => [event("refund_complete", payment)],
+      onCharge: (charge) => [event(charge.paid ? "sale_complete" : "sale_canceled", charge)],
+      onRefund: ({ payment }) => [event("refund_complete", payment)],
     };
   },
 });
 
-function event(name: string, { ask, money, phone, promotion }: Try): Message<{ apiKey: string; apiSecret: string }> {
-  const [price, finalPrice, reference] = [major(promotion ? ask.money : money), major(money), ask.reference ?? ""];
+function event(
+  name: string,
+  { request, money, phone, promotion }: Charge,
+): Message<{ apiKey: string; apiSecret: string }> {
+  const [price, finalPrice, reference] = [
+    major(promotion ? request.money : money),
+    major(money),
+    request.reference ?? "",
+  ];
   return {
     name,
-    url: ask.callbackUrl,
-    seal: ({ credentials: { apiKey, apiSecret } }) =>
-      formSealed({
+    url: request.callbackUrl,
+    render: ({ credentials: { apiKey, apiSecret } }) =>
+      renderForm({
         type_event: name,
         env: "test",
-        ...(ask.echo as Record<string, string> | undefined),
-        token: ask.providerRef,
+        ...(request.echo as Record<string, string> | undefined),
+        token: request.providerRef,
         ref_command: reference,
         item_price: price,
         initial_item_price: price,

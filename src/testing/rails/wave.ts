@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { DAY, MINUTE } from "../../domain/time.ts";
-import { type Ask, expiryOf, outcomeOf, type Refund, type Try } from "../core/books.ts";
+import { type PayRequest, expiryOf, outcomeOf, type Refund, type Charge } from "../core/records.ts";
 import { CAPITALS, SMALL } from "../core/random.ts";
 import {
   bearer,
@@ -15,8 +15,8 @@ import {
   type Reply,
   toJson,
 } from "../core/http.ts";
-import { defineRail, type Message, USUAL } from "../core/rail.ts";
-import { hmac, isoSeconds, major, moneyOf, seconds, share } from "../core/wire.ts";
+import { defineModel, type Message, DEFAULTS } from "../core/model.ts";
+import { hmac, isoSeconds, major, moneyOf, seconds, feeOf } from "../core/wire.ts";
 
 const PAGE = 100;
 const NO_FUNDS = { code: "insufficient-funds", message: "Insufficient balance" };
@@ -38,49 +38,49 @@ const LISTING = z.object({
 const refuse = (status: number, code: string, message: string): Refusal => new Refusal(status, { code, message });
 const badField = (field: string): Refusal => refuse(400, "request-validation-error", `Invalid ${field}`);
 
-export const wave = defineRail({
+export const wave = defineModel({
   credentials: (random) => ({
     apiKey: `wave_sn_prod_${random.text(40)}`,
     webhookSecret: `wave_sn_WHS_${random.text(40)}`,
   }),
   settings: (): { signingSecret?: string | string[]; referenceField?: string } => ({}),
 
-  open(world, account) {
-    const { books, random } = world;
+  open(context, account) {
+    const { records, random } = context;
     const { referenceField } = account;
     const [signingSecret] = [account.signingSecret].flat();
 
     function guard(call: Call): void {
       if (bearer(call) !== account.apiKey) throw refuse(401, "no-matching-api-key", "The key does not exist.");
-      if (!world.accepts(bearer(call), account.apiKey)) throw refuse(401, "api-key-revoked", "The key was revoked.");
+      if (!context.accepts(bearer(call), account.apiKey)) throw refuse(401, "api-key-revoked", "The key was revoked.");
       if (signingSecret) checkSignature(call, signingSecret);
     }
 
     function checkSignature({ headers, body }: Call, secret: string): void {
       const [, time, signature] = /^t=(\d+),v1=(\w+)$/.exec(headers["wave-signature"] ?? "") ?? [];
       if (!time) throw refuse(401, "missing-signature", "This key requires signed requests.");
-      if (signature !== hmac("sha256", secret, time + body) || Math.abs(seconds(world.now()) - Number(time)) > 300) {
+      if (signature !== hmac("sha256", secret, time + body) || Math.abs(seconds(context.now()) - Number(time)) > 300) {
         throw refuse(401, "invalid-signature", "The signature is wrong or stale.");
       }
     }
 
-    function session(ask: Ask, asOf: number, tried = outcomeOf(ask, asOf)): object {
-      const paid = tried?.paid ? tried : undefined;
+    function session(request: PayRequest, asOf: number, charge = outcomeOf(request, asOf)): object {
+      const paid = charge?.paid ? charge : undefined;
       return {
-        id: ask.providerRef,
-        amount: major((paid ?? ask).money),
-        currency: ask.money.currency,
-        checkout_status: paid ? "complete" : asOf >= expiryOf(ask) ? "expired" : "open",
-        payment_status: paid ? "succeeded" : tried ? "cancelled" : "processing",
-        client_reference: ask.reference,
+        id: request.providerRef,
+        amount: major((paid ?? request).money),
+        currency: request.money.currency,
+        checkout_status: paid ? "complete" : asOf >= expiryOf(request) ? "expired" : "open",
+        payment_status: paid ? "succeeded" : charge ? "cancelled" : "processing",
+        client_reference: request.reference,
         transaction_id: paid?.id ?? null,
-        last_payment_error: ask.tries.some((each) => !each.paid && each.at <= asOf) ? NO_FUNDS : null,
+        last_payment_error: request.charges.some((each) => !each.paid && each.at <= asOf) ? NO_FUNDS : null,
         business_name: "Example Shop",
-        success_url: ask.returnUrl,
-        error_url: ask.cancelUrl,
-        wave_launch_url: world.pageUrl(ask),
-        when_created: isoSeconds(ask.at),
-        when_expires: isoSeconds(expiryOf(ask)),
+        success_url: request.returnUrl,
+        error_url: request.cancelUrl,
+        wave_launch_url: context.pageUrl(request),
+        when_created: isoSeconds(request.at),
+        when_expires: isoSeconds(expiryOf(request)),
         when_completed: paid ? isoSeconds(paid.at) : null,
       };
     }
@@ -88,7 +88,7 @@ export const wave = defineRail({
     function create(call: Call): Reply {
       const body = jsonBody(call, SESSION, badField);
       if (body.currency === "XOF" && body.amount.includes(".")) throw badField("amount");
-      const ask = world.accept(call, {
+      const request = context.record(call, {
         money: moneyOf(body.amount, body.currency, badField),
         reference: body.client_reference ?? null,
         phone: body.restrict_payer_mobile?.slice(1),
@@ -96,39 +96,43 @@ export const wave = defineRail({
         cancelUrl: body.error_url,
         hosted: true,
       });
-      return json(session(ask, call.asOf));
+      return json(session(request, call.asOf));
     }
 
-    function found(ask: Ask | undefined, call: Call): Reply {
-      if (!ask || ask.unsolicited) throw refuse(404, "checkout-session-not-found", "No such checkout session.");
-      return json(session(ask, call.asOf));
+    function found(request: PayRequest | undefined, call: Call): Reply {
+      if (!request || request.unsolicited) throw refuse(404, "checkout-session-not-found", "No such checkout session.");
+      return json(session(request, call.asOf));
     }
 
     function search(call: Call): Reply {
       const reference = call.query.get("client_reference");
       if (!reference) throw badField("client_reference");
-      const asks = books.named(reference).filter((ask) => ask.reference === reference && !ask.unsolicited);
-      return json({ result: asks.map((ask) => session(ask, call.asOf)) });
+      const requests = records
+        .named(reference)
+        .filter((request) => request.reference === reference && !request.unsolicited);
+      return json({ result: requests.map((request) => session(request, call.asOf)) });
     }
 
     function list(call: Call): Reply {
-      const { date = isoSeconds(world.now()).slice(0, 10), after, first } = queryOf(call, LISTING, badField);
+      const { date = isoSeconds(context.now()).slice(0, 10), after, first } = queryOf(call, LISTING, badField);
       const id = Buffer.from(after ?? "", "base64url").toString();
-      const last = books.refundById.get(id) ?? books.tryById.get(id);
+      const last = records.refundById.get(id) ?? records.chargeById.get(id);
       if (after !== undefined && !last) throw badField("after");
       const from = Date.parse(date);
       const to = Math.min(from + DAY - 1, call.asOf);
-      const { rows, more } = books.movements.page({ from, to, after: last, limit: Math.min(first, PAGE) });
+      const { rows, more } = records.movements.page({ from, to, after: last, limit: Math.min(first, PAGE) });
       const page_info = { start_cursor: cursorOf(rows[0]), end_cursor: cursorOf(rows.at(-1)), has_next_page: more };
       return json({ page_info, date, items: rows.map((row) => item(row, customFields)) });
     }
 
-    function customFields({ ask }: Try): object | undefined {
-      return ask.unsolicited && referenceField && ask.reference ? { [referenceField]: ask.reference } : undefined;
+    function customFields({ request }: Charge): object | undefined {
+      return request.unsolicited && referenceField && request.reference
+        ? { [referenceField]: request.reference }
+        : undefined;
     }
 
     function balance(): Reply {
-      const minor = books.payments.rows.reduce((sum, each) => (each.refunds[0] ? sum : sum + netPaidOn(each)), 0n);
+      const minor = records.payments.rows.reduce((sum, each) => (each.refunds[0] ? sum : sum + netOf(each)), 0n);
       return json({ amount: String(minor), currency: "XOF" });
     }
 
@@ -139,7 +143,7 @@ export const wave = defineRail({
       );
       return {
         name: type,
-        seal({ credentials, now }) {
+        render({ credentials, now }) {
           const signature = hmac("sha256", credentials.webhookSecret, `${seconds(now)}${body}`);
           return { body, headers: { "wave-signature": `t=${seconds(now)},v1=${signature}` } };
         },
@@ -153,7 +157,7 @@ export const wave = defineRail({
         needs: ["returnUrl"],
         phonePattern: "22177#######",
         supports: {
-          ...USUAL,
+          ...DEFAULTS,
           listing: true,
           refunds: "whole",
           unsolicited: referenceField ? "typed" : "bare",
@@ -164,41 +168,41 @@ export const wave = defineRail({
       routes: [
         ["POST /v1/checkout/sessions", "start", create],
         ["GET /v1/checkout/sessions/search", "lookup", search],
-        ["GET /v1/checkout/sessions/:id", "lookup", (call) => found(books.ask(call.params.id), call)],
+        ["GET /v1/checkout/sessions/:id", "lookup", (call) => found(records.request(call.params.id), call)],
         [
           "GET /v1/checkout/sessions",
           "lookup",
-          (call) => found(books.tryById.get(call.query.get("transaction_id") ?? "")?.ask, call),
+          (call) => found(records.chargeById.get(call.query.get("transaction_id") ?? "")?.request, call),
         ],
         ["GET /v1/transactions", "listing", list],
         ["GET /v1/balance", "other", balance],
       ],
       statusWords: /(?<="(payment|checkout)_status":")[^"]+/g,
       throttled: { code: "too-many-requests", message: "Too many requests." },
-      name: () => ({ providerRef: `cos-${random.text(13, SMALL)}`, lifetimeMs: 30 * MINUTE }),
-      transactionId: (ask) => `${ask.unsolicited ? "T_" : "T"}${random.text(10, CAPITALS)}`,
-      otherIds: (payment) => (payment.ask.unsolicited ? [] : [listedId(payment)]),
+      newIds: () => ({ providerRef: `cos-${random.text(13, SMALL)}`, lifetimeMs: 30 * MINUTE }),
+      transactionId: (request) => `${request.unsolicited ? "T_" : "T"}${random.text(10, CAPITALS)}`,
+      otherIds: (payment) => (payment.request.unsolicited ? [] : [listedId(payment)]),
       refundId: (payment) => `${payment.id}:reversal`,
-      fee: (money) => share(money, 100n),
-      tried(tried) {
-        const { ask } = tried;
-        if (!tried.paid) {
+      fee: (money) => feeOf(money, 100n),
+      onCharge(charge) {
+        const { request } = charge;
+        if (!charge.paid) {
           const data = {
-            id: ask.providerRef,
+            id: request.providerRef,
             payment_status: "failed",
             checkout_status: "failed",
             last_payment_error: NO_FUNDS,
           };
           return [event("checkout.session.payment_failed", data)];
         }
-        if (!ask.unsolicited) return [event("checkout.session.completed", session(ask, tried.at, tried))];
+        if (!request.unsolicited) return [event("checkout.session.completed", session(request, charge.at, charge))];
         const data = {
-          id: tried.id,
-          ...amountsOf(tried, 1n),
-          sender_mobile: `+${tried.phone}`,
+          id: charge.id,
+          ...amountsOf(charge, 1n),
+          sender_mobile: `+${charge.phone}`,
           merchant_name: "Example Shop",
-          custom_fields: customFields(tried),
-          when_created: isoSeconds(tried.at),
+          custom_fields: customFields(charge),
+          when_created: isoSeconds(charge.at),
         };
         return [event("merchant.payment_received", data)];
       },
@@ -206,23 +210,23 @@ export const wave = defineRail({
   },
 });
 
-function cursorOf(row: Try | Refund | undefined): string | null {
+function cursorOf(row: Charge | Refund | undefined): string | null {
   return row ? Buffer.from(row.id).toString("base64url") : null;
 }
 
 /** Wave does not say that the listing spells a checkout's id as the checkout does, so here it does not. */
-function listedId({ id, ask }: Try): string {
-  return ask.unsolicited ? id : `T_${id.slice(1)}`;
+function listedId({ id, request }: Charge): string {
+  return request.unsolicited ? id : `T_${id.slice(1)}`;
 }
 
-function netPaidOn({ money, fee }: Try): bigint {
+function netOf({ money, fee }: Charge): bigint {
   return money.minor - (fee?.minor ?? 0n);
 }
 
 /** The signed change of the balance, and the fee that was kept from it. */
-function amountsOf(payment: Try, sign: bigint): object {
+function amountsOf(payment: Charge, sign: bigint): object {
   const { minor, currency } = payment.money;
-  const net = netPaidOn(payment);
+  const net = netOf(payment);
   return {
     amount: major({ minor: sign * net, currency }),
     fee: major({ minor: sign * (minor - net), currency }),
@@ -230,10 +234,10 @@ function amountsOf(payment: Try, sign: bigint): object {
   };
 }
 
-function item(movement: Try | Refund, customFields: (payment: Try) => object | undefined): object {
+function item(movement: Charge | Refund, customFields: (payment: Charge) => object | undefined): object {
   const back = "payment" in movement;
   const payment = back ? movement.payment : movement;
-  const { unsolicited, reference, providerRef } = payment.ask;
+  const { unsolicited, reference, providerRef } = payment.request;
   return {
     timestamp: isoSeconds(movement.at),
     transaction_id: listedId(payment),

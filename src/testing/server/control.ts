@@ -24,9 +24,9 @@ export function controlRoutes(simulator: Simulator): Hono {
   ): void => {
     app.post(path, async (context) => {
       const options = await bodyOf(context, schema);
-      const told = await act({ ...options, callbacks: "dropped" }, context);
-      for (let time = 0; time < options.times; time++) await told.deliver();
-      return reply(context, told);
+      const step = await act({ ...options, callbacks: "dropped" }, context);
+      for (let time = 0; time < options.times; time++) await step.deliver();
+      return reply(context, step);
     });
   };
 

@@ -17,7 +17,7 @@ interface Served {
   close(): Promise<void>;
 }
 
-export async function serve(simulator: Simulator, simulation: SimulatorState, api: Api, port: number): Promise<Served> {
+export async function serve(simulator: Simulator, state: SimulatorState, api: Api, port: number): Promise<Served> {
   const app = new Hono<{ Bindings: HttpBindings }>();
   app.onError((error, context) => context.json({ error: error.message }, 500));
   app.use(bodyLimit({ maxSize: 1024 * 1024, onError: (context) => context.text("Payload Too Large", 413) }));
@@ -27,7 +27,7 @@ export async function serve(simulator: Simulator, simulation: SimulatorState, ap
     if (isLoopback(own) && (context.req.header("origin") ?? own) === own) return next();
     return context.json({ error: "The simulator takes orders only from this machine." }, 403);
   });
-  app.route("/_simulator/pay", pageRoutes(simulation));
+  app.route("/_simulator/pay", pageRoutes(state));
   app.route("/_simulator", controlRoutes(simulator));
   // Written straight to the socket: a dropped connection, or PayTech's missing Content-Type, is no `Response`.
   app.all("*", async ({ req, env: { outgoing } }) => {

@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { DAY, MINUTE } from "../../../domain/time.ts";
 import { bearer, type Call, count, formBody, json, numeral, type Reply, toJson } from "../../core/http.ts";
-import { defineRail, type Message, USUAL } from "../../core/rail.ts";
+import { defineModel, type Message, DEFAULTS } from "../../core/model.ts";
 import { Timeline } from "../../core/timeline.ts";
-import { hmac, moneyOf, seconds, share } from "../../core/wire.ts";
+import { hmac, moneyOf, seconds, feeOf } from "../../core/wire.ts";
 import { badField, refuse } from "./errors.ts";
-import { charge, intent, refundOrDispute, scaleOf, session, type StripeObject } from "./objects.ts";
+import { chargeJson, intent, refundOrDispute, scaleOf, session, type StripeObject } from "./objects.ts";
 import { type Events, readRoutes } from "./reads.ts";
 
 const SESSION = z.object({
@@ -21,23 +21,23 @@ const SESSION = z.object({
   "line_items[0][price_data][product_data][name]": z.string().min(1),
 });
 
-export const stripe = defineRail({
+export const stripe = defineModel({
   credentials: (random) => ({ secretKey: `sk_test_${random.text(32)}`, webhookSecret: `whsec_${random.text(32)}` }),
 
-  open(world, { secretKey }) {
-    const { random } = world;
+  open(context, { secretKey }) {
+    const { random } = context;
     const livemode = secretKey.includes("_live_");
     const events: Events = { timeline: new Timeline(), byId: new Map() };
     const answered = new Map<string, { at: number; body: string; reply: Reply }>();
 
     function guard(call: Call): void {
-      if (!world.accepts(bearer(call), secretKey)) throw refuse(401, "api_key_invalid", "Invalid API Key provided.");
+      if (!context.accepts(bearer(call), secretKey)) throw refuse(401, "api_key_invalid", "Invalid API Key provided.");
     }
 
     function createSession(call: Call): Reply {
       const key = call.headers["idempotency-key"];
       const before = answered.get(key ?? "");
-      if (before && world.now() < before.at + DAY) {
+      if (before && context.now() < before.at + DAY) {
         if (before.body === call.body) return before.reply;
         throw refuse(
           400,
@@ -48,11 +48,11 @@ export const stripe = defineRail({
       }
 
       const form = formBody(call, SESSION, badField);
-      const lifetimeMs = form.expires_at ? form.expires_at * 1000 - world.now() : DAY;
+      const lifetimeMs = form.expires_at ? form.expires_at * 1000 - context.now() : DAY;
       if (lifetimeMs < 30 * MINUTE - 1000 || lifetimeMs > DAY) throw badField("expires_at");
       const currency = form["line_items[0][price_data][currency]"].toUpperCase();
       const total = Number(form["line_items[0][price_data][unit_amount]"]) * form["line_items[0][quantity]"];
-      const asking = {
+      const startTerms = {
         money: moneyOf(String(total), currency, badField, scaleOf(currency)),
         reference: form.client_reference_id ?? null,
         email: form.customer_email,
@@ -62,14 +62,14 @@ export const stripe = defineRail({
         // A session's metadata is not copied to its intent.
         echo: { metadata: under("metadata", call), intentMetadata: under("payment_intent_data[metadata]", call) },
       };
-      const ask = world.accept(call, asking, { lifetimeMs });
-      const reply = json({ ...session(ask, world.pageUrl(ask), call.asOf), livemode });
-      if (key) answered.set(key, { at: world.now(), body: call.body, reply });
+      const request = context.record(call, startTerms, { lifetimeMs });
+      const reply = json({ ...session(request, context.pageUrl(request), call.asOf), livemode });
+      if (key) answered.set(key, { at: context.now(), body: call.body, reply });
       return reply;
     }
 
-    function event(type: string, object: StripeObject, invented = false): Message<{ webhookSecret: string }> {
-      const at = world.now();
+    function event(type: string, object: StripeObject, forgedOnly = false): Message<{ webhookSecret: string }> {
+      const at = context.now();
       const body = {
         id: `evt_${random.text(24)}`,
         object: "event",
@@ -79,14 +79,14 @@ export const stripe = defineRail({
         type,
         data: { object: { ...object, livemode } },
       };
-      if (!invented) {
+      if (!forgedOnly) {
         const past = { at, body };
         events.timeline.add(past);
         events.byId.set(body.id, past);
       }
       return {
         name: type,
-        seal({ credentials, now }) {
+        render({ credentials, now }) {
           const text = toJson(body, 2);
           const signature = hmac("sha256", credentials.webhookSecret, `${seconds(now)}.${text}`);
           return { body: text, headers: { "stripe-signature": `t=${seconds(now)},v1=${signature}` } };
@@ -101,7 +101,7 @@ export const stripe = defineRail({
         needs: ["returnUrl"],
         phonePattern: "25471#######",
         supports: {
-          ...USUAL,
+          ...DEFAULTS,
           listing: true,
           refunds: "part",
           disputes: true,
@@ -110,30 +110,30 @@ export const stripe = defineRail({
         },
       },
       guard,
-      routes: [["POST /v1/checkout/sessions", "start", createSession], ...readRoutes(world, events, livemode)],
+      routes: [["POST /v1/checkout/sessions", "start", createSession], ...readRoutes(context, events, livemode)],
       statusWords: /(?<="(payment_)?status":")[^"]+/g,
       throttled: { error: { type: "rate_limit_error", code: "rate_limit", message: "Too many requests." } },
-      name: () => ({
+      newIds: () => ({
         providerRef: `cs_${livemode ? "live" : "test"}_${random.text(40)}`,
         transactionId: `pi_${random.text(24)}`,
         lifetimeMs: DAY,
       }),
       refundId: (_payment, dispute) => `${dispute ? "dp" : "re"}_${random.text(24)}`,
-      fee: (money) => share(money, 290n),
-      tried(tried) {
-        const { ask, at, invented } = tried;
-        if (!tried.paid) return [event("payment_intent.payment_failed", intent(tried))];
+      fee: (money) => feeOf(money, 290n),
+      onCharge(charge) {
+        const { request, at, forgedOnly } = charge;
+        if (!charge.paid) return [event("payment_intent.payment_failed", intent(charge))];
         const messages = [
-          event("payment_intent.succeeded", intent(tried), invented),
-          event("charge.succeeded", charge(tried, at), invented),
+          event("payment_intent.succeeded", intent(charge), forgedOnly),
+          event("charge.succeeded", chargeJson(charge, at), forgedOnly),
         ];
-        if (ask.unsolicited) return messages;
+        if (request.unsolicited) return messages;
         return [
           ...messages,
-          event("checkout.session.completed", session(ask, world.pageUrl(ask), at, tried), invented),
+          event("checkout.session.completed", session(request, context.pageUrl(request), at, charge), forgedOnly),
         ];
       },
-      refunded(refund) {
+      onRefund(refund) {
         const object = refundOrDispute(refund);
         if (refund.dispute) {
           return [
@@ -141,7 +141,7 @@ export const stripe = defineRail({
             event("charge.dispute.closed", object),
           ];
         }
-        const total = charge(refund.payment, refund.at);
+        const total = chargeJson(refund.payment, refund.at);
         return [event("refund.created", object), event("charge.refunded", total), event("refund.updated", object)];
       },
     };

@@ -1,15 +1,15 @@
 import type { Money } from "../../../domain/money.ts";
-import { type Ask, expiryOf, outcomeOf, type Refund, refundedOf, type Try } from "../../core/books.ts";
+import { type PayRequest, expiryOf, outcomeOf, type Refund, refundedOf, type Charge } from "../../core/records.ts";
 import { scaled, seconds } from "../../core/wire.ts";
 
 export type StripeObject = { id: string } & Record<string, unknown>;
 
-const WHOLE = new Set("BIF CLP DJF GNF JPY KMF KRW MGA PYG RWF VND VUV XAF XOF XPF".split(" "));
-const THOUSANDTHS = new Set("BHD JOD KWD OMR TND".split(" "));
+const ZERO_DECIMAL = new Set("BIF CLP DJF GNF JPY KMF KRW MGA PYG RWF VND VUV XAF XOF XPF".split(" "));
+const THREE_DECIMAL = new Set("BHD JOD KWD OMR TND".split(" "));
 
 /** Stripe's unit is not always ISO's: UGX and ISK count hundredths, and MGA whole units. */
 export function scaleOf(currency: string): number {
-  return WHOLE.has(currency) ? 0 : THOUSANDTHS.has(currency) ? 3 : 2;
+  return ZERO_DECIMAL.has(currency) ? 0 : THREE_DECIMAL.has(currency) ? 3 : 2;
 }
 
 function units(money: Money | null): bigint {
@@ -21,29 +21,34 @@ export function withPrefix(prefix: string, id: string): string {
   return id.replace(/^[a-z]+/, prefix);
 }
 
-export function session(ask: Ask, url: string, asOf: number, tried = outcomeOf(ask, asOf)): StripeObject {
-  const status = tried?.paid ? "complete" : asOf >= expiryOf(ask) ? "expired" : "open";
+export function session(
+  request: PayRequest,
+  url: string,
+  asOf: number,
+  charge = outcomeOf(request, asOf),
+): StripeObject {
+  const status = charge?.paid ? "complete" : asOf >= expiryOf(request) ? "expired" : "open";
   return {
-    id: ask.providerRef,
+    id: request.providerRef,
     object: "checkout.session",
     mode: "payment",
     status,
-    payment_status: tried?.paid ? "paid" : "unpaid",
-    payment_intent: tried?.id ?? null,
-    amount_total: units((tried ?? ask).money),
-    currency: ask.money.currency.toLowerCase(),
-    client_reference_id: ask.reference,
-    customer_details: tried ? { email: ask.email ?? "customer@example.com", name: "Example Customer" } : null,
-    metadata: ask.echo?.metadata ?? {},
-    created: seconds(ask.at),
-    expires_at: seconds(expiryOf(ask)),
-    success_url: ask.returnUrl,
+    payment_status: charge?.paid ? "paid" : "unpaid",
+    payment_intent: charge?.id ?? null,
+    amount_total: units((charge ?? request).money),
+    currency: request.money.currency.toLowerCase(),
+    client_reference_id: request.reference,
+    customer_details: charge ? { email: request.email ?? "customer@example.com", name: "Example Customer" } : null,
+    metadata: request.echo?.metadata ?? {},
+    created: seconds(request.at),
+    expires_at: seconds(expiryOf(request)),
+    success_url: request.returnUrl,
     url: status === "open" ? url : null,
   };
 }
 
-export function intent(tried: Try): StripeObject {
-  const { id, ask, paid, money } = tried;
+export function intent(charge: Charge): StripeObject {
+  const { id, request, paid, money } = charge;
   return {
     id,
     object: "payment_intent",
@@ -54,12 +59,15 @@ export function intent(tried: Try): StripeObject {
     client_secret: `${id}_secret_example`,
     last_payment_error: paid ? null : { code: "card_declined", message: "Your card was declined." },
     latest_charge: paid ? withPrefix("ch", id) : null,
-    metadata: ask.unsolicited && ask.reference ? { reference: ask.reference } : (ask.echo?.intentMetadata ?? {}),
-    created: seconds((ask.tries[0] ?? tried).at),
+    metadata:
+      request.unsolicited && request.reference
+        ? { reference: request.reference }
+        : (request.echo?.intentMetadata ?? {}),
+    created: seconds((request.charges[0] ?? charge).at),
   };
 }
 
-export function charge(payment: Try, asOf: number): StripeObject {
+export function chargeJson(payment: Charge, asOf: number): StripeObject {
   const { id, money, at } = payment;
   return {
     id: withPrefix("ch", id),
@@ -92,7 +100,7 @@ export function refundOrDispute({ id, payment, money, at, dispute }: Refund): St
   };
 }
 
-export function balanceRow(movement: Try | Refund): StripeObject {
+export function balanceRow(movement: Charge | Refund): StripeObject {
   const { id, money, at } = movement;
   const [type, reporting_category, source, amount, fee] = !("payment" in movement)
     ? (["charge", "charge", withPrefix("ch", id), units(money), units(movement.fee)] as const)

@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { DAY } from "../../../domain/time.ts";
-import { outcomeOf, type Refund, type Try } from "../../core/books.ts";
+import { outcomeOf, type Refund, type Charge } from "../../core/records.ts";
 import { type Call, count, json, queryOf, type Reply } from "../../core/http.ts";
-import type { Route, World } from "../../core/rail.ts";
+import type { Route, Context } from "../../core/model.ts";
 import { Timeline } from "../../core/timeline.ts";
 import { badField, refuse } from "./errors.ts";
-import { balanceRow, charge, intent, refundOrDispute, session, type StripeObject, withPrefix } from "./objects.ts";
+import { balanceRow, chargeJson, intent, refundOrDispute, session, type StripeObject, withPrefix } from "./objects.ts";
 
 interface PastEvent {
   at: number;
@@ -34,29 +34,31 @@ const LISTING = z.object({
 });
 
 /** Stripe's lookups and listings. */
-export function readRoutes(world: World, events: Events, livemode: boolean): Route[] {
-  const { books } = world;
+export function readRoutes(context: Context, events: Events, livemode: boolean): Route[] {
+  const { records } = context;
 
-  function movementWithId(id: string): Try | Refund | undefined {
-    const { tryById, refundById } = books;
+  function movementWithId(id: string): Charge | Refund | undefined {
+    const { chargeById, refundById } = records;
     return (
-      tryById.get(withPrefix("pi", id)) ?? refundById.get(withPrefix("re", id)) ?? refundById.get(withPrefix("dp", id))
+      chargeById.get(withPrefix("pi", id)) ??
+      refundById.get(withPrefix("re", id)) ??
+      refundById.get(withPrefix("dp", id))
     );
   }
 
   function objectWithId(id: string, asOf: number): StripeObject | undefined {
-    const ask = books.ask(id);
-    if (ask && id.startsWith("cs_")) return session(ask, world.pageUrl(ask), asOf);
+    const request = records.request(id);
+    if (request && id.startsWith("cs_")) return session(request, context.pageUrl(request), asOf);
     const movement = movementWithId(id);
     if (!movement) return undefined;
     if ("payment" in movement) return id.startsWith("txn_") ? balanceRow(movement) : refundOrDispute(movement);
-    const tried = outcomeOf(movement.ask, asOf);
+    const charge = outcomeOf(movement.request, asOf);
     if (id.startsWith("pi_"))
-      return tried
-        ? intent(tried)
+      return charge
+        ? intent(charge)
         : { ...intent({ ...movement, paid: false }), status: "processing", last_payment_error: null };
-    if (!tried?.paid) return undefined;
-    return id.startsWith("txn_") ? balanceRow(tried) : charge(tried, asOf);
+    if (!charge?.paid) return undefined;
+    return id.startsWith("txn_") ? balanceRow(charge) : chargeJson(charge, asOf);
   }
 
   function expand(holder: unknown, [key, ...rest]: string[], asOf: number): void {
@@ -95,27 +97,27 @@ export function readRoutes(world: World, events: Events, livemode: boolean): Rou
 
   function intents(call: Call): Reply {
     return list(call, {
-      timeline: books.tries,
-      where: (tried) => tried.first,
-      byId: (id) => books.tryById.get(id)?.ask.tries[0],
-      show: (first) => intent(outcomeOf(first.ask, call.asOf) ?? first),
+      timeline: records.charges,
+      where: (charge) => charge.first,
+      byId: (id) => records.chargeById.get(id)?.request.charges[0],
+      show: (first) => intent(outcomeOf(first.request, call.asOf) ?? first),
     });
   }
 
   const returns = (dispute: boolean) => (call: Call) => {
     const only = call.query.get("payment_intent");
     return list(call, {
-      timeline: only ? new Timeline(books.tryById.get(only)?.refunds) : books.refunds,
+      timeline: only ? new Timeline(records.chargeById.get(only)?.refunds) : records.refunds,
       where: (refund) => refund.dispute === dispute,
-      byId: (id) => books.refundById.get(id),
+      byId: (id) => records.refundById.get(id),
       show: refundOrDispute,
     });
   };
 
   function balanceRows(call: Call): Reply {
     const type = call.query.get("type");
-    const where = (movement: Try | Refund): boolean => type === null || balanceRow(movement).type === type;
-    return list(call, { timeline: books.movements, byId: movementWithId, show: balanceRow, where });
+    const where = (movement: Charge | Refund): boolean => type === null || balanceRow(movement).type === type;
+    return list(call, { timeline: records.movements, byId: movementWithId, show: balanceRow, where });
   }
 
   function pastEvents(call: Call): Reply {
@@ -126,12 +128,13 @@ export function readRoutes(world: World, events: Events, livemode: boolean): Rou
       byId: (id) => events.byId.get(id),
       show: ({ body }) => body,
     };
-    return list(call, source, world.now() - 30 * DAY);
+    return list(call, source, context.now() - 30 * DAY);
   }
 
   function sessionsOfIntent(call: Call): Reply {
-    const ask = books.tryById.get(call.query.get("payment_intent") ?? "")?.ask;
-    const data = ask && !ask.unsolicited ? [{ ...session(ask, world.pageUrl(ask), call.asOf), livemode }] : [];
+    const request = records.chargeById.get(call.query.get("payment_intent") ?? "")?.request;
+    const data =
+      request && !request.unsolicited ? [{ ...session(request, context.pageUrl(request), call.asOf), livemode }] : [];
     return expanded({ object: "list", data, has_more: false }, call);
   }
 

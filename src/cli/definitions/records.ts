@@ -1,10 +1,9 @@
-// The commands that read and change the books.
 import type { Command } from "commander";
-import { group, recorded } from "../command.ts";
+import { group, audited } from "../command.ts";
 
 const TIME = "an ISO 8601 time with its zone";
 
-export function addBooks(root: Command): void {
+export function addRecords(root: Command): void {
   addOrders(root);
   addPayments(root);
   addCases(root);
@@ -32,10 +31,10 @@ function addOrders(root: Command): void {
   )
     .option("--expires-at <time>", TIME)
     .option("--metadata <json>", "a JSON object that comes back in events");
-  recorded(add("amend <reference>", "change an unpaid order", "orders amend 1042 --amount 1300.00 --note discount"))
+  audited(add("amend <reference>", "change an unpaid order", "orders amend 1042 --amount 1300.00 --note discount"))
     .option("--amount <amount>", "the new amount")
     .option("--expires-at <time>", `${TIME}, or "never"`);
-  recorded(add("cancel <reference>", "cancel an order", 'orders cancel 1042 --note "Out of stock"'));
+  audited(add("cancel <reference>", "cancel an order", 'orders cancel 1042 --note "Out of stock"'));
   add("check <reference>", "ask the providers about an order now", "orders check 1042");
   add("collect <reference>", "ask the customer to pay", 'orders collect 1042 --account nairobi --phone "0700 000 001"')
     .requiredOption("--account <name>", "the account to collect through")
@@ -65,7 +64,7 @@ function addPayments(root: Command): void {
     add("search <text>", "find payments by receipt, reference, phone number or amount", "payments search TAB1CD2EF3"),
   );
   add("show <payment>", "show a payment, by its id or its receipt", "payments show TAB1CD2EF3");
-  recorded(
+  audited(
     add(
       "book <account> <receipt> <amount> <currency>",
       "book a payment that you saw in the provider's portal",
@@ -76,14 +75,14 @@ function addPayments(root: Command): void {
     .option("--paid-at <time>", TIME)
     .option("--attempt <id>", "it is the payment of this attempt")
     .option("--another", "it is a further payment, and none of those that the order has");
-  recorded(add("assign <payment> <order>", "give unmatched money to an order", "payments assign TAB1CD2EF3 1042"));
-  recorded(
+  audited(add("assign <payment> <order>", "give unmatched money to an order", "payments assign TAB1CD2EF3 1042"));
+  audited(
     add("unassign <payment>", "take a payment off its order", 'payments unassign TAB1CD2EF3 --note "Wrong order"'),
   );
-  recorded(
+  audited(
     add("void <payment>", "take a provisional payment out of the books", 'payments void TAB1CD2EF3 --note "Mistyped"'),
   );
-  recorded(
+  audited(
     add(
       "refund <payment>",
       "record money that you sent back; this sends none",
@@ -103,7 +102,7 @@ function addCases(root: Command): void {
     .option("--kind <kind>", "such as unmatched, short or conflict")
     .option("--account <name>", "only this account's");
   add("show <id>", "show a case", "cases show ID");
-  recorded(
+  audited(
     add(
       "resolve <id>",
       "say that a case is dealt with; this moves no money",
@@ -120,7 +119,7 @@ function addJobs(root: Command): void {
     () => import("../commands/jobs.ts"),
   );
   const bulk = (act: Command): Command =>
-    recorded(act)
+    audited(act)
       .option("--all", "every dead letter")
       .option("--held", "with --all, every job that a restore has held instead")
       .option("--subscriber <name>", "with --all, only this subscriber's");
@@ -145,10 +144,10 @@ function addJobs(root: Command): void {
     ),
   );
   add("subscribers", "list the stored subscribers", "jobs subscribers");
-  recorded(
+  audited(
     add("replay <subscriber>", "deliver past events again, under the same ids", "jobs replay shop --after 0"),
   ).requiredOption("--after <cursor>", "a cursor of the event list; 0 replays everything");
-  recorded(
+  audited(
     add(
       "remove <subscriber>",
       "end a subscriber that has left the configuration, and discard its jobs",

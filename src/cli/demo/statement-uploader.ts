@@ -5,7 +5,7 @@ import type { Shop } from "./shop.ts";
 const ZONE = "Africa/Kampala";
 
 /** MTN lists nothing through its API, so someone uploads each day's statement. */
-export class Bookkeeper {
+export class StatementUploader {
   private readonly shop: Shop;
   private nextDate: string;
   private readonly withGaps: string[] = [];

@@ -20,5 +20,5 @@ export function addInspect(root: Command): void {
   })
     .requiredOption("--provider <id>")
     .option("--currency <code>", "for a file that names none")
-    .option("--date <date>", "a day that it covers, to settle whether 03/04 is in March or April");
+    .option("--date <date>", "a day that it covers, to decide whether 03/04 is in March or April");
 }

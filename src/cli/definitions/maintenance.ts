@@ -1,8 +1,7 @@
-// The commands that run an installation, and look after it.
 import type { Command } from "commander";
-import { command, group, recorded } from "../command.ts";
+import { command, group, audited } from "../command.ts";
 
-export function addUpkeep(root: Command): void {
+export function addMaintenance(root: Command): void {
   command(root, "serve", "migrate the database, then take callbacks and serve the API", {
     examples: ["serve --config /etc/paidonce.yaml"],
     load: async () => (await import("../commands/serve.ts")).serve,
@@ -51,8 +50,8 @@ export function addUpkeep(root: Command): void {
     () => import("../commands/accounts.ts"),
   );
   add("list", "list the stored accounts", "accounts");
-  recorded(
+  audited(
     add("rename <from> <to>", "give an account a new name, with every node stopped", "accounts rename lagos nigeria"),
   );
-  recorded(add("retire <name>", "let an account leave the configuration, keeping its books", "accounts retire lagos"));
+  audited(add("retire <name>", "let an account leave the configuration, keeping its books", "accounts retire lagos"));
 }

@@ -1,5 +1,5 @@
 import type { Money } from "../../domain/money.ts";
-import type { Ask, Asking, Books, Naming, Refund, Try } from "./books.ts";
+import type { PayRequest, StartTerms, Records, RequestIds, Refund, Charge } from "./records.ts";
 import type { Random } from "./random.ts";
 import type { Call, Reply } from "./http.ts";
 
@@ -8,7 +8,7 @@ export interface Supports {
   start: boolean;
   /** It can be asked about one request. */
   lookup: boolean;
-  /** It lists its payments, so that a sweep finds what nothing announced. */
+  /** It lists its payments, so a sweep can find one that had no callback. */
   listing: boolean;
   /** The refunds that it reports, by callback or listing. */
   refunds: "none" | "whole" | "part";
@@ -24,7 +24,7 @@ export interface Supports {
   hints: boolean;
 }
 
-export const USUAL: Supports = {
+export const DEFAULTS: Supports = {
   start: true,
   lookup: true,
   listing: false,
@@ -56,7 +56,7 @@ export type Route = [
   answer: (call: Call) => Reply,
 ];
 
-export interface Sealed {
+export interface Rendered {
   method?: "POST" | "PUT";
   headers?: Record<string, string>;
   body: string;
@@ -70,21 +70,21 @@ export interface Message<Credentials = Record<string, string>> {
   /** The last part of the registered URL, where that holds a secret. Default `collection`. */
   route?: string;
   /** Runs at each delivery, with the account's credentials or a forger's. */
-  seal(sealing: { credentials: Credentials; forged: boolean; url: string; now: number }): Sealed;
+  render(options: { credentials: Credentials; forged: boolean; url: string; now: number }): Rendered;
 }
 
-/** What the core lends to a rail. */
-export interface World {
-  readonly books: Books;
+/** What a provider's model can use of the simulator. */
+export interface Context {
+  readonly records: Records;
   readonly random: Random;
   now(): number;
   /** Whether a credential is the right one, and has not been revoked. */
   accepts(given: unknown, expected: string): boolean;
   issueToken(): string;
   hasToken(call: Call): boolean;
-  /** Records a request to pay. Names that are given win over the rail's own. */
-  accept(call: Call, asking: Asking, naming?: Partial<Naming>): Ask;
-  pageUrl(ask: Ask): string;
+  /** Records a request to pay. Any `ids` given replace those from `newIds`. */
+  record(call: Call, startTerms: StartTerms, ids?: Partial<RequestIds>): PayRequest;
+  pageUrl(request: PayRequest): string;
   /** Sends a callback that no movement of money caused. */
   send(message: Message): void;
 }
@@ -98,29 +98,30 @@ export interface Behaviour<Credentials = Record<string, string>> {
   statusWords?: RegExp;
   /** The provider's own body for a 429. */
   throttled?: unknown;
-  name(asking: Asking): Naming;
-  /** Not needed where `name` gives the id. */
-  transactionId?(ask: Ask): string;
+  newIds(startTerms: StartTerms): RequestIds;
+  /** Not needed where `newIds` gives the id. */
+  transactionId?(request: PayRequest): string;
   /** How else the provider's sources spell a payment's id. */
-  otherIds?(payment: Try): string[];
-  refundId?(payment: Try, dispute: boolean): string;
+  otherIds?(payment: Charge): string[];
+  refundId?(payment: Charge, dispute: boolean): string;
   fee?(money: Money): Money;
-  tried(tried: Try): Message<Credentials>[];
-  refunded?(refund: Refund): Message<Credentials>[];
+  /** The callbacks that a charge causes. */
+  onCharge(charge: Charge): Message<Credentials>[];
+  onRefund?(refund: Refund): Message<Credentials>[];
 }
 
-/** One provider's rules. */
-export interface Rail<Credentials = Record<string, string>, Settings = Record<string, unknown>> {
+/** How one provider's API and callbacks behave. */
+export interface ProviderModel<Credentials = Record<string, string>, Settings = Record<string, unknown>> {
   credentials(random: Random): Credentials;
   /** The account's other settings. */
   settings?(random: Random): Settings;
   tokens?: { lifetimeSeconds: number; cancelsLast?: boolean };
-  open(world: World, account: Credentials & Settings): Behaviour<Credentials>;
+  open(context: Context, account: Credentials & Settings): Behaviour<Credentials>;
 }
 
-/** Checks a rail against its own settings, which the core need not know. */
-export function defineRail<Credentials extends Record<string, string>, Settings = unknown>(
-  rail: Rail<Credentials, Settings>,
-): Rail {
-  return rail as unknown as Rail;
+/** Type-checks a model against its own settings, then erases their types. */
+export function defineModel<Credentials extends Record<string, string>, Settings = unknown>(
+  model: ProviderModel<Credentials, Settings>,
+): ProviderModel {
+  return model as unknown as ProviderModel;
 }

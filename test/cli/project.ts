@@ -23,7 +23,7 @@ async function runHere(config: string, ...args: string[]) {
 }
 
 /** A folder for commands, with a configuration if settings are given. */
-export function openDesk(settings?: object) {
+export function openProject(settings?: object) {
   const folder = temporaryFolder("desk");
   const config = join(folder.path, "paidonce.yaml");
   const configure = (changes: object = {}) =>

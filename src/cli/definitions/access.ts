@@ -1,10 +1,10 @@
 import type { Command } from "commander";
-import { group, recorded } from "../command.ts";
+import { group, audited } from "../command.ts";
 
 export function addAccess(root: Command): void {
   const add = group(root, "keys", "make, list and revoke named keys", () => import("../commands/keys.ts"));
   add("list", "list the named keys, without their secrets", "keys");
-  recorded(
+  audited(
     add(
       "create <name>",
       "make a key for a person or a program; it is shown once",
@@ -12,5 +12,5 @@ export function addAccess(root: Command): void {
       "keys create website --role shop --json",
     ),
   ).requiredOption("--role <role>", "viewer, shop, operator or admin");
-  recorded(add("revoke <name>", "end a key at once, on every node", 'keys revoke front-desk --note "Lost phone"'));
+  audited(add("revoke <name>", "end a key at once, on every node", 'keys revoke front-desk --note "Lost phone"'));
 }

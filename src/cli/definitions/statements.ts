@@ -1,6 +1,6 @@
 // The commands that compare the books with the provider's, and hand them to an accountant.
 import type { Command } from "commander";
-import { command, recorded } from "../command.ts";
+import { command, audited } from "../command.ts";
 
 export function addStatements(root: Command): void {
   const reconcile = command(root, "reconcile <account>", "compare the books with a statement, and name each gap", {
@@ -16,7 +16,7 @@ export function addStatements(root: Command): void {
     .option("--currency <code>", "for a file that names none")
     .option("--repair", "book what is missing, and the fees")
     .option("--preview", "change and store nothing");
-  recorded(reconcile);
+  audited(reconcile);
 
   command(root, "export", "write payments, postings or gaps as CSV or XLSX", {
     examples: ["export payments --from 2027-03-01 --to 2027-03-31 --output march.xlsx", "export gaps > gaps.csv"],
