@@ -19,13 +19,10 @@ export interface Nearby {
   inFlight: Attempt[];
 }
 
-/** For each paired receipt, its push. */
-type Pairs = Map<Payment, Payment>;
-
 export function planPairing({ due, pushes, receipts, inFlight }: Nearby, traits: Traits): Input<"pair" | "review">[] {
   const unconfirmed = pushes.filter(isUnconfirmedPush);
   const pushById = new Map(unconfirmed.map((push) => [push.id, push]));
-  const pairs: Pairs = new Map();
+  const pairs = new Map<Payment, Payment>();
   // A receipt whose push was not read stays with it.
   const movable = receipts.filter((receipt) => {
     const push = pushById.get(receipt.pairedWith ?? "");
@@ -39,46 +36,41 @@ export function planPairing({ due, pushes, receipts, inFlight }: Nearby, traits:
     .map(([receipt, push]) => ({ type: "pair", pushId: push.id, receiptId: receipt.id }));
 
   const standing = pushes.filter(standsForPush);
-  const doubts = new Map(
-    movable.map((receipt) => {
-      const doubted =
-        receipt.refundedMinor === receipt.amountMinor
-          ? mayBeReversed(receipt, unconfirmed, standing)
-          : mayBePaidTwice(receipt, standing, movable, pairs);
-      return [receipt.id, ordersOf(doubted, receipt.paidAt)];
-    }),
-  );
+  // For a reversed receipt, a push that another receipt stands for matters only if its order has a provisional one too.
+  const shared = standing.filter(({ orderId }) => unconfirmed.some((push) => push.orderId === orderId));
+  const pushesInDoubt = (receipt: Payment): Payment[] => {
+    const reversed = receipt.refundedMinor === receipt.amountMinor;
+    const fitting = (reversed ? [...unconfirmed, ...shared] : standing).filter((push) => couldOwn(push, receipt));
+    const push = pairs.get(receipt);
+    if (fitting.length === 0 || !push) return fitting;
+    // If the receipt's push has no other receipt to take, not even a reversed one, this one is that push's.
+    const others = receipts.filter((other) => other !== receipt);
+    return matchToReceipts([push], others, couldOwn, new Map(pairs)).length === 0 ? fitting : [];
+  };
   const dueIds = new Set(due.map(({ id }) => id));
-  const doubted = movable.filter(({ id }) => !dueIds.has(id) && doubts.get(id)?.length);
+  // A receipt that has an open case is reviewed again only if a push that it fits has changed.
+  const doubted = receipts.filter(
+    (receipt) =>
+      !dueIds.has(receipt.id) &&
+      pushesInDoubt(receipt).some((push) => receipt.reviewAt === null || dueIds.has(push.id)),
+  );
   const awaited = inFlight.map((attempt) => expectedOfPush(attempt, attempt.providerRef ?? attempt.id, traits));
   for (const payment of [...due, ...doubted]) {
     const { id, reviewAt } = payment;
     const waits = isLoose(payment) && awaited.some((expected) => fits(expected, payment));
-    plan.push({ type: "review", id, reviewAt, orders: doubts.get(id) ?? [], inFlight: waits });
+    plan.push({
+      type: "review",
+      id,
+      reviewAt,
+      orders: ordersOf(pushesInDoubt(payment), payment.paidAt),
+      inFlight: waits,
+    });
   }
   return plan;
 }
 
-/**
- * The pushes that this reversed receipt may belong to. A push that another receipt stands for is included only if its
- * order also has a provisional push, since only then would the order's money be wrong.
- */
-function mayBeReversed(receipt: Payment, unconfirmed: Payment[], standing: Payment[]): Payment[] {
-  const shared = standing.filter(({ orderId }) => unconfirmed.some((push) => push.orderId === orderId));
-  return fitting([...unconfirmed, ...shared], receipt);
-}
-
-/** The pushes that a receipt on their order stands for, though this one fits them too and no other push needs it. */
-function mayBePaidTwice(receipt: Payment, standing: Payment[], receipts: Payment[], pairs: Pairs): Payment[] {
-  const pushes = fitting(standing, receipt);
-  const push = pairs.get(receipt);
-  if (pushes.length === 0 || !push) return pushes;
-  const others = receipts.filter((other) => other !== receipt);
-  return matchToReceipts([push], others, canPair, new Map(pairs)).length === 0 ? pushes : [];
-}
-
-function fitting(pushes: Payment[], receipt: Payment): Payment[] {
-  return pushes.filter(({ expected }) => expected && fits(expected, receipt));
+function couldOwn({ expected }: Payment, receipt: Payment): boolean {
+  return expected !== null && isLoose(receipt) && fits(expected, receipt);
 }
 
 /** The nearest in time first. */

@@ -38,13 +38,12 @@ export function assign(work: UnitOfWork, paymentId: string, reference: string, a
     throw new PaidOnceError("payment_assigned", { detail, remedy: "Unassign it first." });
   }
   refuseMismatch(order, given);
-  // Assigning a receipt confirms a provisional payment only if a case asked. Otherwise it may be a second payment.
-  const asked = work.one(query.caseBySubject(ambiguousSubject(work, given)))?.state === "open";
   const pinned = work.put("payments", { ...unpair(work, given), pinned: true });
   let payment = countOnOrder(work, pinned, order);
   // A reversed receipt can be assigned only if it merges with a provisional payment.
   if (payment.id === given.id) refuseIfRefunded(given);
-  if (payment.expected && asked)
+  // The person has then said whose receipt it is. Any other receipt that they assign may be a second payment.
+  if (payment.expected && netAmount(given) === 0n)
     payment = work.put("payments", withExpected(payment, { ...payment.expected, confirmedByPerson: true }));
   closeCase(work, ambiguousSubject(work, given), `Assigned to order ${order.reference}.`);
   work.record(actor, "payment.assign", payment.id, order.id);
