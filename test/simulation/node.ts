@@ -24,6 +24,21 @@ export interface Surroundings {
   tamper?: ((changes: Changes) => void) | undefined;
 }
 
+let lastObserved: Promise<unknown> = Promise.resolve();
+
+/**
+ * PostgreSQL frees a commit's locks before it answers, so a later commit's answer can overtake it. The oracle must see
+ * the two in the order in which they were sent, or it would miss a payment that a repeated callback has already found.
+ */
+function inSendingOrder<Result>(commit: Promise<Result>, observe: () => void): Promise<Result> {
+  const observed = Promise.allSettled([lastObserved, commit]).then(async () => {
+    const result = await commit;
+    observe();
+    return result;
+  });
+  return (lastObserved = observed);
+}
+
 export class Node {
   dead = false;
   app!: App;
@@ -86,7 +101,7 @@ export class Node {
     const draw = () => (this.dead ? undefined : mishap());
     return {
       ...store,
-      settle: (work) =>
+      book: (work) =>
         store.book((settling) =>
           work({
             load: (locks, needs) => settling.load(locks, needs),
@@ -94,8 +109,7 @@ export class Node {
               const fate = draw();
               strike(fate, "before");
               tamper?.(changes);
-              const queues = await settling.commit(changes);
-              onCommit(changes);
+              const queues = await inSendingOrder(settling.commit(changes), () => onCommit(changes));
               strike(fate, "after");
               return queues;
             },
