@@ -4,7 +4,6 @@ import type { AddressList } from "../runtime/addresses.ts";
 import type { Connection, Provider } from "./provider.ts";
 import type { StatementLayout } from "../statements/layout.ts";
 
-/** An account as the configuration describes it. */
 export interface AccountSettings {
   name: string;
   provider: Provider;
@@ -26,13 +25,11 @@ export interface AccountSettings {
   since: number | null;
   /** The user's own layouts first, then the provider's. */
   statements: readonly StatementLayout[];
-  /** Changes whenever the way its callbacks are judged or read might. */
+  /** Changes with any setting that affects how callbacks are authenticated or read. */
   fingerprint: string;
 }
 
-/** A configured account, ready for use. */
 export interface Account extends AccountSettings, Connection {
-  /** When it was first stored. */
   createdAt: number;
   /** Cuts credentials out of text that is to be stored or shown. */
   redact(text: string): string;

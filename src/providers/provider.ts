@@ -2,13 +2,15 @@ import type { z } from "zod";
 import type { Money } from "../domain/money.ts";
 import type { Mode, Reading, Report, Traits } from "../domain/report.ts";
 import type { Body } from "./shared/body.ts";
-import type { Api, ApiCall, ApiReply } from "./shared/client.ts";
+import type { Api, ApiDescription } from "./shared/client.ts";
 import type { Objection } from "./shared/starts.ts";
 import type { StatementLayout } from "../statements/layout.ts";
 
+export type { ApiDescription };
+
 /**
- * One payment provider: data and small functions. It knows no database. Its readers throw when a body is not what the
- * provider's documents promise; the engine makes that a case (a callback) or "no answer" (a reply).
+ * One payment provider. It has no database access. Its readers throw on a body that they cannot read: for a callback
+ * that opens a case, and for an API reply it counts as no answer.
  */
 export interface Provider<
   Schema extends z.ZodType = z.ZodType,
@@ -16,7 +18,7 @@ export interface Provider<
   Settings = z.output<Schema>,
 > {
   id: Id;
-  /** As people write it. */
+  /** The display name. */
   name: string;
   experimental?: boolean;
   /** A strict object of its own settings. Build secrets with `secrets()`, so that they are never shown. */
@@ -35,7 +37,7 @@ export interface Provider<
   traits?: Traits;
   /** Why the provider would refuse this callback URL, if it would. */
   refuseUrl?(url: string, mode: Mode): string | null;
-  /** Judges the credentials alone; intake judges the URL secret and the sender. If it throws, the answer is 503. */
+  /** Checks the credentials only; intake checks the URL secret and the sender. If it throws, the answer is 503. */
   authenticate(callback: Callback, account: Connection<Settings>): Verdict | Promise<Verdict>;
   /** Names of body fields that hold credentials. Their values are cut from the notice. */
   cutFields?: readonly string[];
@@ -66,7 +68,7 @@ export interface Provider<
 export interface IdFormat {
   /** For a person whose id was refused, such as "a receipt of 10 letters and digits". */
   description: string;
-  /** Tested after the two changes below. */
+  /** Tested after `letterCase` and `alphanumeric` are applied. */
   pattern: RegExp;
   /** Ids of this kind are all in one case, so a typed one is put in it. */
   letterCase?: "upper" | "lower";
@@ -104,29 +106,6 @@ export interface Callback {
 
 /** `reason` is for a person, and holds no secret. */
 export type Verdict = { trust: "proven" } | { trust: "hint" | "rejected"; reason: string };
-
-export interface ApiDescription<Settings> {
-  /** An account's `baseUrl` replaces this. Null if there is no default. */
-  baseUrl(settings: Settings, mode: Mode): string | null;
-  /** Whether the settings hold what calls need. An account without them takes callbacks only. */
-  configured(settings: Settings): boolean;
-  /** Headers for every call but the token's. `body` is the exact text that will be sent. */
-  headers?(settings: Settings, call: { body: string; now: number }): Record<string, string>;
-  /** A bearer token to fetch and cache. The setting `accessToken`, where given, stands in for it. */
-  token?: {
-    request(settings: Settings): ApiCall;
-    /** Whether the reply says that the token is no good. Default: HTTP 401. */
-    expired?(reply: ApiReply): boolean;
-  };
-  /** Whether the reply says that our credentials are no good. Default: HTTP 401 or 403. */
-  unauthorized?(reply: ApiReply): boolean;
-  /** Whether the reply says to slow down. Default: HTTP 429. */
-  throttled?(reply: ApiReply): boolean;
-  /** How many lookups and listing pages a minute it allows each account. */
-  callsPerMinute?(mode: Mode): number;
-  /** A harmless call that proves the credentials, for `paidonce doctor`. Fetching a token counts as one. */
-  probe?: ApiCall | ((mode: Mode) => ApiCall);
-}
 
 /** An attempt, as its provider sees it. */
 export interface AttemptTerms {
@@ -176,7 +155,7 @@ export interface Started {
   details?: Record<string, string>;
 }
 
-/** What to ask about. At least one of the two is set. A hint is unproven: use it only to choose the question. */
+/** At least one is set. A hint is an unproven callback: use it only to choose what to ask about. */
 export interface Question {
   attempt: AttemptTerms | null;
   hint: Report | null;
@@ -187,7 +166,7 @@ export interface Lookup<Settings> {
   scheduleMs: readonly number[];
   /** Keys that a followed attempt must have in `details`, if `providerRef` is not enough to ask about it. */
   followNeeds?: readonly string[];
-  /** Gives the provider's own word, or null if this question cannot be put. Throws if there is no clear answer. */
+  /** Returns the provider's answer, or null if there is nothing to ask by. Throws if the answer is unclear. */
   ask(question: Question, account: Connection<Settings>): Promise<Reading[] | null>;
 }
 

@@ -2,7 +2,8 @@
 import { attemptCodeIn } from "../domain/attempt-code.ts";
 import { PaidOnceError } from "../domain/errors.ts";
 import { normalise } from "../domain/text.ts";
-import type { IdFormat, Provider } from "./provider.ts";
+import { inCase } from "../statements/ids.ts";
+import type { Provider } from "./provider.ts";
 
 const SPACES_AND_INVISIBLE_MARKS = /[\s\p{Cc}\p{Cf}\p{Default_Ignorable_Code_Point}]/gu;
 const FIRST_TO_LAST_LETTER_OR_DIGIT = /[\p{L}\p{N}](?:.*[\p{L}\p{N}])?/u;
@@ -22,11 +23,6 @@ export function cleanTypedId(provider: Provider | undefined, typed: string): str
   }
   const formats = provider.idFormats.map(({ description }) => description).join(", or ");
   throw invalidId(`${provider.name} has no id like ${JSON.stringify(id)}.`, `Give ${formats}.`);
-}
-
-function inCase(id: string, letterCase: IdFormat["letterCase"]): string {
-  if (letterCase === undefined) return id;
-  return letterCase === "upper" ? id.toUpperCase() : id.toLowerCase();
 }
 
 function invalidId(fault: string, remedy?: string): PaidOnceError {

@@ -5,12 +5,12 @@ import type { Engine } from "../booking/engine.ts";
 import { countPayments } from "../store/reconciliation/compared-payments.ts";
 import { openCasesUnder } from "../store/reconciliation/gap-cases.ts";
 import { coverageOf } from "../store/reconciliation/runs.ts";
-import { addDays, dateAt, dayOf, ourPartOf, overlap } from "./days.ts";
+import { addDays, dateAt, dayOf, partToCheck, overlap } from "./days.ts";
 import { periodOf } from "./gap-cases.ts";
 import { gapFolder } from "./gaps.ts";
-import { hasUncovered, OVERDUE_AFTER_MS } from "./overdue.ts";
+import { hasUncoveredPayment, OVERDUE_AFTER_MS } from "./overdue.ts";
 
-/** Few enough to leave most connections to callbacks. */
+/** Leaves most database connections free for callbacks. */
 const DAYS_AT_ONCE = 4;
 
 export async function calendarOf(
@@ -27,8 +27,8 @@ export async function calendarOf(
 
   async function viewOf(date: string): Promise<DayView> {
     const day = dayOf(date, timezone);
-    const ours = ourPartOf(date, account);
-    const checked = ours.from < ours.to && (hasListing || takesFiles);
+    const part = partToCheck(date, account);
+    const checked = part.from < part.to && (hasListing || takesFiles);
     const kinds = cases.filter((found) => overlap(found, day)).map(({ kind }) => kind);
     const openCases = kinds.filter((kind) => kind !== "statement_overdue").length;
     const run = (await coverageOf(store, name, day)).at(-1);
@@ -37,9 +37,9 @@ export async function calendarOf(
       if (openCases > 0) return "gaps";
       if (now < day.to) return now < day.from ? "future" : "today";
       if (kinds.length > 0) return "overdue";
-      if (!(await hasUncovered(store, name, checked ? ours : day)))
+      if (!(await hasUncoveredPayment(store, name, checked ? part : day)))
         return run ? "clean" : checked ? "quiet" : "unchecked";
-      // The daily job has had its turn by then, so a person has closed the day's case.
+      // By then the daily job has opened the day's overdue case. Since none is open, a person has closed it.
       return checked && now < day.to + OVERDUE_AFTER_MS + DAY ? "waiting" : "unchecked";
     }
     const payments = await countPayments(store, name, day);

@@ -1,4 +1,4 @@
-// One pass over a statement. It changes nothing in the books.
+// One pass over a statement: finds each item's payment in the ledger and records the gaps. It books nothing.
 import { digest } from "../domain/digest.ts";
 import { entryKey, refundEntryKey } from "../domain/keys.ts";
 import { sameMoney, type Money } from "../domain/money.ts";
@@ -6,51 +6,46 @@ import type { GapKind } from "../domain/reconciliations.ts";
 import type { Key } from "../domain/records.ts";
 import type { DryRun, Row } from "../domain/rules/rows.ts";
 import { DAY } from "../domain/time.ts";
-import type { Account } from "../providers/account.ts";
-import type { Engine } from "../booking/engine.ts";
 import { paymentsWithIds, type ComparedPayment } from "../store/reconciliation/compared-payments.ts";
 import { ConfirmationFilter } from "./confirmation-filter.ts";
-import { EDGE_MS } from "./days.ts";
-import { NAMELESS, type GapCases } from "./gap-cases.ts";
+import { TIME_SKEW_MS } from "./days.ts";
+import { NO_ID, type GapCases } from "./gap-cases.ts";
 import type { GapLog } from "./gap-log.ts";
 import { ledgerSide, statementSide, type Gap } from "./gaps.ts";
 import { yieldingToCallbacks } from "./yield-to-callbacks.ts";
-import { feeOf, grossOf, withPayments, type Found } from "./ledger-side.ts";
+import { feeOf, grossOf, withPayments, type LedgerMatch } from "./ledger-matches.ts";
 import { SeenFlags } from "./seen-flags.ts";
-import type { RepairPlan } from "./plan.ts";
+import type { RepairPlan } from "./repair-plan.ts";
 import {
-  rowOf,
-  type Entry,
-  type FeeEntry,
-  type PaymentEntry,
-  type RefundEntry,
-  type Source,
-  type UnreadableEntry,
-} from "./source.ts";
+  bookingRow,
+  type Item,
+  type FeeItem,
+  type PaymentItem,
+  type RefundItem,
+  type RunContext,
+  type UnreadableItem,
+} from "./provider-statement.ts";
 import type { RefundMention } from "../statements/types.ts";
 import { OutOfPeriodPayments } from "./out-of-period-payments.ts";
-import { Totals } from "./totals.ts";
+import { CurrencySums } from "./currency-sums.ts";
 
-// What has been met of one payment or refund, as bits. Those above the last stand for the labels of its fees.
-const OWN_ROW = 1;
-const SHOWN = 2;
+// Flags kept for each payment or refund. COMPARED: its own row has been read, so another is a repeat. SEEN: some row
+// names it, so it is not missing. Each higher bit stands for one fee label, so that a repeated fee counts once.
+const COMPARED = 1;
+const SEEN = 2;
 const FEE_COUNTED = 4;
 const FIRST_LABEL_BIT = 3;
 const LAST_LABEL_BIT = 29;
 
-const SAMPLE = 200;
+const MAX_UNKNOWN_IDS = 200;
 const CORRECTABLE = "The payment is provisional, so a repair gives it the statement's amount.";
 
-export interface Terms {
-  engine: Engine;
-  account: Account;
-  source: Source;
+export interface Context extends RunContext {
   log: GapLog;
   cases: GapCases;
-  /** Set in the pass before a repair, which fills it in. */
-  planning?: RepairPlan | undefined;
-  /** Set in the pass after one. */
-  planned?: RepairPlan | undefined;
+  planToFill?: RepairPlan | undefined;
+  /** Set in the pass after a repair, so that a gap can say why its row was held back. */
+  appliedPlan?: RepairPlan | undefined;
 }
 
 interface DryRunResult extends DryRun {
@@ -60,236 +55,230 @@ interface DryRunResult extends DryRun {
 }
 
 export class Comparison {
-  readonly terms: Terms;
-  readonly stated = new Totals();
-  readonly booked = new Totals();
-  /** Rows that give a provisional payment or refund its receipt. */
+  readonly context: Context;
+  readonly stated = new CurrencySums();
+  readonly booked = new CurrencySums();
+  /** Rows that are the receipt of a provisional payment or refund. The run books them after the pass. */
   readonly links: Row[] = [];
-  /** The ids of the provisional payments that the statement has, whether or not it confirms them. */
-  readonly provisionalShown: string[] = [];
+  readonly provisionalSeen: string[] = [];
   readonly outOfPeriod = new OutOfPeriodPayments();
-  /** The first few ids that the ledger lacks. */
+  /** A sample of the ids that the ledger lacks, to tell whether the file is another account's. */
   readonly unknownIds: string[] = [];
   matched = 0;
-  private readonly marks = new SeenFlags();
-  private readonly labels = new Map<string, number>();
+  private readonly flags = new SeenFlags();
+  private readonly feeLabelBits = new Map<string, number>();
   private lastTime: number | undefined;
 
-  constructor(terms: Terms) {
-    this.terms = terms;
+  constructor(context: Context) {
+    this.context = context;
   }
 
-  async read(): Promise<void> {
-    const { engine, account, source, log } = this.terms;
+  async run(): Promise<void> {
+    const { engine, account, statement, log } = this.context;
     const filter = await ConfirmationFilter.load(engine, account.name);
-    // Rows that would only stand for a provisional payment wait, since a later row may have its exact id.
-    const inferred: [PaymentEntry, Found, DryRunResult][] = [];
-    for await (const { entries, find } of withPayments(
-      engine.store,
-      account,
-      yieldingToCallbacks(engine, source.entries()),
-    )) {
-      const isExact = (entry: PaymentEntry): boolean =>
-        Boolean(find(entry).provisional) || filter.hasAttemptCode(entry);
-      const doubtful = entries.filter(
-        (entry): entry is PaymentEntry | RefundEntry =>
-          entry.kind === "refund" ||
-          (entry.kind === "payment" && !find(entry).payment && (isExact(entry) || filter.fitsAmountAndTime(entry))),
+    // A row that fits a provisional payment only by order, amount and time is compared last: a later row may have that
+    // payment's exact id, and must win.
+    const inferred: [PaymentItem, LedgerMatch, DryRunResult][] = [];
+    const batches = yieldingToCallbacks(engine, statement.items());
+    for await (const { items, find } of withPayments(this.context, batches)) {
+      const isExact = (item: PaymentItem): boolean => Boolean(find(item).provisional) || filter.hasAttemptCode(item);
+      const needDryRun = items.filter(
+        (item): item is PaymentItem | RefundItem =>
+          item.kind === "refund" ||
+          (item.kind === "payment" && !find(item).payment && (isExact(item) || filter.fitsAmountAndTime(item))),
       );
-      const rehearsals = await this.dryRunRows(doubtful);
-      for (const entry of entries) {
-        const dryRun = rehearsals.get(entry);
-        if (entry.kind === "payment" && dryRun?.provisional && !isExact(entry))
-          inferred.push([entry, find(entry), dryRun]);
-        else this.take(entry, find(entry), dryRun);
+      const dryRuns = await this.dryRunRows(needDryRun);
+      for (const item of items) {
+        const dryRun = dryRuns.get(item);
+        if (item.kind === "payment" && dryRun?.provisional && !isExact(item)) inferred.push([item, find(item), dryRun]);
+        else this.compareItem(item, find(item), dryRun);
       }
-      await log.write();
+      await log.flush();
     }
-    for (const waiting of inferred) this.takePayment(...waiting);
+    for (const waiting of inferred) this.comparePayment(...waiting);
   }
 
-  /** Whether the statement has the payment. The id is for one that was booked while the statement was being read. */
-  shows(paymentId: string, transactionId: string | null = null): boolean {
-    const marks = this.marks.add(paymentId) | (transactionId === null ? 0 : this.marks.add(rowKey(transactionId)));
-    return (marks & SHOWN) !== 0;
+  /** `transactionId` finds a payment that was booked after its row had been read. */
+  hasSeen(paymentId: string, transactionId: string | null = null): boolean {
+    const flags = this.flags.add(paymentId) | (transactionId === null ? 0 : this.flags.add(rowKey(transactionId)));
+    return (flags & SEEN) !== 0;
   }
 
   report(gap: Gap): void {
-    this.terms.cases.noteGap(gap);
-    this.terms.log.add(gap);
+    this.context.cases.noteGap(gap);
+    this.context.log.add(gap);
   }
 
-  /** Adds the payment to the ledger's totals. */
-  count(payment: ComparedPayment): void {
+  addToLedgerSums(payment: ComparedPayment): void {
     this.booked.add("payments", grossOf(payment));
     this.countFee(payment);
   }
 
-  /** Asks the rules of counting what they would make of these rows. */
-  private async dryRunRows(entries: (PaymentEntry | RefundEntry)[]): Promise<Map<Entry, DryRunResult>> {
-    const { engine, account, source } = this.terms;
-    const rows = entries.map((entry) => rowOf(account.name, source, entry));
-    const findings = await engine.booker.bookAll(rows.map((row) => ({ type: "dryRunRow", ...row }) as const));
-    // A finding's payment is as the row would leave it, or one that the row would make.
-    const ids = findings.flatMap(({ payment }) => payment?.id ?? []);
+  private async dryRunRows(items: (PaymentItem | RefundItem)[]): Promise<Map<Item, DryRunResult>> {
+    const { engine } = this.context;
+    const rows = items.map((item) => bookingRow(this.context, item));
+    const results = await engine.booker.bookAll(rows.map((row) => ({ type: "dryRunRow", ...row }) as const));
+    // A dry run gives the payment as the row would leave it, so read the stored one to learn if it is provisional.
+    const ids = results.flatMap(({ payment }) => payment?.id ?? []);
     const stored = ids.length > 0 ? await paymentsWithIds(engine.store, ids) : [];
     const provisional = new Map(stored.filter((each) => each.provisional).map((each) => [each.id, each]));
     return new Map(
-      findings.map((finding, index) => [
-        entries[index] as Entry,
-        { ...finding, row: rows[index] as Row, provisional: provisional.get(finding.payment?.id ?? "") },
+      results.map((result, index) => [
+        items[index] as Item,
+        { ...result, row: rows[index] as Row, provisional: provisional.get(result.payment?.id ?? "") },
       ]),
     );
   }
 
-  private take(entry: Entry, found: Found, dryRun: DryRunResult | undefined): void {
-    this.lastTime = entry.occurredAt ?? this.lastTime;
-    const payment = found.payment ?? found.provisional;
-    if (entry.kind === "payment") this.takePayment(entry, found, dryRun);
-    else if (entry.kind === "fee") this.takeFee(entry, found.payment);
-    else if (entry.kind === "refund") this.takeRefund(entry, payment, dryRun as DryRunResult);
-    else if (entry.kind === "refund_mention") this.takeMention(entry, payment);
-    else if (entry.kind === "neighbour") this.see(entry, payment);
-    else this.takeUnreadable(entry, payment);
+  private compareItem(item: Item, match: LedgerMatch, dryRun: DryRunResult | undefined): void {
+    this.lastTime = item.occurredAt ?? this.lastTime;
+    const payment = match.payment ?? match.provisional;
+    if (item.kind === "payment") this.comparePayment(item, match, dryRun);
+    else if (item.kind === "fee") this.compareFee(item, match.payment);
+    else if (item.kind === "refund") this.compareRefund(item, payment, dryRun as DryRunResult);
+    else if (item.kind === "refund_mention") this.compareMention(item, payment);
+    else if (item.kind === "outside_period") this.markSeen(item, payment);
+    else this.reportUnreadable(item, payment);
   }
 
-  private takePayment(entry: PaymentEntry, found: Found, dryRun: DryRunResult | undefined): void {
-    const { cases, planning, planned, account, source } = this.terms;
-    const { transactionId, money } = entry;
-    const key = found.payment?.id ?? rowKey(transactionId);
-    if (this.mark(key, OWN_ROW)) {
-      planning?.noteRepeat(entry);
-      return this.gap("repeated_on_statement", entry, found.payment);
+  private comparePayment(item: PaymentItem, match: LedgerMatch, dryRun: DryRunResult | undefined): void {
+    const { cases, planToFill, appliedPlan } = this.context;
+    const { transactionId, money } = item;
+    const key = match.payment?.id ?? rowKey(transactionId);
+    if (this.testAndSet(key, COMPARED)) {
+      planToFill?.noteRepeat(item);
+      return this.addGap("repeated_on_statement", item, match.payment);
     }
     this.stated.add("payments", money);
-    cases.noteRow(transactionId);
+    cases.noteCompared(transactionId);
 
-    // The rules void an entry in another currency and book the row anew, so the rehearsal does not name that entry.
-    const otherCurrency = found.provisional?.currency === money.currency ? undefined : found.provisional;
+    // Booking would void a payment typed in another currency and book the row anew, so the dry run omits it.
+    const otherCurrency = match.provisional?.currency === money.currency ? undefined : match.provisional;
     const provisional = dryRun?.provisional ?? otherCurrency;
     // Only one row can be a provisional payment's receipt.
-    const payment = found.payment ?? (provisional && !this.mark(provisional.id, OWN_ROW) ? provisional : undefined);
+    const payment =
+      match.payment ?? (provisional && !this.testAndSet(provisional.id, COMPARED) ? provisional : undefined);
     if (!payment) {
-      this.mark(key, SHOWN);
-      if (this.unknownIds.length < SAMPLE) this.unknownIds.push(transactionId);
-      const more = { until: this.keysThatBook(entry, found), detail: planned?.whyHeldBack(entry, found) };
-      return this.gap("missing_in_ledger", entry, found.rival, more);
+      this.testAndSet(key, SEEN);
+      if (this.unknownIds.length < MAX_UNKNOWN_IDS) this.unknownIds.push(transactionId);
+      const extra = { until: this.closingKeys(item, match), detail: appliedPlan?.whyHeldBack(item, match) };
+      return this.addGap("missing_in_ledger", item, match.sameRequest, extra);
     }
 
-    this.see(entry, payment);
-    this.count(payment);
-    if (payment.provisional) planning?.noteReceipt(entry, payment);
+    this.markSeen(item, payment);
+    this.addToLedgerSums(payment);
+    if (payment.provisional) planToFill?.noteReceipt(item, payment);
     if (!sameMoney(money, grossOf(payment)))
-      return this.gap("amount_differs", entry, payment, { detail: payment.provisional ? CORRECTABLE : undefined });
+      return this.addGap("amount_differs", item, payment, { detail: payment.provisional ? CORRECTABLE : undefined });
     this.matched++;
     if (!payment.provisional && payment.transactionId !== null) return;
-    // A reference would put the payment on an order, which only a repair may do.
-    const wouldAssign = payment.id === found.provisional?.id && payment.state !== "applied";
-    this.links.push(rowOf(account.name, source, wouldAssign ? { ...entry, reference: null } : entry));
+    // Drop the reference if it would put the payment on an order: only a repair may do that.
+    const wouldAssign = payment.id === match.provisional?.id && payment.state !== "applied";
+    this.links.push(bookingRow(this.context, wouldAssign ? { ...item, reference: null } : item));
   }
 
-  /** The keys under which a provider's report, or a person, would book this missing payment. */
-  private keysThatBook({ transactionId, providerRef }: PaymentEntry, found: Found): Key[] {
+  /** The gap's case closes when a provider's report, or a person, books a payment under one of these keys. */
+  private closingKeys({ transactionId, providerRef }: PaymentItem, match: LedgerMatch): Key[] {
     const keys: Key[] = [`transaction:${transactionId}`];
-    if (providerRef && this.terms.account.provider.traits?.spellsIdsDifferently) keys.push(`request:${providerRef}`);
-    // A key that is taken already would keep the case from opening.
-    if (found.typed) return keys;
+    if (providerRef && this.context.account.provider.traits?.spellsIdsDifferently) keys.push(`request:${providerRef}`);
+    // A hand entry has its key already, even if voided, and would keep the case from opening.
+    if (match.typedByHand) return keys;
     return [...keys, entryKey(transactionId), ...(providerRef ? [entryKey(providerRef)] : [])];
   }
 
-  private takeFee(entry: FeeEntry, payment: ComparedPayment | undefined): void {
-    const { label, transactionId, money } = entry;
-    const bit = this.labels.get(label) ?? Math.min(FIRST_LABEL_BIT + this.labels.size, LAST_LABEL_BIT);
-    if (bit < LAST_LABEL_BIT) this.labels.set(label, bit);
-    if (this.mark(payment?.id ?? rowKey(transactionId), 1 << bit)) return;
+  private compareFee(item: FeeItem, payment: ComparedPayment | undefined): void {
+    const { label, transactionId, money } = item;
+    const bit = this.feeLabelBits.get(label) ?? Math.min(FIRST_LABEL_BIT + this.feeLabelBits.size, LAST_LABEL_BIT);
+    if (bit < LAST_LABEL_BIT) this.feeLabelBits.set(label, bit);
+    if (this.testAndSet(payment?.id ?? rowKey(transactionId), 1 << bit)) return;
     this.stated.add("fees", money);
     if (payment) this.countFee(payment);
-    if ((payment?.feeMinor ?? null) === null) this.terms.planning?.noteFee(entry);
+    if ((payment?.feeMinor ?? null) === null) this.context.planToFill?.noteFee(item);
   }
 
-  private takeRefund(entry: RefundEntry, payment: ComparedPayment | undefined, dryRun: DryRunResult): void {
-    const { transactionId, originalTransactionId, providerRef, inFull } = entry;
+  private compareRefund(item: RefundItem, payment: ComparedPayment | undefined, dryRun: DryRunResult): void {
+    const { transactionId, originalTransactionId, providerRef, inFull } = item;
     const id = transactionId ?? originalTransactionId ?? providerRef ?? null;
     const about = `refund:${id}`;
-    if (this.mark(about, OWN_ROW))
-      return this.gap("repeated_on_statement", entry, payment, { transactionId: id, about });
-    const money: Money | null | undefined = entry.money ?? (payment && grossOf(payment));
+    if (this.testAndSet(about, COMPARED))
+      return this.addGap("repeated_on_statement", item, payment, { transactionId: id, about });
+    const money: Money | null | undefined = item.money ?? (payment && grossOf(payment));
     this.stated.add("refunds", money);
-    this.terms.cases.noteRow(about);
+    this.context.cases.noteCompared(about);
 
     const { outcome, changes, row, detail } = dryRun;
     if (outcome === "duplicate" || outcome === "confirmed") {
       if (changes && outcome === "duplicate") this.links.push(row);
       return this.booked.add("refunds", money);
     }
-    if (outcome === "booked" || outcome === "held") this.terms.planning?.noteRefund(entry);
+    if (outcome === "booked" || outcome === "held") this.context.planToFill?.noteRefund(item);
     const until: Key[] = inFull
       ? [
           `refund:transaction:${originalTransactionId}`,
           ...(providerRef ? [`refund:request:${providerRef}` as const] : []),
         ]
       : [`refund:${id}`, refundEntryKey(id ?? "")];
-    // A refund that is booked with other money has its key already, and is a gap all the same.
-    const more = { transactionId: id, about, detail, until: outcome === "conflict" ? undefined : until };
-    this.gap("refund_not_booked", entry, payment, more);
+    // A refund booked with another amount has its key already, which would keep the case from opening.
+    const extra = { transactionId: id, about, detail, until: outcome === "conflict" ? undefined : until };
+    this.addGap("refund_not_booked", item, payment, extra);
   }
 
-  private takeMention(entry: Entry & RefundMention, payment: ComparedPayment | undefined): void {
-    const { transactionId, money, moneyIs } = entry;
-    if (moneyIs === "payment") this.see(entry, payment);
+  private compareMention(item: Item & RefundMention, payment: ComparedPayment | undefined): void {
+    const { transactionId, money, moneyIs } = item;
+    if (moneyIs === "payment") this.markSeen(item, payment);
     const about = `refunds:${money.minor}:${transactionId}`;
-    if (this.mark(about, OWN_ROW)) return;
-    this.terms.cases.noteRow(about);
-    // Where the amount is the payment's, a part of it may have been refunded.
+    if (this.testAndSet(about, COMPARED)) return;
+    this.context.cases.noteCompared(about);
+    // If the file gives only the payment's amount, the refund may be partial, so any booked refund will do.
     if (BigInt(payment?.refundedMinor ?? 0) >= (moneyIs === "payment" ? 1n : money.minor)) return;
     const detail = `The file gives the refund no id, so it cannot be booked from here.${payment ? "" : " Nor is its payment booked."}`;
     const until: Key[] | undefined = payment?.refundedMinor
       ? undefined
       : [`refund:${payment?.identity ?? `transaction:${transactionId}`}`];
-    this.gap("refund_not_booked", entry, payment, { about, detail, until });
+    this.addGap("refund_not_booked", item, payment, { about, detail, until });
   }
 
-  private takeUnreadable(entry: UnreadableEntry, payment: ComparedPayment | undefined): void {
-    const { transactionId, cause: detail, unlessBooked } = entry;
-    this.see(entry, payment);
+  private reportUnreadable(item: UnreadableItem, payment: ComparedPayment | undefined): void {
+    const { transactionId, cause: detail, unlessBooked } = item;
+    this.markSeen(item, payment);
     if (payment && unlessBooked) return;
     const near = this.lastTime;
     if (transactionId !== null) {
-      return this.gap("unreadable_row", entry, payment, {
+      return this.addGap("unreadable_row", item, payment, {
         detail,
         near,
         until: payment ? undefined : [`transaction:${transactionId}`, entryKey(transactionId)],
       });
     }
-    // Not by its line, which differs in an overlapping file.
-    const about = NAMELESS + digest(detail, Math.floor((near ?? 0) / DAY));
-    this.gap("unreadable_row", entry, undefined, { detail, near, about });
+    // Name the case by cause and day: the row's line number would differ in an overlapping file.
+    const about = NO_ID + digest(detail, Math.floor((near ?? 0) / DAY));
+    this.addGap("unreadable_row", item, undefined, { detail, near, about });
   }
 
-  private see({ occurredAt }: Entry, payment: ComparedPayment | undefined): void {
-    if (!payment || this.mark(payment.id, SHOWN)) return;
+  private markSeen({ occurredAt }: Item, payment: ComparedPayment | undefined): void {
+    if (!payment || this.testAndSet(payment.id, SEEN)) return;
     const { id, identity, paidAt } = payment;
-    this.terms.cases.noteRow(identity);
-    if (payment.provisional) this.provisionalShown.push(id);
-    if (Math.abs((occurredAt ?? 0) - paidAt) > EDGE_MS) this.outOfPeriod.add(id, paidAt);
+    this.context.cases.noteCompared(identity);
+    if (payment.provisional) this.provisionalSeen.push(id);
+    if (Math.abs((occurredAt ?? 0) - paidAt) > TIME_SKEW_MS) this.outOfPeriod.add(id, paidAt);
   }
 
   private countFee(payment: ComparedPayment): void {
-    if (payment.feeMinor !== null && !this.mark(payment.id, FEE_COUNTED)) this.booked.add("fees", feeOf(payment));
+    if (payment.feeMinor !== null && !this.testAndSet(payment.id, FEE_COUNTED)) this.booked.add("fees", feeOf(payment));
   }
 
-  private gap(kind: GapKind, entry: Entry, payment: ComparedPayment | undefined, more: Partial<Gap> = {}): void {
-    const transactionId = entry.transactionId ?? null;
-    this.report({ kind, transactionId, statement: statementSide(entry), ledger: ledgerSide(payment), ...more });
+  private addGap(kind: GapKind, item: Item, payment: ComparedPayment | undefined, extra: Partial<Gap> = {}): void {
+    const transactionId = item.transactionId ?? null;
+    this.report({ kind, transactionId, statement: statementSide(item), ledger: ledgerSide(payment), ...extra });
   }
 
-  /** Gives whether it was marked so already. */
-  private mark(key: string, bit: number): boolean {
-    return (this.marks.add(key, bit) & bit) !== 0;
+  /** Returns whether the flag was already set. */
+  private testAndSet(key: string, bit: number): boolean {
+    return (this.flags.add(key, bit) & bit) !== 0;
   }
 }
 
-/** What a row is marked under while it has no payment. */
+/** The flags' key for a row that has no payment in the ledger. */
 function rowKey(transactionId: string): string {
   return `row:${transactionId}`;
 }

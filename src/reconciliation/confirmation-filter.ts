@@ -4,11 +4,11 @@ import { DAY } from "../domain/time.ts";
 import type { Engine } from "../booking/engine.ts";
 import { provisionalPayments } from "../store/reconciliation/compared-payments.ts";
 import { yieldingToCallbacks } from "./yield-to-callbacks.ts";
-import type { PaymentEntry } from "./source.ts";
+import type { PaymentItem } from "./provider-statement.ts";
 
 /**
- * Quick tests of whether a row could be the receipt of a provisional payment. They only spare the booking rules the rows
- * that cannot be, which in a first statement may be a million. The rules decide about the rest.
+ * Rules out rows that cannot be the receipt of any provisional payment, so that they need no dry run. A first statement
+ * may have a million of them. The booking rules decide about the rest.
  */
 export class ConfirmationFilter {
   private readonly attemptCodes = new Set<string | null>();
@@ -29,12 +29,12 @@ export class ConfirmationFilter {
     return filter;
   }
 
-  hasAttemptCode({ reference }: PaymentEntry): boolean {
+  hasAttemptCode({ reference }: PaymentItem): boolean {
     return this.attemptCodes.size > 0 && this.attemptCodes.has(attemptCodeIn(reference));
   }
 
-  /** Only a row with a reference can reach an order, and so stand for a provisional payment there. */
-  fitsAmountAndTime({ reference, money, occurredAt }: PaymentEntry): boolean {
+  /** A row with no reference names no order, so it cannot confirm a payment by amount and time. */
+  fitsAmountAndTime({ reference, money, occurredAt }: PaymentItem): boolean {
     const days = reference ? this.daysByAmount.get(Number(money.minor)) : undefined;
     return days !== undefined && (!occurredAt || days.has(dayNumber(occurredAt)));
   }

@@ -12,7 +12,7 @@ export function dailyTask(account: string, runAt: number): Task {
   return { queue: reconciliationQueue(account), key: "daily", payload: null, runAt };
 }
 
-/** `listFor` is null for an account with no listing. The work loads only when it is first due. */
+/** `listFor` is null for an account with no listing. The import is deferred to keep start-up fast. */
 export function dailyQueue(engine: Engine, account: Account, at: string, listFor: ListFor | null): Queue {
   return {
     name: reconciliationQueue(account.name),

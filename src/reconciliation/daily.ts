@@ -1,4 +1,4 @@
-// One account's daily job. It goes through every day that is not done with, so it catches up after any pause.
+// One account's daily job. It visits every unfinished day, so it catches up after downtime.
 import { messageOf } from "../domain/errors.ts";
 import { DAY, HOUR, type Window } from "../domain/time.ts";
 import { backoffMs } from "../jobs/queue.ts";
@@ -6,19 +6,19 @@ import type { Account } from "../providers/account.ts";
 import type { Engine } from "../booking/engine.ts";
 import { storedAccount } from "../store/records/accounts.ts";
 import { coverageOf, dropUnendedRuns } from "../store/reconciliation/runs.ts";
-import { addDays, dateAt, holesIn, ourPartOf, timeOn } from "./days.ts";
+import { addDays, dateAt, uncoveredParts, partToCheck, timeOn } from "./days.ts";
 import { gapFolder } from "./gaps.ts";
 import { listedFrom, listingSource, type List } from "./listing-source.ts";
-import { openOverdue, OVERDUE_AFTER_MS } from "./overdue.ts";
-import { openUnconfirmed } from "./unconfirmed.ts";
+import { openOverdueCase, OVERDUE_AFTER_MS } from "./overdue.ts";
+import { openUnconfirmedCases } from "./unconfirmed.ts";
 
-/** They come to about ten minutes. */
-const MOST_WAITS = 5;
-/** An overdue day is left to a person once the listing has failed this often, which takes about a day. */
-const MOST_FAILURES = 30;
+/** About ten minutes in all. */
+const MAX_SWEEP_WAITS = 5;
+/** After this many failures of the listing (about a day), an overdue day is left to a person. */
+const MAX_FAILURES = 30;
 
 interface Progress {
-  /** The first day that is not done with. */
+  /** The first unfinished day. */
   date?: string;
   since?: number;
   failures?: number;
@@ -40,40 +40,40 @@ export async function reconcileDueDays(
   // A day is due at the set time on the day after it.
   const firstNotDue = now >= timeOn(today, timezone, at) ? today : addDays(today, -1);
   const nextAt = timeOn(addDays(firstNotDue, 1), timezone, at);
-  // A `since` that has been moved back asks for those days too.
+  // If `since` has been moved back, start again from there.
   let first = last.date && since >= (last.since ?? since) ? last.date : dateAt(since, timezone);
 
-  // After a pause the sweep is catching up too, and all that it has yet to book would be gaps.
+  // After downtime, let the sweep catch up first, or every payment that it has yet to book would be a gap.
   const sweptTo = (await storedAccount(store, name))?.sweptTo ?? since;
   const waits = (last.waits ?? 0) + 1;
-  if (list && waits <= MOST_WAITS && sweptTo < timeOn(firstNotDue, timezone)) {
+  if (list && waits <= MAX_SWEEP_WAITS && sweptTo < timeOn(firstNotDue, timezone)) {
     return { at: now + backoffMs(waits), payload: { ...last, waits } };
   }
 
   await dropUnendedRuns(store, { startedBefore: now - DAY });
-  const folder = await gapFolder(store, name);
+  const prefix = await gapFolder(store, name);
   const failures = last.failures ?? 0;
   let failed = false;
   for (let date = first; date < firstNotDue; date = addDays(date, 1)) {
     signal.throwIfAborted();
-    const day = ourPartOf(date, account);
-    if (list && !failed && day.from < day.to) failed = !(await fetchDay(engine, account, list, day));
+    const day = partToCheck(date, account);
+    if (list && !failed && day.from < day.to) failed = !(await reconcileFromListing(engine, account, list, day));
     if (day.to + OVERDUE_AFTER_MS > now) continue;
-    await openOverdue(engine, account, folder, date);
-    if (date === first && (!failed || failures >= MOST_FAILURES)) first = addDays(date, 1);
+    await openOverdueCase(engine, account, prefix, date);
+    if (date === first && (!failed || failures >= MAX_FAILURES)) first = addDays(date, 1);
     await new Promise(setImmediate);
   }
-  await openUnconfirmed(engine, account, folder);
-  const payload = { date: first, since, failures: failed ? failures + 1 : 0, waits: failed ? MOST_WAITS : 0 };
+  await openUnconfirmedCases(engine, account, prefix);
+  const payload = { date: first, since, failures: failed ? failures + 1 : 0, waits: failed ? MAX_SWEEP_WAITS : 0 };
   return { at: failed ? Math.min(now + backoffMs(payload.failures, HOUR), nextAt) : nextAt, payload };
 }
 
-/** Gives false if it failed. A day that is covered already, or no longer listed, is left as it is. */
-async function fetchDay(engine: Engine, account: Account, list: List, day: Window): Promise<boolean> {
+/** Returns false on failure. Skips a day that is already covered, or too old to be listed. */
+async function reconcileFromListing(engine: Engine, account: Account, list: List, day: Window): Promise<boolean> {
   const { store, clock, logger } = engine;
   if (day.from < listedFrom(account, clock.now())) return true;
   const runs = (await coverageOf(store, account.name, day)).filter(({ currency }) => currency === null);
-  if (holesIn(day, runs).length === 0) return true;
+  if (uncoveredParts(day, runs).length === 0) return true;
   try {
     const { reconcile } = await import("./run.ts");
     await reconcile(engine, account, await listingSource(account, list, day), { actor: null });

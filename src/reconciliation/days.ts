@@ -1,10 +1,9 @@
-// Days in an account's zone, and the periods that statements cover.
 import { DateTime } from "luxon";
 import { MINUTE, SECOND, type Window } from "../domain/time.ts";
 import type { Account } from "../providers/account.ts";
 
-/** How far our time of a payment and the statement's may differ, so that it falls on the other side of midnight. */
-export const EDGE_MS = 10 * MINUTE;
+/** How far our time for a payment may be from the statement's, which can put it on the other side of midnight. */
+export const TIME_SKEW_MS = 10 * MINUTE;
 
 export function dateAt(time: number, zone: string): string {
   return DateTime.fromMillis(time, { zone }).toFormat("yyyy-MM-dd");
@@ -22,19 +21,17 @@ export function dayOf(date: string, zone: string): Window {
   return { from: timeOn(date, zone), to: timeOn(addDays(date, 1), zone) };
 }
 
-/** Where the account's history ends and our part begins. Providers' times are often whole seconds. */
+/** When paidonce took over the account. Rounded down, because providers' times are often whole seconds. */
 export function sinceOf({ since, createdAt }: Account): number {
   const start = since ?? createdAt;
   return start - (start % SECOND);
 }
 
-/** The part of the day that is ours to check. */
-export function ourPartOf(date: string, account: Account): Window {
-  return common(dayOf(date, account.timezone), { from: sinceOf(account), to: Infinity });
+export function partToCheck(date: string, account: Account): Window {
+  return intersection(dayOf(date, account.timezone), { from: sinceOf(account), to: Infinity });
 }
 
-/** The whole days that the window touches. */
-export function daysAround({ from, to }: Window, zone: string): Window {
+export function wholeDaysOf({ from, to }: Window, zone: string): Window {
   return { from: timeOn(dateAt(from, zone), zone), to: dayOf(dateAt(to - 1, zone), zone).to };
 }
 
@@ -54,17 +51,16 @@ export function widened({ from, to }: Window, byMs: number): Window {
   return { from: from - byMs, to: to + byMs };
 }
 
-export function common(left: Window, right: Window): Window {
+export function intersection(left: Window, right: Window): Window {
   return { from: Math.max(left.from, right.from), to: Math.min(left.to, right.to) };
 }
 
-/** The parts of the window that none of the others covers. */
-export function holesIn(window: Window, others: Window[]): Window[] {
-  const holes: Window[] = [];
+export function uncoveredParts(window: Window, others: Window[]): Window[] {
+  const parts: Window[] = [];
   let from = window.from;
   for (const other of others.toSorted((left, right) => left.from - right.from)) {
-    holes.push({ from, to: Math.min(other.from, window.to) });
+    parts.push({ from, to: Math.min(other.from, window.to) });
     from = Math.max(from, other.to);
   }
-  return [...holes, { from, to: window.to }].filter((hole) => hole.from < hole.to);
+  return [...parts, { from, to: window.to }].filter((part) => part.from < part.to);
 }

@@ -2,12 +2,12 @@ import { PaidOnceError } from "../domain/errors.ts";
 import { describeMoney } from "../domain/money.ts";
 import { clip } from "../domain/text.ts";
 import type { Account } from "../providers/account.ts";
-import { common, dayOf, daysAround, EDGE_MS, overlap, widened } from "./days.ts";
-import type { Reach, Source } from "./source.ts";
+import { intersection, dayOf, wholeDaysOf, TIME_SKEW_MS, overlap, widened } from "./days.ts";
+import type { Coverage, ProviderStatement } from "./provider-statement.ts";
 import { readStatement } from "../statements/read.ts";
 import type { StatementFile, StatementSummary } from "../statements/types.ts";
 
-/** Shorter than this, one number ends another by chance: short codes have five to seven digits. */
+/** A shorter number could end another by chance: short codes have five to seven digits. */
 const NATIONAL_DIGITS = 8;
 
 export interface FileOptions {
@@ -19,7 +19,7 @@ export async function fileSource(
   account: Account,
   file: StatementFile,
   { date, currency }: FileOptions,
-): Promise<Source> {
+): Promise<ProviderStatement> {
   const { provider, settings, timezone, statements: layouts } = account;
   const statement = await readStatement(file, {
     layouts,
@@ -28,16 +28,16 @@ export async function fileSource(
     currency: currency ?? provider.currency?.(settings),
   });
   const fileZone = layouts.find(({ name }) => name === statement.layout)?.timezone ?? timezone;
-  isOurs(account, statement.merchantNumbers);
+  verifyMerchant(account, statement.merchantNumbers);
 
   return {
     kind: "file",
     layout: statement.layout,
-    entries: () => statement.rows(),
-    verdict() {
+    items: () => statement.rows(),
+    check() {
       const summary = statement.summary();
-      const ours = isOurs(account, summary.merchantNumbers);
-      const reach = reachOf(summary, date, timezone, fileZone);
+      const merchantVerified = verifyMerchant(account, summary.merchantNumbers);
+      const coverage = coveredPeriod(summary, date, timezone, fileZone);
       const wrong = summary.totals.find(({ agrees }) => !agrees);
       const fault = wrong
         ? `The file says that ${describeMoney(wrong.declared)} was paid ${wrong.direction}, but its rows add up to ${describeMoney(wrong.counted)}.`
@@ -45,19 +45,24 @@ export async function fileSource(
       const stated = summary.period ?? summary.span;
       const warnings = [
         fault,
-        !reach && "The file has no dates, so nothing was looked for that it lacks. Give the day that it covers.",
+        !coverage && "The file has no dates, so nothing was looked for that it lacks. Give the day that it covers.",
         date && stated && !overlap(stated, dayOf(date, timezone)) && `The file is not of ${date}.`,
-        !ours &&
+        !merchantVerified &&
           summary.merchantNumbers[0] &&
           `The file is for ${clip(summary.merchantNumbers[0], 40)}, which cannot be checked: the account's settings give no number.`,
       ];
-      return { reach, ours, fault, warnings: warnings.filter((warning): warning is string => Boolean(warning)) };
+      return {
+        coverage,
+        merchantVerified,
+        fault,
+        warnings: warnings.filter((warning): warning is string => Boolean(warning)),
+      };
     },
   };
 }
 
 /** False if it cannot be checked. Throws if the file names anyone else. */
-function isOurs({ name, provider, settings }: Account, named: string[]): boolean {
+function verifyMerchant({ name, provider, settings }: Account, named: string[]): boolean {
   const own = provider.merchantNumbers?.(settings) ?? [];
   if (own.length === 0) return false;
   const foreign = named.find((number) => !own.some((ours) => sameNumber(number, ours)));
@@ -69,7 +74,7 @@ export function foreignStatement(detail: string): PaidOnceError {
   return new PaidOnceError("foreign_statement", { detail, remedy: "Check the file and the account's name." });
 }
 
-/** Either may be national. */
+/** Either number may lack its country code. */
 function sameNumber(...numbers: [string, string]): boolean {
   const [short = "", long = ""] = numbers
     .map((number) => number.replace(/\D/g, "").replace(/^0+/, ""))
@@ -77,21 +82,21 @@ function sameNumber(...numbers: [string, string]): boolean {
   return short === long || (short.length >= NATIONAL_DIGITS && long.endsWith(short));
 }
 
-function reachOf(
+function coveredPeriod(
   { period, span }: StatementSummary,
   date: string | undefined,
   zone: string,
   fileZone: string,
-): Reach | null {
-  if (period) return { window: period, inner: widened(period, -EDGE_MS) };
+): Coverage | null {
+  if (period) return { window: period, inner: widened(period, -TIME_SKEW_MS) };
   if (date) {
-    // A portal that keeps UTC cuts its days there, so only the hours that both days share are surely covered.
-    const day = common(dayOf(date, zone), dayOf(date, fileZone));
+    // The portal's day may be in another zone than the account's. Only the hours in both days are surely covered.
+    const day = intersection(dayOf(date, zone), dayOf(date, fileZone));
     const window =
       span && overlap(span, day) ? { from: Math.min(span.from, day.from), to: Math.max(span.to, day.to) } : day;
-    return { window, inner: widened(window, -EDGE_MS) };
+    return { window, inner: widened(window, -TIME_SKEW_MS) };
   }
   if (!span) return null;
-  const days = daysAround(span, fileZone);
-  return { window: span, inner: common(span, widened(days, -EDGE_MS)), days };
+  const days = wholeDaysOf(span, fileZone);
+  return { window: span, inner: intersection(span, widened(days, -TIME_SKEW_MS)), days };
 }

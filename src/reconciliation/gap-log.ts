@@ -5,10 +5,9 @@ import type { Store } from "../store/store.ts";
 import type { Gap } from "./gaps.ts";
 
 const PAGE = 1000;
-/** How many gaps an answer carries. */
-const SHOWN = 10_000;
+const MAX_RETURNED = 10_000;
 /** With more gaps of one kind than this, something is wrong with the whole file, and one case says so. */
-const MOST_CASES = 1000;
+const MAX_CASES = 1000;
 
 function byKind<Value>(make: () => Value): Record<GapKind, Value> {
   return Object.fromEntries(GAP_KINDS.map((kind) => [kind, make()])) as Record<GapKind, Value>;
@@ -18,7 +17,7 @@ function parsed(gaps: string[]): Gap[] {
   return gaps.map((json) => JSON.parse(json) as Gap);
 }
 
-/** Takes one pass's gaps in bounded memory, and stores them all if it has a run to store them under. */
+/** Collects one pass's gaps in bounded memory. With a `runId` it also stores them all. */
 export class GapLog {
   readonly counts = byKind(() => 0);
   private readonly store: Store;
@@ -36,13 +35,13 @@ export class GapLog {
 
   add(gap: Gap): void {
     const json = JSON.stringify(gap);
-    if (++this.counts[gap.kind] <= MOST_CASES) this.firstOfKind[gap.kind].push(json);
-    if (this.first.length < SHOWN) this.first.push(json);
+    if (++this.counts[gap.kind] <= MAX_CASES) this.firstOfKind[gap.kind].push(json);
+    if (this.first.length < MAX_RETURNED) this.first.push(json);
     if (this.runId !== null) this.unwritten[gap.kind].push(json);
   }
 
-  /** Writes the pages that are full, or with `all` every one. */
-  async write(all = false): Promise<void> {
+  /** Stores the full pages, or with `all` every one. */
+  async flush(all = false): Promise<void> {
     if (this.runId === null) return;
     for (const kind of GAP_KINDS) {
       while (this.unwritten[kind].length >= (all ? 1 : PAGE)) {
@@ -55,18 +54,16 @@ export class GapLog {
     }
   }
 
-  /** Of all that was written. */
   digest(): string {
     return this.hash.digest("hex");
   }
 
-  /** The first gaps, a page at a time. */
-  *shown(): Iterable<Gap[]> {
+  *firstPages(): Iterable<Gap[]> {
     for (let start = 0; start < this.first.length; start += PAGE) yield parsed(this.first.slice(start, start + PAGE));
   }
 
   /** Null if there are too many for a case each. */
   ofKind(kind: GapKind): Gap[] | null {
-    return this.counts[kind] > MOST_CASES ? null : parsed(this.firstOfKind[kind]);
+    return this.counts[kind] > MAX_CASES ? null : parsed(this.firstOfKind[kind]);
   }
 }

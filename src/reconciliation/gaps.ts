@@ -1,4 +1,3 @@
-// A gap as it is stored, and as users see it.
 import { formatAmount } from "../domain/money.ts";
 import type { GapKind, GapSide, GapView } from "../domain/reconciliations.ts";
 import type { Key } from "../domain/records.ts";
@@ -8,7 +7,7 @@ import type { ComparedPayment } from "../store/reconciliation/compared-payments.
 import { casesWithSubjects } from "../store/reconciliation/gap-cases.ts";
 import { gapPageAfter } from "../store/reconciliation/runs.ts";
 import type { Store } from "../store/store.ts";
-import type { Entry } from "./source.ts";
+import type { Item } from "./provider-statement.ts";
 
 interface Side {
   amount?: string | undefined;
@@ -20,53 +19,51 @@ interface Side {
 export interface Gap {
   kind: GapKind;
   transactionId: string | null;
-  /** What its case is about, if that is not just the transaction id. */
+  /** The last part of its case's subject. Default: the transaction id. */
   about?: string;
-  /** What there is to say beyond its kind. */
   detail?: string | undefined;
   statement?: Side & { line: number | null };
   ledger?: (Side & { payment: string }) | undefined;
-  /** Its case closes when one of these is booked. */
+  /** Its case closes when anything is booked under one of these keys. */
   until?: Key[] | undefined;
   /** Its case closes when this provisional payment gets a receipt, or is voided. */
   untilReceipt?: string;
-  /** The order that its case names. */
   order?: string | null;
   /** For a row with no time: that of the row above it. */
   near?: number | undefined;
 }
 
-export function statementSide({ line, money, reference, occurredAt }: Entry): NonNullable<Gap["statement"]> {
+export function statementSide({ line, money, reference, occurredAt }: Item): NonNullable<Gap["statement"]> {
   const amount = money ? formatAmount(money.minor, money.currency) : undefined;
   return { line, amount, currency: money?.currency, reference: reference ?? undefined, at: occurredAt ?? undefined };
 }
 
-export function ledgerSide(
-  payment:
-    (Pick<ComparedPayment, "id" | "currency" | "reference" | "paidAt"> & { amountMinor: number | bigint }) | undefined,
-): Gap["ledger"] {
+type LedgerPayment = Pick<ComparedPayment, "id" | "currency" | "reference" | "paidAt" | "amountMinor">;
+
+export function ledgerSide(payment: LedgerPayment | undefined): Gap["ledger"] {
   if (!payment) return undefined;
   const { id, amountMinor, currency, reference, paidAt } = payment;
-  return {
-    payment: id,
-    amount: formatAmount(BigInt(amountMinor), currency),
-    currency,
-    reference: reference ?? undefined,
-    at: paidAt,
-  };
+  const amount = formatAmount(BigInt(amountMinor), currency);
+  return { payment: id, amount, currency, reference: reference ?? undefined, at: paidAt };
 }
 
 export function timeOf({ statement, ledger, near }: Gap): number | undefined {
   return statement?.at ?? near ?? ledger?.at;
 }
 
-/** All of an account's gap cases have subjects under this. It holds the account's first name, so a rename changes none. */
+/**
+ * The start of the subject of each of an account's gap cases. It uses the account's original name, to survive a rename.
+ */
 export async function gapFolder(store: Store, account: string): Promise<string> {
   return `gap/${(await storedAccount(store, account))?.origin ?? account}`;
 }
 
-export function gapSubject(folder: string, { kind, about, transactionId }: Gap): string {
-  return `${folder}/${kind}/${about ?? transactionId}`;
+export function gapSubject(prefix: string, { kind, about, transactionId }: Gap): string {
+  return `${prefix}/${kind}/${about ?? transactionId}`;
+}
+
+export function missingInLedgerSubject(prefix: string, { transactionId }: Pick<Gap, "transactionId">): string {
+  return gapSubject(prefix, { kind: "missing_in_ledger", transactionId });
 }
 
 const WORDING: Record<GapKind, (stated: string, booked: string) => string> = {
@@ -94,13 +91,11 @@ function sideView({ amount, currency, reference, at }: Side): GapSide {
   };
 }
 
-export async function gapViews(store: Store, folder: string, gaps: Gap[]): Promise<GapView[]> {
-  const cases = await casesWithSubjects(
-    store,
-    gaps.map((gap) => gapSubject(folder, gap)),
-  );
+export async function gapViews(store: Store, prefix: string, gaps: Gap[]): Promise<GapView[]> {
+  const subjects = gaps.map((gap) => gapSubject(prefix, gap));
+  const cases = await casesWithSubjects(store, subjects);
   const caseOf = (gap: Gap): GapView["case"] => {
-    const found = cases.get(gapSubject(folder, gap));
+    const found = cases.get(gapSubject(prefix, gap));
     return found ? { id: found.id, state: found.state } : null;
   };
   return gaps.map((gap) => ({
@@ -113,7 +108,6 @@ export async function gapViews(store: Store, folder: string, gaps: Gap[]): Promi
   }));
 }
 
-/** A run's gaps numbered above `after`, a page at a time. */
 export async function* storedGaps(
   store: Store,
   runId: number,

@@ -2,77 +2,70 @@ import { digest } from "../domain/digest.ts";
 import type { Reading } from "../domain/report.ts";
 import type { Window } from "../domain/time.ts";
 import type { Account } from "../providers/account.ts";
-import { EDGE_MS, holds } from "./days.ts";
-import type { Entry, Reach, Source } from "./source.ts";
+import { TIME_SKEW_MS, holds } from "./days.ts";
+import type { Item, Coverage, ProviderStatement } from "./provider-statement.ts";
 
 export type List = (window: Window) => AsyncIterable<Reading[]>;
 
 /** The earliest time that the provider still lists. */
 export function listedFrom({ provider }: Account, now: number): number {
-  return now - (provider.listing?.reachMs ?? Infinity) + EDGE_MS;
+  return now - (provider.listing?.reachMs ?? Infinity) + TIME_SKEW_MS;
 }
 
-/** Fetches the period, with enough on each side that a payment listed under another time is still seen. */
-export async function listingSource(account: Account, list: List, window: Window): Promise<Source> {
+/** Fetches the period and a margin on each side, since the provider may list a payment under another time. */
+export async function listingSource(account: Account, list: List, window: Window): Promise<ProviderStatement> {
   const now = account.now();
-  const before = Math.max(account.provider.listing?.overlapMs ?? 0, EDGE_MS);
-  const pages: Entry[][] = [];
+  const before = Math.max(account.provider.listing?.overlapMs ?? 0, TIME_SKEW_MS);
+  const pages: Item[][] = [];
   const listed = new Set<string>();
-  // Pages shift while payments arrive, so a row that comes twice is no repeat.
-  const isNew = (entry: Entry): boolean => {
-    const { kind, transactionId, originalTransactionId, providerRef } = entry;
-    const cause = "cause" in entry ? entry.cause : null;
+  // Pages shift as payments arrive, so a row listed twice is not a `repeated_on_statement` gap.
+  const isNew = (item: Item): boolean => {
+    const { kind, transactionId, originalTransactionId, providerRef } = item;
+    const cause = "cause" in item ? item.cause : null;
     return listed.size < listed.add(digest(kind, transactionId, originalTransactionId, providerRef, cause)).size;
   };
-  // The sides are asked for apart, since a row with no time of its own is dated by the window that it came in.
-  const sides = [
+  // Each margin is its own request, because a row with no time is dated by the window that returned it.
+  const margins = [
     { from: window.from - before, to: window.from },
-    { from: window.to, to: window.to + EDGE_MS },
+    { from: window.to, to: window.to + TIME_SKEW_MS },
   ];
-  for (const part of [window, ...sides].filter(({ from }) => from <= now)) {
+  for (const part of [window, ...margins].filter(({ from }) => from <= now)) {
     for await (const page of list(part)) {
-      const entries = page.flatMap((reading) => entriesOf(reading, holds(window, reading.occurredAt ?? part.from)));
-      pages.push(entries.filter(isNew));
+      const items = page.flatMap((reading) => itemsOf(reading, holds(window, reading.occurredAt ?? part.from)));
+      pages.push(items.filter(isNew));
     }
   }
-  const reach = reachOf(window, now);
+  const coverage = coveredPeriod(window, now);
   return {
     kind: "listing",
     layout: null,
-    entries: () => pages,
-    verdict: () => ({ reach, ours: true, fault: null, warnings: [] }),
+    items: () => pages,
+    check: () => ({ coverage, merchantVerified: true, fault: null, warnings: [] }),
   };
 }
 
 /** A day that is not over ends where the fetch began, and its latest payments may not be listed yet. */
-function reachOf(window: Window, now: number): Reach {
+function coveredPeriod(window: Window, now: number): Coverage {
   if (window.to <= now) return { window, inner: window };
-  return { window: { ...window, to: now + 1 }, inner: { ...window, to: now - EDGE_MS } };
+  return { window: { ...window, to: now + 1 }, inner: { ...window, to: now - TIME_SKEW_MS } };
 }
 
-function entriesOf(reading: Reading, inside: boolean): Entry[] {
+function itemsOf(reading: Reading, inside: boolean): Item[] {
   const { transactionId = null, money, occurredAt } = reading;
   if (reading.kind === "alert") {
     if (reading.about !== "unexplained") return [];
-    if (!inside) return [{ kind: "neighbour", line: null, transactionId, occurredAt }];
+    if (!inside) return [{ kind: "outside_period", line: null, transactionId, occurredAt }];
     const unlessBooked = reading.id === transactionId;
     return [{ kind: "unknown", line: null, transactionId, money, occurredAt, cause: reading.detail, unlessBooked }];
   }
-  const said = { ...reading, line: null };
-  if (reading.kind === "refunded") return inside ? [{ ...said, kind: "refund" }] : [];
+  const reported = { ...reading, line: null };
+  if (reading.kind === "refunded") return inside ? [{ ...reported, kind: "refund" }] : [];
   if (reading.kind !== "received") return [];
-  if (!inside) return [{ ...said, kind: "neighbour" }];
+  if (!inside) return [{ ...reported, kind: "outside_period" }];
   if (!transactionId || !money) {
-    return [
-      {
-        ...said,
-        kind: "unreadable",
-        transactionId,
-        cause: "It is listed without its id or amount.",
-        unlessBooked: true,
-      },
-    ];
+    const cause = "It is listed without its id or amount.";
+    return [{ ...reported, kind: "unreadable", transactionId, cause, unlessBooked: true }];
   }
-  const payment = { ...said, kind: "payment", transactionId, money } as const;
+  const payment = { ...reported, kind: "payment", transactionId, money } as const;
   return reading.fee?.minor ? [payment, { ...payment, kind: "fee", money: reading.fee, label: "fee" }] : [payment];
 }

@@ -1,5 +1,5 @@
-// If a statement spells ids otherwise than the callbacks did, every payment is both missing in the ledger and missing
-// on the statement, and a repair would book each again. So a row that resembles a receipt which the statement lacks waits for a person.
+// If a statement spells ids differently from the callbacks, each payment is missing on both sides, and a repair would
+// book it again. So a row that resembles a booked payment which the statement lacks is left to a person.
 import { attemptCodeIn } from "../domain/attempt-code.ts";
 import { ensure } from "../domain/working-set.ts";
 import type { Payment } from "../domain/records.ts";
@@ -8,9 +8,9 @@ import { normalise } from "../domain/text.ts";
 import { DAY, HOUR } from "../domain/time.ts";
 import type { Stored } from "../store/tables.ts";
 import { ShardedMap } from "./sharded-map.ts";
-import type { PaymentEntry } from "./source.ts";
+import type { PaymentItem } from "./provider-statement.ts";
 
-/** Enough for a portal that keeps another zone than we think. */
+/** Allows for a portal in another time zone than the configured one. */
 export const POSSIBLE_DUPLICATE_MS = 4 * HOUR;
 /** How many payments of one amount are looked at, on each side of the row's time. */
 const NEAREST = 100;
@@ -21,17 +21,9 @@ export class PossibleDuplicates {
   private readonly byReference = new ShardedMap<Unseen>();
   private readonly byMoney = new Map<string, Unseen[]>();
 
-  /** Oldest first. */
-  add({
-    id,
-    transactionId,
-    reference,
-    orderReference,
-    payerPhone,
-    paidAt,
-    amountMinor,
-    currency,
-  }: Stored<Payment>): void {
+  /** Call it oldest first: `find` searches by time. */
+  add(payment: Stored<Payment>): void {
+    const { id, transactionId, reference, orderReference, payerPhone, paidAt, amountMinor, currency } = payment;
     const money = `${amountMinor} ${currency}`;
     const unseen = { id, transactionId, reference, payerPhone, paidAt };
     ensure(this.byMoney, money, () => []).push(unseen);
@@ -39,24 +31,24 @@ export class PossibleDuplicates {
       if (name) this.byReference.set(`${money} ${normalise(name)}`, unseen);
   }
 
-  of(entry: PaymentEntry): Unseen | undefined {
-    const { reference, occurredAt, precision } = entry;
-    const money = `${entry.money.minor} ${entry.money.currency}`;
-    const alike = this.byMoney.get(money);
-    if (!alike) return undefined;
-    const named = reference ? this.byReference.get(`${money} ${normalise(reference)}`) : undefined;
-    if (named) return named;
+  find(item: PaymentItem): Unseen | undefined {
+    const { reference, occurredAt, precision } = item;
+    const money = `${item.money.minor} ${item.money.currency}`;
+    const sameMoney = this.byMoney.get(money);
+    if (!sameMoney) return undefined;
+    const sameReference = reference ? this.byReference.get(`${money} ${normalise(reference)}`) : undefined;
+    if (sameReference) return sameReference;
 
     const from = occurredAt ? occurredAt - POSSIBLE_DUPLICATE_MS : -Infinity;
     const to = occurredAt ? occurredAt + POSSIBLE_DUPLICATE_MS + (precision === "day" ? DAY : 0) : Infinity;
-    const middle = firstAfter(alike, occurredAt ?? 0);
-    return alike
+    const middle = firstIndexFrom(sameMoney, occurredAt ?? 0);
+    return sameMoney
       .slice(Math.max(0, middle - NEAREST), middle + NEAREST)
-      .find((payment) => payment.paidAt >= from && payment.paidAt <= to && !isRuledOut(entry, payment));
+      .find((payment) => payment.paidAt >= from && payment.paidAt <= to && !isRuledOut(item, payment));
   }
 }
 
-function firstAfter(payments: Unseen[], time: number): number {
+function firstIndexFrom(payments: Unseen[], time: number): number {
   let [low, high] = [0, payments.length];
   while (low < high) {
     const middle = (low + high) >> 1;
@@ -66,15 +58,17 @@ function firstAfter(payments: Unseen[], time: number): number {
   return low;
 }
 
-/** For a row whose reference is not the payment's. */
-function isRuledOut({ reference, typed, payer }: PaymentEntry, payment: Unseen): boolean {
+/** Whether the reference or the payer shows that these are two payments. Their references are known not to match. */
+function isRuledOut({ reference, typed, payer }: PaymentItem, payment: Unseen): boolean {
   // Where we sent an attempt's code, a portal may show a reference of its own instead.
   const comparable = typed === true || !attemptCodeIn(payment.reference) || attemptCodeIn(reference) !== null;
   if (reference && payment.reference && comparable) return true;
-  return isAnother(payer?.phone ?? null, payment.payerPhone) || isAnother(payment.payerPhone, payer?.phone ?? null);
+  return (
+    phonesDiffer(payer?.phone ?? null, payment.payerPhone) || phonesDiffer(payment.payerPhone, payer?.phone ?? null)
+  );
 }
 
-function isAnother(shown: string | null, phone: string | null): boolean {
+function phonesDiffer(shown: string | null, phone: string | null): boolean {
   const international = /^\+?([1-9]\d{10,14})$/.exec(phone ?? "")?.[1];
   return international !== undefined && !couldBePayer(shown, international);
 }

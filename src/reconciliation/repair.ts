@@ -1,154 +1,155 @@
-// Books what the statement has and the ledger lacks, through the one door. The only amount that it changes is
-// a provisional payment's.
+// Books what the statement has and the ledger lacks. The only amount that it changes is a provisional payment's.
 import { sameMoney, type Money } from "../domain/money.ts";
 import type { ReconciliationSummary } from "../domain/reconciliations.ts";
 import type { Actor } from "../domain/records.ts";
 import { isoTime } from "../domain/time.ts";
-import type { Account } from "../providers/account.ts";
-import type { Engine } from "../booking/engine.ts";
 import type { ComparedPayment } from "../store/reconciliation/compared-payments.ts";
 import { sinceOf } from "./days.ts";
 import { yieldingToCallbacks } from "./yield-to-callbacks.ts";
-import { findPayments, grossOf } from "./ledger-side.ts";
-import type { RepairPlan } from "./plan.ts";
-import { rowOf, type Entry, type FeeEntry, type PaymentEntry, type RefundEntry, type Source } from "./source.ts";
-import { Totals } from "./totals.ts";
+import { findPayments, grossOf } from "./ledger-matches.ts";
+import type { RepairPlan } from "./repair-plan.ts";
+import {
+  bookingRow,
+  type Item,
+  type FeeItem,
+  type PaymentItem,
+  type RefundItem,
+  type RunContext,
+} from "./provider-statement.ts";
+import { CurrencySums } from "./currency-sums.ts";
 
 const REFUNDS_AT_ONCE = 500;
 
 interface Booking {
-  entry: PaymentEntry | RefundEntry;
+  item: PaymentItem | RefundItem;
   fee?: Money | null;
-  /** The payment is booked, and only gains from this. */
+  /** The payment is already booked. The row only adds its fee, reference or transaction id. */
   known?: boolean;
   /** The row gives a provisional payment another amount. */
   corrects?: boolean;
 }
 
-export type Repaired = Pick<ReconciliationSummary, "booked" | "warnings">;
+export type RepairResult = Pick<ReconciliationSummary, "booked" | "warnings">;
 
 export class Repair {
-  private readonly engine: Engine;
-  private readonly account: Account;
-  private readonly source: Source;
+  private readonly context: RunContext;
   private readonly plan: RepairPlan;
   /** Null in a preview, which only counts. */
   private readonly actor: Actor | null;
-  private readonly totals = new Totals();
-  private readonly repeatsMet = new Set<string>();
-  /** The payments that refunds name, each with its money once this repair has taken it up. */
+  private readonly totals = new CurrencySums();
+  private readonly repeatsSeen = new Set<string>();
+  /** The payments that the plan's refunds name, each with its amount once this repair has booked it. */
   private readonly refunded: Map<string | null | undefined, Money | null>;
   private heldBack = 0;
   private historical = 0;
-  private recorded = false;
+  private audited = false;
 
-  constructor(engine: Engine, account: Account, source: Source, plan: RepairPlan, actor: Actor | null) {
-    this.engine = engine;
-    this.account = account;
-    this.source = source;
+  constructor(context: RunContext, plan: RepairPlan, actor: Actor | null) {
+    this.context = context;
     this.plan = plan;
     this.actor = actor;
     this.refunded = new Map(plan.refunds.map(({ originalTransactionId }) => [originalTransactionId, null]));
   }
 
-  async run(): Promise<Repaired> {
-    for await (const entries of yieldingToCallbacks(this.engine, this.source.entries()))
-      await this.book(await this.paymentsAmong(entries));
+  async run(): Promise<RepairResult> {
+    const { engine, statement } = this.context;
+    for await (const items of yieldingToCallbacks(engine, statement.items()))
+      await this.bookAndCount(await this.paymentBookings(items));
     // Last, since a file that is newest first has each refund above its payment.
     const { refunds } = this.plan;
     for (let start = 0; start < refunds.length; start += REFUNDS_AT_ONCE) {
-      await this.book(await this.refundsAmong(refunds.slice(start, start + REFUNDS_AT_ONCE)));
+      await this.bookAndCount(await this.refundBookings(refunds.slice(start, start + REFUNDS_AT_ONCE)));
     }
-    const totals = this.totals.currencies.map((currency) => ({ currency, ...this.totals.in(currency) }));
+    const totals = this.totals.currencies.map((currency) => ({ currency, ...this.totals.format(currency) }));
     return { booked: { ...this.totals.counts, heldBack: this.heldBack, totals }, warnings: this.warnings() };
   }
 
   private warnings(): string[] {
     if (this.historical === 0) return [];
-    const { account, historical } = this;
+    const { account } = this.context;
     const since = isoTime(sinceOf(account));
     return [
       account.since === null
-        ? `Payments from before the account's first start, ${since}: ${historical}. Each that fits no order opens a case. If the shop has dealt with them, set the account's since before you repair.`
-        : `Payments from before the account's since, ${since}, count as dealt with: ${historical}. They are posted to "other", with no case or event. Assign any that the shop has missed.`,
+        ? `Payments from before the account's first start, ${since}: ${this.historical}. Each that fits no order opens a case. If the shop has dealt with them, set the account's since before you repair.`
+        : `Payments from before the account's since, ${since}, count as dealt with: ${this.historical}. They are posted to "other", with no case or event. Assign any that the shop has missed.`,
     ];
   }
 
-  private isHistorical({ kind, occurredAt }: Booking["entry"]): boolean {
-    return kind === "payment" && (occurredAt ?? Infinity) < sinceOf(this.account);
+  private isHistorical({ kind, occurredAt }: Booking["item"]): boolean {
+    return kind === "payment" && (occurredAt ?? Infinity) < sinceOf(this.context.account);
   }
 
-  private async paymentsAmong(entries: Entry[]): Promise<Booking[]> {
+  private async paymentBookings(items: Item[]): Promise<Booking[]> {
     const { plan } = this;
-    const find = await findPayments(this.engine.store, this.account, entries);
-    return entries.flatMap((entry): Booking[] => {
-      if (entry.kind !== "payment" && entry.kind !== "fee") return [];
-      const { transactionId, providerRef } = entry;
+    const find = await findPayments(this.context, items);
+    return items.flatMap((item): Booking[] => {
+      if (item.kind !== "payment" && item.kind !== "fee") return [];
+      const { transactionId, providerRef } = item;
       const provisional = plan.provisionalFor(transactionId);
-      const corrects = provisional && entry.kind === "payment" && !sameMoney(entry.money, grossOf(provisional));
-      // The comparison before a repair has confirmed the provisional payments that agree. A preview has not.
-      const payment = find(entry).payment ?? (corrects || entry.kind === "fee" ? undefined : provisional);
+      const corrects = provisional && item.kind === "payment" && !sameMoney(item.money, grossOf(provisional));
+      // A real run has already linked the provisional payments that agree. A preview has not, so treat them as booked.
+      const payment = find(item).payment ?? (corrects || item.kind === "fee" ? undefined : provisional);
       if (payment) {
-        // The ids alone: the row's amount may differ, and a fee's row says nothing else of its payment.
+        // Take only the ids: the row's amount may differ from the ledger's, and a fee row's amount is the fee.
         const known = { kind: "payment", line: null, transactionId, providerRef, money: grossOf(payment) } as const;
         const fee = payment.feeMinor === null ? plan.takeFee(transactionId) : null;
-        const naming = namingFor(payment, entry);
-        const gains = fee ?? naming ?? payment.transactionId !== transactionId;
-        return gains ? [{ entry: { ...known, ...naming }, fee, known: true }] : [];
+        const reference = missingReference(payment, item);
+        const addsSomething = fee ?? reference ?? payment.transactionId !== transactionId;
+        return addsSomething ? [{ item: { ...known, ...reference }, fee, known: true }] : [];
       }
-      if (entry.kind === "fee" || this.repeatsMet.has(transactionId)) return [];
-      if (plan.isRepeated(transactionId)) this.repeatsMet.add(transactionId);
-      if (plan.whyHeldBack(entry, find(entry))) {
+      if (item.kind === "fee" || this.repeatsSeen.has(transactionId)) return [];
+      if (plan.isRepeated(transactionId)) this.repeatsSeen.add(transactionId);
+      if (plan.whyHeldBack(item, find(item))) {
         this.heldBack++;
         return [];
       }
-      if (this.refunded.has(transactionId)) this.refunded.set(transactionId, entry.money);
-      return [{ entry, fee: plan.takeFee(transactionId), corrects }];
+      if (this.refunded.has(transactionId)) this.refunded.set(transactionId, item.money);
+      return [{ item, fee: plan.takeFee(transactionId), corrects }];
     });
   }
 
-  /** One whose payment is not booked stays a gap. */
-  private async refundsAmong(entries: RefundEntry[]): Promise<Booking[]> {
-    const find = await findPayments(this.engine.store, this.account, entries);
-    return entries.flatMap((entry) => {
-      const { payment, provisional = this.plan.provisionalFor(entry.originalTransactionId ?? "") } = find(entry);
+  /** A refund whose payment is not booked stays a gap. */
+  private async refundBookings(items: RefundItem[]): Promise<Booking[]> {
+    const find = await findPayments(this.context, items);
+    return items.flatMap((item) => {
+      const { payment, provisional = this.plan.provisionalFor(item.originalTransactionId ?? "") } = find(item);
       const booked = payment ?? provisional;
-      const paid = this.refunded.get(entry.originalTransactionId) ?? (booked && grossOf(booked));
-      return paid ? [{ entry: { ...entry, money: entry.money ?? paid } }] : [];
+      const paid = this.refunded.get(item.originalTransactionId) ?? (booked && grossOf(booked));
+      return paid ? [{ item: { ...item, money: item.money ?? paid } }] : [];
     });
   }
 
-  private async book(bookings: Booking[]): Promise<void> {
-    const taken = this.actor && bookings.length > 0 ? await this.settle(bookings, this.actor) : null;
-    for (const [index, { entry, fee, known, corrects }] of bookings.entries()) {
-      if (taken && !taken[index]) continue;
+  private async bookAndCount(bookings: Booking[]): Promise<void> {
+    const succeeded = this.actor && bookings.length > 0 ? await this.book(bookings, this.actor) : null;
+    for (const [index, { item, fee, known, corrects }] of bookings.entries()) {
+      if (succeeded && !succeeded[index]) continue;
       const isNew = !known && !corrects;
-      if (isNew) this.totals.add(entry.kind === "payment" ? "payments" : "refunds", entry.money);
-      if (isNew && this.isHistorical(entry)) this.historical++;
+      if (isNew) this.totals.add(item.kind === "payment" ? "payments" : "refunds", item.money);
+      if (isNew && this.isHistorical(item)) this.historical++;
       this.totals.add("fees", fee);
     }
     await new Promise(setImmediate);
   }
 
-  /** Gives whether each did what was meant. */
-  private async settle(bookings: Booking[], actor: Actor): Promise<boolean[]> {
-    const { booker } = this.engine;
-    const { name } = this.account;
-    if (!this.recorded && bookings.some(({ entry, known, fee }) => !known || fee || entry.reference)) {
+  /** Returns whether each booking took effect. */
+  private async book(bookings: Booking[], actor: Actor): Promise<boolean[]> {
+    const { engine, account } = this.context;
+    const { booker, random } = engine;
+    if (!this.audited && bookings.some(({ item, known, fee }) => !known || fee || item.reference)) {
       await booker.book({
         type: "recordAct",
-        id: this.engine.random.uuid(),
+        id: random.uuid(),
         actor,
         action: "statement.repair",
-        target: name,
+        target: account.name,
       });
-      this.recorded = true;
+      this.audited = true;
     }
     const results = await booker.bookAll<"row" | "knownRow">(
-      bookings.map(({ entry, fee, known }) => ({
+      bookings.map(({ item, fee, known }) => ({
         type: known ? "knownRow" : "row",
-        ...rowOf(name, this.source, entry, fee),
-        history: this.account.since !== null && this.isHistorical(entry),
+        ...bookingRow(this.context, item, fee),
+        history: account.since !== null && this.isHistorical(item),
       })),
     );
     return results.map(
@@ -158,12 +159,12 @@ export class Repair {
   }
 }
 
-/** The row's reference, if the payment is on no order for want of one. A person may have booked it by its id alone. */
-function namingFor(
+/** The row's reference, if the payment has none and is on no order, as when a person booked it by its id alone. */
+function missingReference(
   payment: ComparedPayment,
-  entry: PaymentEntry | FeeEntry,
-): Pick<PaymentEntry, "reference" | "typed"> | null {
-  const { kind, money, reference, typed } = entry;
+  item: PaymentItem | FeeItem,
+): Pick<PaymentItem, "reference" | "typed"> | null {
+  const { kind, money, reference, typed } = item;
   const wanted = payment.reference === null && payment.state !== "applied";
   return wanted && kind === "payment" && reference && sameMoney(money, grossOf(payment)) ? { reference, typed } : null;
 }

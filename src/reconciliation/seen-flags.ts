@@ -1,22 +1,22 @@
 const SHARDS = 256;
-/** A slot holds two words of the key's hash, then its bits. Without bits it is free. */
+/** A slot is three words: two of the key's hash, then its flags. A slot with no flags is free. */
 const WIDTH = 3;
 
 /**
- * A few bits for each of millions of keys. They lie outside the heap, which V8 lets grow to several times what it holds.
- * A key is known by 72 bits of hash, so two of a file's two million are confused less than once in a billion files.
+ * A hash table of a few flags for each of millions of keys. It uses typed arrays, because V8 lets its heap grow to
+ * several times what it holds. Keys are 72-bit hashes: two million collide less than once in a billion files.
  */
 export class SeenFlags {
   private readonly shards = Array.from({ length: SHARDS }, () => ({ slots: new Int32Array(4 * WIDTH), used: 0 }));
 
-  /** Adds the bits, and gives those that the key had before. With none, it only looks. */
+  /** Sets `bits`, and returns the key's previous flags. With no `bits` it only reads. */
   add(key: string, bits = 0): number {
     let [first, second, third] = [1, 2, 3];
     for (let index = 0; index < key.length; index++) {
       const code = key.charCodeAt(index);
-      first = stirred(first ^ code, 0x85ebca6b);
-      second = stirred(second ^ code, 0xc2b2ae35);
-      third = stirred(third ^ code, 0x9e3779b1);
+      first = mix(first ^ code, 0x85ebca6b);
+      second = mix(second ^ code, 0xc2b2ae35);
+      third = mix(third ^ code, 0x9e3779b1);
     }
     const shard = this.shards[(third >>> 0) % SHARDS] as (typeof this.shards)[number];
     const at = slotFor(shard.slots, first, second);
@@ -30,7 +30,7 @@ export class SeenFlags {
   }
 }
 
-function stirred(hash: number, multiplier: number): number {
+function mix(hash: number, multiplier: number): number {
   const product = Math.imul(hash, multiplier);
   return product ^ (product >>> 15);
 }

@@ -1,6 +1,6 @@
 const SHARDS = 256;
 
-/** A Map for a million keys. One Map of that size stops the process for tens of milliseconds each time that it grows. */
+/** A Map for a million keys. A single Map of that size blocks the event loop for tens of milliseconds as it grows. */
 export class ShardedMap<Value> {
   private readonly shards: Map<string, Value>[] = [];
 
@@ -12,8 +12,7 @@ export class ShardedMap<Value> {
     this.shardOf(key).set(key, value);
   }
 
-  /** Removes it too. */
-  take(key: string): Value | undefined {
+  remove(key: string): Value | undefined {
     const value = this.get(key);
     this.shardOf(key).delete(key);
     return value;

@@ -9,9 +9,9 @@ import {
 } from "../store/reconciliation/compared-payments.ts";
 import { casesWithSubjects } from "../store/reconciliation/gap-cases.ts";
 import { coverageOf } from "../store/reconciliation/runs.ts";
-import { EDGE_MS, holds, holesIn, overlap, sinceOf, widened } from "./days.ts";
-import { openingOf } from "./gap-cases.ts";
-import { gapSubject, ledgerSide, type Gap } from "./gaps.ts";
+import { TIME_SKEW_MS, holds, uncoveredParts, overlap, sinceOf, widened } from "./days.ts";
+import { openCaseInput } from "./gap-cases.ts";
+import { gapSubject, ledgerSide, missingInLedgerSubject, type Gap } from "./gaps.ts";
 import { yieldingToCallbacks } from "./yield-to-callbacks.ts";
 import { OVERDUE_AFTER_MS } from "./overdue.ts";
 
@@ -21,35 +21,31 @@ interface Unconfirmed {
   runId: number | undefined;
 }
 
-/** `current` is the period of a statement that is being compared. With it, only what that could have held is given. */
+/** `current` is the period of a statement being compared. It limits the search to payments that could be on it. */
 export async function* unconfirmedPayments(
   engine: Engine,
   account: Account,
-  folder: string,
+  prefix: string,
   current?: Window,
 ): AsyncIterable<Unconfirmed> {
   const { store, clock } = engine;
   for await (const slice of yieldingToCallbacks(engine, provisionalPayments(store, account.name, { unpaired: true }))) {
-    const sighted = await sightedAmong(
-      store,
-      slice.map(({ id }) => id),
-    );
-    // A person may have booked it because a statement had it and the ledger did not.
-    const formerGaps = await casesWithSubjects(
-      store,
-      slice.map((payment) => formerGapOf(folder, payment)),
-    );
+    const ids = slice.map(({ id }) => id);
+    const seenBefore = await sightedAmong(store, ids);
+    // A payment that was once a `missing_in_ledger` gap has been on a statement, so it is not missing.
+    const subjects = slice.map((payment) => missingInLedgerSubject(prefix, payment));
+    const formerGaps = await casesWithSubjects(store, subjects);
     for (const payment of slice) {
-      if (sighted.has(payment.id) || formerGaps.has(formerGapOf(folder, payment))) continue;
+      if (seenBefore.has(payment.id) || formerGaps.has(missingInLedgerSubject(prefix, payment))) continue;
       const period = possiblePeriod(account, payment);
       if (current && !overlap(current, period)) continue;
       const stored = (await coverageOf(store, account.name, period)).filter(
         ({ currency }) => currency === null || currency === payment.currency,
       );
       const runs = current ? [...stored, current] : stored;
-      // Nobody may ever upload the rest of the period, such as a day on which the shop was shut.
+      // The rest of the period may never be uploaded, such as a day on which the shop was shut.
       const overdue = clock.now() >= period.to + OVERDUE_AFTER_MS && runs.some((run) => holds(run, payment.paidAt));
-      if (overdue || holesIn(period, runs).length === 0) yield { payment, runId: stored.at(-1)?.id };
+      if (overdue || uncoveredParts(period, runs).length === 0) yield { payment, runId: stored.at(-1)?.id };
     }
   }
 }
@@ -72,23 +68,19 @@ export function unconfirmedGap(payment: ProvisionalPayment): Gap {
  * Opens the cases that no run will: for a payment that was booked after its day had been compared, whose period was
  * never wholly covered, or whose pair has been undone since its case closed.
  */
-export async function openUnconfirmed(engine: Engine, account: Account, folder: string): Promise<void> {
-  for await (const { payment, runId } of unconfirmedPayments(engine, account, folder)) {
+export async function openUnconfirmedCases(engine: Engine, account: Account, prefix: string): Promise<void> {
+  for await (const { payment, runId } of unconfirmedPayments(engine, account, prefix)) {
     const gap = unconfirmedGap(payment);
-    const subject = gapSubject(folder, gap);
+    const subject = gapSubject(prefix, gap);
     const before = (await casesWithSubjects(engine.store, [subject])).get(subject);
     if (runId === undefined || before?.state === "open" || before?.resolvedBy) continue;
-    const opening = openingOf(folder, account.name, runId, gap, payment.paidAt);
+    const opening = openCaseInput(prefix, account.name, runId, gap, payment.paidAt);
     await engine.booker.book({ ...opening, terms: { ...opening.terms, reopen: true } });
   }
 }
 
-/** When it can have been paid. Statements from before the account's `since` are not waited for. */
+/** When the payment can have been made. No statement from before the account's `since` is waited for. */
 function possiblePeriod(account: Account, { timeAssumed, paidAt, expected }: ProvisionalPayment): Window {
-  const { from, to } = timeAssumed ? expected : widened({ from: paidAt, to: paidAt }, EDGE_MS);
+  const { from, to } = timeAssumed ? expected : widened({ from: paidAt, to: paidAt }, TIME_SKEW_MS);
   return { from: Math.max(from, Math.min(sinceOf(account), paidAt)), to };
-}
-
-function formerGapOf(folder: string, { transactionId }: ProvisionalPayment): string {
-  return gapSubject(folder, { kind: "missing_in_ledger", transactionId });
 }

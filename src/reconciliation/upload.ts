@@ -8,41 +8,38 @@ import { PaidOnceError } from "../domain/errors.ts";
 import { refuseLargeFile } from "../statements/source.ts";
 import type { StatementFile } from "../statements/types.ts";
 
-const MOST_AT_ONCE = 8;
-let taken = 0;
-let lastTurn: Promise<unknown> = Promise.resolve();
+const MAX_FILES = 8;
+let files = 0;
+let queueTail: Promise<unknown> = Promise.resolve();
 
-/** Runs `work` on the file. Files take turns, which bounds the memory of the process. */
+/** Runs `work` on one file at a time, to bound the process's memory. */
 export async function withFile<T>(
   file: StatementFile | AsyncIterable<Uint8Array>,
   work: (file: StatementFile) => Promise<T>,
 ): Promise<T> {
-  if (taken >= MOST_AT_ONCE) {
+  if (files >= MAX_FILES) {
     throw new PaidOnceError("overloaded", { detail: "Too many statements are waiting.", remedy: "Try again." });
   }
-  const inTurn = (whole: StatementFile): Promise<T> => {
-    const result = lastTurn.then(() => work(whole));
-    lastTurn = result.then(
-      () => undefined,
-      () => undefined,
-    );
+  const enqueue = (whole: StatementFile): Promise<T> => {
+    const result = queueTail.then(() => work(whole));
+    queueTail = Promise.allSettled([result]).then(() => undefined);
     return result;
   };
-  taken++;
+  files++;
   let folder: string | undefined;
   try {
-    if (typeof file === "string" || file instanceof Uint8Array) return await inTurn(file);
+    if (typeof file === "string" || file instanceof Uint8Array) return await enqueue(file);
     folder = await mkdtemp(join(tmpdir(), "paidonce-statement-"));
     const path = join(folder, "upload");
-    await pipeline(bounded(file), createWriteStream(path, { mode: 0o600 }));
-    return await inTurn(path);
+    await pipeline(withSizeLimit(file), createWriteStream(path, { mode: 0o600 }));
+    return await enqueue(path);
   } finally {
-    taken--;
+    files--;
     if (folder) await rm(folder, { recursive: true, force: true });
   }
 }
 
-async function* bounded(chunks: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
+async function* withSizeLimit(chunks: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
   let bytes = 0;
   try {
     for await (const chunk of chunks) {

@@ -2,10 +2,10 @@ import { setImmediate } from "node:timers/promises";
 import { within } from "../runtime/repeat.ts";
 import type { Engine } from "../booking/engine.ts";
 
-/** So that long work still ends while callbacks never pause. */
+/** Caps the wait, so that long work still finishes under a constant stream of callbacks. */
 const LONGEST_WAIT_MS = 10;
 
-/** The same slices, with callbacks let through before each one is made and before it is used. */
+/** Passes the slices through, and lets waiting callbacks run before and after each one. */
 export async function* yieldingToCallbacks<Slice>(
   engine: Engine,
   slices: AsyncIterable<Slice> | Iterable<Slice>,
@@ -18,8 +18,8 @@ export async function* yieldingToCallbacks<Slice>(
 }
 
 /**
- * A callback needs one turn of the event loop to be accepted and another to be read. On SQLite its commit then waits for
- * turns that bring no further callback, and turns with a slice in each are so long that nearly all of them bring one.
+ * Yields twice, to accept and read a callback. On SQLite also waits for its commit: the batcher waits for an idle event
+ * loop, which a run seldom leaves.
  */
 async function yieldToCallbacks({ store, booker }: Engine): Promise<void> {
   await setImmediate();

@@ -1,7 +1,7 @@
 import { PaidOnceError } from "../domain/errors.ts";
 import { decimalsOf, type Money, parseMoney } from "../domain/money.ts";
-import { quoted, RowFault } from "./faults.ts";
-import type { Spelling } from "./spelling.ts";
+import { quoted, RowError } from "./errors.ts";
+import type { FileFormat } from "./format.ts";
 import type { Cell } from "./table.ts";
 
 const MAX_LENGTH = 80;
@@ -11,33 +11,33 @@ const NUMBER = /^(\d{0,30}|[1-9]\d{0,2}([ ',.])\d{3}(?:\2\d{3})*)(?:([.,])(\d+))
 const AMBIGUOUS = /^[1-9]\d{0,2}([.,])\d{3}$/;
 
 /** What people write beside an amount instead of the ISO code. */
-const SYMBOLS: Record<string, string[] | undefined> = {
+export const CURRENCY_SYMBOLS: Record<string, string[] | undefined> = {
   KES: ["KSH", "KSHS", "SH", "/="],
   UGX: ["USH", "SH", "/="],
   TZS: ["TSH", "SH", "/="],
-  NGN: ["₦", "N"],
-  GHS: ["GH₵", "₵"],
+  NGN: ["₦", "N", "NAIRA"],
+  GHS: ["GH₵", "₵", "GHC"],
   XOF: ["FCFA", "CFA", "F"],
   XAF: ["FCFA", "CFA", "F"],
   MWK: ["MK"],
   ZMW: ["K"],
+  ZAR: ["R"],
   EUR: ["€"],
   GBP: ["£"],
   USD: ["$", "US$"],
 };
 
 export interface AmountStyle {
-  spelling: Spelling;
-  /** The layout's. */
+  format: FileFormat;
   decimalMark: string | undefined;
   delimiter: string | null;
 }
 
-/** Reads one column of amounts, however a spreadsheet or a person has spelt them. */
+/** Reads one column of amounts, in any usual number format. */
 export class AmountReader {
   private readonly name: "amount" | "fee" | "total";
   private readonly style: AmountStyle;
-  // Signs of whether this column parts its thousands, for a file in which no cell proves the decimal mark.
+  // Hints at whether this column groups thousands, for a file in which no cell proves the decimal mark.
   private sawWholeNumber = false;
   private sawUngroupedThousands = false;
   private sawTrailingZero = false;
@@ -60,17 +60,17 @@ export class AmountReader {
       });
       return negative ? { minor: -money.minor, currency } : money;
     } catch (error) {
-      throw error instanceof PaidOnceError ? new RowFault(error.detail) : error;
+      throw error instanceof PaidOnceError ? new RowError(error.detail) : error;
     }
   }
 
   private decimalOf(cell: string, currency: string): string {
     if (PLAIN.test(cell)) {
-      if (cell.includes(".")) this.style.spelling.decimalMark.prove(".", cell);
+      if (cell.includes(".")) this.style.format.decimalMark.prove(".", cell);
       else this.noteWholeNumber(cell);
       return cell;
     }
-    if (cell.length > MAX_LENGTH) throw new RowFault(`The ${this.name} ${quoted(cell)} is too long to be a number.`);
+    if (cell.length > MAX_LENGTH) throw new RowError(`The ${this.name} ${quoted(cell)} is too long to be a number.`);
     const text = cell
       .normalize("NFKC")
       .replace(/[\u2010-\u2015\u2212]/g, "-")
@@ -81,8 +81,8 @@ export class AmountReader {
     const signs = `${before}#${after}`.replace(/[^-+()#]/g, "");
     const unit = `${before}${after}`.replace(/[-+()\s]/g, "").toUpperCase();
     const unsigned = digits && /^([-+]?#|#-|\(#\))$/.test(signs) ? this.unsignedOf(digits, cell, currency) : null;
-    if (unsigned === null || (unit !== "" && unit !== currency && !SYMBOLS[currency]?.includes(unit))) {
-      throw new RowFault(`The ${this.name} ${quoted(cell)} is not a number of ${currency}.`);
+    if (unsigned === null || (unit !== "" && unit !== currency && !CURRENCY_SYMBOLS[currency]?.includes(unit))) {
+      throw new RowError(`The ${this.name} ${quoted(cell)} is not a number of ${currency}.`);
     }
     return /[-(]/.test(signs) ? `-${unsigned}` : unsigned;
   }
@@ -91,21 +91,21 @@ export class AmountReader {
     const [, first, decimals = "", exponent] = EXPONENT.exec(digits) ?? [];
     if (first !== undefined) {
       if (decimals.length >= Number(exponent)) return String(Number(`${first}.${decimals}e${exponent}`));
-      throw new RowFault(`The ${this.name} ${quoted(cell)} has lost its last digits to a spreadsheet's notation.`);
+      throw new RowError(`The ${this.name} ${quoted(cell)} has lost its last digits to a spreadsheet's notation.`);
     }
 
-    const { decimalMark } = this.style.spelling;
-    const doubtful = AMBIGUOUS.exec(digits)?.[1];
-    if (doubtful) {
+    const { decimalMark } = this.style.format;
+    const ambiguous = AMBIGUOUS.exec(digits)?.[1];
+    if (ambiguous) {
       this.sawTrailingZero ||= digits.endsWith("0");
       this.sawFraction ||= !digits.endsWith("000");
-      const mark = decimalMark.ask(cell, () => this.presumeMark(doubtful, currency));
-      if (mark === "," && doubtful === "," && this.mixesFormats && this.style.decimalMark !== ",") {
-        throw new RowFault(
+      const mark = decimalMark.ask(cell, () => this.presumeMark(ambiguous, currency));
+      if (mark === "," && ambiguous === "," && this.mixesFormats && this.style.decimalMark !== ",") {
+        throw new RowError(
           `The ${this.name} ${quoted(cell)} is ambiguous: it looks like thousands in a file of decimal commas.`,
         );
       }
-      return digits.replace(doubtful, mark === doubtful ? "." : "");
+      return digits.replace(ambiguous, mark === ambiguous ? "." : "");
     }
 
     const [matched, whole = "", groupMark, mark, fraction] = NUMBER.exec(digits) ?? [];
@@ -121,15 +121,15 @@ export class AmountReader {
     if (text.length > (text.startsWith("-") ? 4 : 3)) this.sawUngroupedThousands = true;
   }
 
-  private presumeMark(doubtful: string, currency: string): string | undefined {
+  private presumeMark(ambiguous: string, currency: string): string | undefined {
     const decimals = decimalsOf(currency);
     const { decimalMark, delimiter } = this.style;
     if (decimals >= 3) return decimalMark;
-    // No payment is a fraction of a franc.
-    const grouping = this.sawUngroupedThousands ? undefined : otherMark(doubtful);
+    // In a currency with no decimals, 1.250 must be thousands.
+    const grouping = this.sawUngroupedThousands ? undefined : otherMark(ambiguous);
     if (grouping && this.sawFraction && decimals === 0 && this.name !== "fee") return grouping;
 
-    // Semicolons are the work of a spreadsheet that writes decimal commas, whatever the portal wrote.
+    // A file with semicolons was saved by a spreadsheet that writes decimal commas, whatever the layout says.
     const stated = decimalMark === "." && delimiter === ";" ? undefined : decimalMark;
     if (!grouping || !this.mixesFormats) return stated;
     return stated === undefined || stated === grouping ? grouping : undefined;

@@ -1,10 +1,10 @@
 // Papa Parse, because csv-parse takes six to nine times as long over a statement.
 import Papa from "papaparse";
-import { unreadableStatement } from "./faults.ts";
+import { unreadableStatement } from "./errors.ts";
 import { STATEMENT_LIMITS } from "./limits.ts";
 import type { TableBatch, TableRow } from "./table.ts";
 
-/** Each one costs a second look at the text after it. */
+/** Each stray quote makes us parse the text after it again. */
 const MAX_STRAY_QUOTES = 100;
 
 /** Takes text whose lines end in `\n`, in pieces cut anywhere. */
@@ -41,7 +41,7 @@ class RowParser {
     if (this.rest.includes(' "')) this.rest = this.rest.replace(this.paddedQuote, "");
     const rows = this.takeRows(false);
     if (this.rest.length > STATEMENT_LIMITS.rowLength) {
-      throw this.fault(`is longer than ${STATEMENT_LIMITS.rowLength.toLocaleString("en")} characters`);
+      throw this.lineError(`is longer than ${STATEMENT_LIMITS.rowLength.toLocaleString("en")} characters`);
     }
     return rows;
   }
@@ -67,7 +67,7 @@ class RowParser {
 
       // A quote that a customer typed must not swallow the rows below it: read its line as if quotes meant nothing.
       if (++this.strayQuotes > MAX_STRAY_QUOTES)
-        throw this.fault(`has a stray quote, as do ${MAX_STRAY_QUOTES} lines above it`);
+        throw this.lineError(`has a stray quote, as do ${MAX_STRAY_QUOTES} lines above it`);
       const end = this.rest.indexOf("\n");
       const cells = this.rest.slice(0, end).split(this.delimiter);
       this.add(
@@ -89,7 +89,7 @@ class RowParser {
       step: ({ data: cells, errors: [error], meta: { cursor } }, parser) => {
         let lines = 0;
         for (let at = start; at < cursor; at = text.indexOf("\n", at) + 1) lines++;
-        if (error || (lines > 1 && cells.some((cell) => this.holdsRows(cell)))) {
+        if (error || (lines > 1 && cells.some((cell) => this.containsRows(cell)))) {
           stoppedAt = error?.code === "MissingQuotes" ? "open quote" : "stray quote";
           return parser.abort();
         }
@@ -111,11 +111,11 @@ class RowParser {
   }
 
   /** A customer's text may hold a line break, but not with a row's worth of delimiters. */
-  private holdsRows(cell: string): boolean {
+  private containsRows(cell: string): boolean {
     return cell.includes("\n") && cell.split(this.delimiter).length >= Math.max(3, this.width ?? Infinity);
   }
 
-  private fault(what: string): Error {
+  private lineError(what: string): Error {
     return unreadableStatement(`Line ${this.line} ${what}.`, "Mend the file, or export it again.");
   }
 }

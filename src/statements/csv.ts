@@ -2,32 +2,32 @@ import { isAscii } from "node:buffer";
 import chardet from "chardet";
 import iconv, { type Encoding } from "iconv-lite";
 import { parseCsv } from "./csv-rows.ts";
-import { EXPORT_AGAIN, tooLarge, unreadableStatement } from "./faults.ts";
+import { EXPORT_AGAIN, tooLarge, unreadableStatement } from "./errors.ts";
 import { STATEMENT_LIMITS } from "./limits.ts";
-import { bytesAt, type Source } from "./source.ts";
+import { bytesAt, type OpenFile } from "./source.ts";
 import type { Table } from "./table.ts";
 
 const DELIMITERS = [",", ";", "\t", "|"];
 const SAMPLE_BYTES = 8 * 1024;
 
-/** The file under each delimiter. The right one is the one that shows a known header. */
-export async function csvTables(source: Source): Promise<Table[]> {
-  const sample = await bytesAt(source, await scan(source), SAMPLE_BYTES);
+/** One table for each delimiter. The right one is the one that has a known header. */
+export async function csvTables(opened: OpenFile): Promise<Table[]> {
+  const sample = await bytesAt(opened, await scan(opened), SAMPLE_BYTES);
   const encoding = chardet.detect(sample) ?? "";
   if (!iconv.encodingExists(encoding)) throw unreadableStatement("The file is not CSV, XLS or XLSX.", EXPORT_AGAIN);
   return DELIMITERS.map((delimiter) => ({
     delimiter,
-    batches: (from) => parseCsv(decode(source, encoding), delimiter, from?.line ?? 1),
+    batches: (from) => parseCsv(decode(opened, encoding), delimiter, from?.line ?? 1),
   }));
 }
 
 /** Enforces the limit on lines, and tells where to sample the encoding: plain ASCII says nothing of what follows it. */
-async function scan(source: Source): Promise<number> {
+async function scan(opened: OpenFile): Promise<number> {
   let sampleAt: number | undefined;
   let offset = 0;
   let feeds = 0;
   let returns = 0;
-  for await (const chunk of source.chunks()) {
+  for await (const chunk of opened.chunks()) {
     if (sampleAt === undefined && !isAscii(chunk)) {
       sampleAt = Math.max(0, offset + chunk.findIndex((byte) => byte > 127) - SAMPLE_BYTES / 2);
     }
@@ -42,10 +42,10 @@ async function scan(source: Source): Promise<number> {
 }
 
 /** Text with every kind of line end as `\n`. */
-async function* decode(source: Source, encoding: Encoding): AsyncIterable<string> {
+async function* decode(opened: OpenFile, encoding: Encoding): AsyncIterable<string> {
   const decoder = iconv.getDecoder(encoding);
   let afterReturn = false;
-  for await (const chunk of source.chunks()) {
+  for await (const chunk of opened.chunks()) {
     const text = decoder.write(chunk);
     yield (afterReturn && text.startsWith("\n") ? text.slice(1) : text).replace(/\r\n?/g, "\n");
     afterReturn = text.endsWith("\r");

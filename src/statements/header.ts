@@ -1,7 +1,7 @@
 import { PaidOnceError } from "../domain/errors.ts";
 import type { StatementLayout } from "./layout.ts";
-import { quoted, unreadableStatement } from "./faults.ts";
-import { type Cell, keyOf, listOf, type Place, type Table, type TableRow } from "./table.ts";
+import { quoted, unreadableStatement } from "./errors.ts";
+import { type Cell, keyOf, listOf, type Position, type Table, type TableRow } from "./table.ts";
 
 const MAX_PREAMBLE_ROWS = 200;
 
@@ -14,18 +14,17 @@ export interface Columns {
   width: number;
   /** Each gives its trimmed cell of a row. Absent for an optional column that the file lacks. */
   cell: Partial<Record<Role, (cells: Cell[]) => Cell>>;
-  /** A row of text with fewer cells has lost its status, which is not the same as an empty one. */
-  statusReach: number;
+  /** A CSV row with fewer cells was cut off before its status, which differs from an empty status. */
+  cellsToStatus: number;
 }
 
-export interface Header extends Place {
+export interface Header extends Position {
   table: Table;
   columns: Columns;
-  /** The rows above it. */
   preamble: TableRow[];
 }
 
-interface Fit {
+interface Match {
   columns: Columns;
   /** The columns found, less those that are lacking or must not be there. */
   score: number;
@@ -35,15 +34,16 @@ interface Fit {
 
 /** The first row, under any delimiter and on any sheet, that has the columns of one of the layouts. */
 export async function findHeader(tables: Table[], layouts: readonly StatementLayout[]): Promise<Header> {
-  let nearest: (Fit & { line: number }) | undefined;
+  let nearest: (Match & { line: number }) | undefined;
   let failure: PaidOnceError | undefined;
   for (const table of tables) {
     try {
       for await (const { sheet, row, preamble } of leadingRows(table)) {
-        const fits = fitsOf(row.cells, layouts);
-        const columns = fits.find(({ faults }) => faults.length === 0)?.columns;
+        const names = row.cells.map(keyOf);
+        const matches = layouts.map((layout) => matchLayout(names, layout));
+        const columns = matches.find(({ faults }) => faults.length === 0)?.columns;
         if (columns) return { table, sheet, line: row.line, columns, preamble };
-        for (const fit of fits) if (fit.score > (nearest?.score ?? 0)) nearest = { ...fit, line: row.line };
+        for (const match of matches) if (match.score > (nearest?.score ?? 0)) nearest = { ...match, line: row.line };
       }
     } catch (error) {
       // Under the wrong delimiter, good quotes can look unclosed.
@@ -62,8 +62,8 @@ export async function findHeader(tables: Table[], layouts: readonly StatementLay
 
 /** The columns of a header that comes again further down, or null if the row is none. */
 export function repeatedHeader(cells: Cell[], { layout }: Columns): Columns | null {
-  const [fit] = fitsOf(cells, [layout]);
-  return fit?.faults.length === 0 ? fit.columns : null;
+  const { faults, columns } = matchLayout(cells.map(keyOf), layout);
+  return faults.length === 0 ? columns : null;
 }
 
 async function* leadingRows(
@@ -81,13 +81,8 @@ async function* leadingRows(
   }
 }
 
-function fitsOf(cells: Cell[], layouts: readonly StatementLayout[]): Fit[] {
-  const names = cells.map(keyOf);
-  return layouts.map((layout) => fitOf(names, layout));
-}
-
-function fitOf(names: string[], layout: StatementLayout): Fit {
-  const columns: Columns = { layout, width: names.length, cell: {}, statusReach: 0 };
+function matchLayout(names: string[], layout: StatementLayout): Match {
+  const columns: Columns = { layout, width: names.length, cell: {}, cellsToStatus: 0 };
   const has = (name: string): boolean => names.includes(keyOf(name));
   const missing = new Set(layout.with?.filter((name) => !has(name)));
   const faults = (layout.without ?? []).filter(has).map((name) => `has ${quoted(name)}`);
@@ -105,7 +100,7 @@ function fitOf(names: string[], layout: StatementLayout): Fit {
       faults.push(`has ${quoted(nameOf(column))} twice`);
     }
     columns.cell[role] = cellReader(indexes, column);
-    if (role === "status") columns.statusReach = Math.min(...indexes) + 1;
+    if (role === "status") columns.cellsToStatus = Math.min(...indexes) + 1;
   }
   const score = found - missing.size - faults.length;
   if (missing.size > 0) faults.unshift(`lacks ${[...missing].map(quoted).join(", ")}`);

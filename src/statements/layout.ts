@@ -62,20 +62,15 @@ const rule = z.strictObject({
   typeHas: texts.optional(),
   subtype: values.optional(),
   money: z.enum(["in", "out"]).optional(),
+  /** docs/statements.md explains each kind. */
   is: z.enum([
     "payment",
-    /** A charge, under its payment's id. */
     "fee",
     "refund",
-    /** A refund of the whole payment, under the payment's id. */
     "full_refund",
-    /** A payment that was refunded later, where the file gives neither the refund's id nor its amount. */
     "reversed_payment",
-    /** Money that moved but is no collection, such as a payout. It counts only towards the file's totals. */
     "transfer",
-    /** The sum of the rows above it. */
     "total",
-    /** No money moved. */
     "ignored",
     "unknown",
   ]),

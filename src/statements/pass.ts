@@ -1,13 +1,13 @@
 import currencyCodes from "currency-codes";
 import { AmountReader } from "./amounts.ts";
-import { EXPORT_AGAIN, RowFault, unreadableStatement } from "./faults.ts";
+import { EXPORT_AGAIN, RowError, unreadableStatement } from "./errors.ts";
 import { type Columns, type Header, repeatedHeader } from "./header.ts";
 import { freeText } from "./ids.ts";
 import { filledCells, labelledValues } from "./labels.ts";
 import { type RowContext, RowReader } from "./row-reader.ts";
-import type { Spelling } from "./spelling.ts";
+import type { FileFormat } from "./format.ts";
 import { type Cell, type TableBatch, type TableRow, wordsOf } from "./table.ts";
-import { Tally } from "./tally.ts";
+import { SummaryBuilder } from "./summary.ts";
 import { TimeReader } from "./times.ts";
 import type { StatementOptions, StatementRow, StatementSummary } from "./types.ts";
 
@@ -22,24 +22,19 @@ export class Pass {
   private readonly totals: AmountReader;
   private columns: Columns;
   /** The sheet on which a header was last seen. */
-  private headedSheet: string | null;
+  private headerSheet: string | null;
 
-  constructor(header: Header, spelling: Spelling, { timezone, currency, date }: StatementOptions) {
+  constructor(header: Header, format: FileFormat, { timezone, currency, date }: StatementOptions) {
     const { layout } = header.columns;
     const { delimiter } = header.table;
-    const times = new TimeReader({
-      spelling,
-      timezone: layout.timezone ?? timezone,
-      dateOrder: layout.dateOrder,
-      date,
-    });
+    const times = new TimeReader({ format, timezone: layout.timezone ?? timezone, dateOrder: layout.dateOrder, date });
     this.header = header;
     this.columns = header.columns;
-    this.headedSheet = header.sheet;
-    this.context = { layout, delimiter, spelling, times, tally: new Tally() };
+    this.headerSheet = header.sheet;
+    this.context = { layout, delimiter, format, times, summary: new SummaryBuilder() };
     this.reader = new RowReader(this.context);
     this.reader.currency = (layout.currency ?? currency)?.toUpperCase() ?? null;
-    this.totals = new AmountReader("total", { spelling, delimiter, decimalMark: layout.decimalMark });
+    this.totals = new AmountReader("total", { format, delimiter, decimalMark: layout.decimalMark });
     for (const row of header.preamble) this.readLabels(row);
   }
 
@@ -50,38 +45,35 @@ export class Pass {
   }
 
   summary(): StatementSummary {
-    return this.context.tally.summary();
+    return this.context.summary.build();
   }
 
   private readRow(row: TableRow, sheet: string | null): StatementRow[] {
-    this.context.spelling.line = row.line;
+    this.context.format.currentLine = row.line;
     const result = this.reader.read(row, this.columns);
     if (Array.isArray(result) && result.length > 0) return result;
 
     // A row with a date of its own is a transaction, whatever a customer has typed into it.
     const dated = this.context.times.tryRead(this.columns.cell.time?.(row.cells) ?? "") !== null;
     const columns = dated ? null : repeatedHeader(row.cells, this.columns);
-    if (columns) [this.columns, this.headedSheet] = [columns, sheet];
+    if (columns) [this.columns, this.headerSheet] = [columns, sheet];
     if (Array.isArray(result)) {
       if (!columns && !dated) this.readLabels(row);
       return result;
     }
     const { recognised, ...failure } = result;
-    if (columns || (!recognised && this.isFurniture(row, dated, sheet))) return [];
-    return [
-      sheet === this.header.sheet
-        ? failure
-        : { ...failure, cause: `${failure.cause} It is on the sheet ${JSON.stringify(sheet)}.` },
-    ];
+    if (columns || (!recognised && this.isTitleOrFooter(row, dated, sheet))) return [];
+    if (sheet !== this.header.sheet) failure.cause += ` It is on the sheet ${JSON.stringify(sheet)}.`;
+    return [failure];
   }
 
-  private isFurniture(row: TableRow, dated: boolean, sheet: string | null): boolean {
+  private isTitleOrFooter(row: TableRow, dated: boolean, sheet: string | null): boolean {
     const id = String(this.columns.cell.transactionId?.(row.cells));
     if (dated && /\d/.test(id)) return false;
     if (this.readLabels(row)) return true;
     if (dated && this.columns.cell.amount?.(row.cells) !== "") return false;
     // A later sheet without the header may be the rest of the table, or somebody's notes.
-    if (sheet !== this.headedSheet) return true;
+    if (sheet !== this.headerSheet) return true;
     const texts = filledCells(row.cells).map(String);
     if (texts.some((text) => SUM.test(wordsOf(text))) && !texts.some((text) => DATE.test(text))) return true;
     // A note such as "Generated on 03/03/2026", or a pair such as "Operator:" and a name.
@@ -90,16 +82,16 @@ export class Pass {
     return note === true || (!/\d/.test(id) && !texts.some((text) => DATE.test(text)));
   }
 
-  /** Tells whether the row had any. */
+  /** Returns whether the row had any label. */
   private readLabels({ line, cells }: TableRow): boolean {
-    const { layout, spelling, tally, times } = this.context;
-    spelling.line = line;
+    const { layout, format, summary, times } = this.context;
+    format.currentLine = line;
     const values = labelledValues(cells, layout);
     for (const [label, value] of values) {
       const moment = label === "from" || label === "to" ? times.tryRead(value) : null;
-      if (moment && label === "from") tally.declareStart(moment);
-      if (moment && label === "to") tally.declareEnd(moment);
-      if (label === "merchantNumber") tally.declareMerchant(freeText(value) ?? "");
+      if (moment && label === "from") summary.declareStart(moment);
+      if (moment && label === "to") summary.declareEnd(moment);
+      if (label === "merchantNumber") summary.declareMerchant(freeText(value) ?? "");
       if (label === "currency") this.reader.currency = currencyCodes.code(String(value))?.code ?? this.reader.currency;
       if (label === "totalIn") this.declareTotal("in", value, line);
       if (label === "totalOut") this.declareTotal("out", value, line);
@@ -110,9 +102,9 @@ export class Pass {
   private declareTotal(direction: "in" | "out", value: Cell, line: number): void {
     const { currency } = this.reader;
     try {
-      if (currency) this.context.tally.declareTotal(direction, this.totals.read(value, currency));
+      if (currency) this.context.summary.declareTotal(direction, this.totals.read(value, currency));
     } catch (error) {
-      throw error instanceof RowFault ? unreadableStatement(`Line ${line}: ${error.message}`, EXPORT_AGAIN) : error;
+      throw error instanceof RowError ? unreadableStatement(`Line ${line}: ${error.message}`, EXPORT_AGAIN) : error;
     }
   }
 }

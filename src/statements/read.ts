@@ -1,11 +1,11 @@
 import { PaidOnceError } from "../domain/errors.ts";
 import { decimalsOf } from "../domain/money.ts";
 import { csvTables } from "./csv.ts";
-import { unreadableStatement } from "./faults.ts";
+import { unreadableStatement } from "./errors.ts";
 import { findHeader } from "./header.ts";
 import { Pass } from "./pass.ts";
-import { bytesAt, openSource } from "./source.ts";
-import { Spelling } from "./spelling.ts";
+import { bytesAt, openFile } from "./source.ts";
+import { FileFormat } from "./format.ts";
 import type { Table } from "./table.ts";
 import type { Statement, StatementFile, StatementOptions, StatementRow, StatementSummary } from "./types.ts";
 import { isWorkbook, workbookTable } from "./workbook.ts";
@@ -22,36 +22,39 @@ export async function readStatement(file: StatementFile, options: StatementOptio
   if (options.currency) decimalsOf(options.currency.toUpperCase());
 
   const header = await findHeader(await tablesOf(file), options.layouts);
-  const spelling = new Spelling();
+  const format = new FileFormat();
   let summary: StatementSummary | undefined;
 
-  /** A cell in doubt, such as 03/04, stops the rows. The pass reads on for proof, and a new one takes up where it stopped. */
+  /**
+   * At an ambiguous cell, such as 03/04, stop yielding and read ahead for a cell that resolves it. Then start again,
+   * skipping the batches already yielded.
+   */
   async function* rows(): AsyncIterable<StatementRow[]> {
-    let given = 0;
-    for (let doubted = true; doubted;) {
-      const pass = new Pass(header, spelling, options);
+    let yielded = 0;
+    for (let ambiguous = true; ambiguous;) {
+      const pass = new Pass(header, format, options);
       let batches = 0;
       let searched = 0;
-      doubted = false;
+      ambiguous = false;
       for await (const batch of header.table.batches(header)) {
         const read = pass.read(batch);
-        doubted ||= spelling.inDoubt;
-        if (doubted) {
-          spelling.settle((searched += batch.rows.length));
-          if (!spelling.inDoubt) break;
-        } else if (++batches > given) {
-          given++;
+        ambiguous ||= format.isAmbiguous;
+        if (ambiguous) {
+          format.resolve((searched += batch.rows.length));
+          if (!format.isAmbiguous) break;
+        } else if (++batches > yielded) {
+          yielded++;
           if (read.length > 0) yield read;
         }
       }
-      spelling.settle(Infinity);
-      if (!doubted) summary = pass.summary();
+      format.resolve(Infinity);
+      if (!ambiguous) summary = pass.summary();
     }
   }
 
   return {
     layout: header.columns.layout.name,
-    merchantNumbers: new Pass(header, new Spelling(), options).summary().merchantNumbers,
+    merchantNumbers: new Pass(header, new FileFormat(), options).summary().merchantNumbers,
     rows,
     summary() {
       if (summary) return summary;
@@ -61,9 +64,9 @@ export async function readStatement(file: StatementFile, options: StatementOptio
 }
 
 async function tablesOf(file: StatementFile): Promise<Table[]> {
-  const source = await openSource(file);
-  const head = await bytesAt(source, 0, 64);
+  const opened = await openFile(file);
+  const head = await bytesAt(opened, 0, 64);
   if (head.toString().startsWith("%PDF"))
     throw unreadableStatement("The file is a PDF.", "Export it as CSV, XLS or XLSX.");
-  return isWorkbook(head) ? [await workbookTable(source)] : csvTables(source);
+  return isWorkbook(head) ? [await workbookTable(opened)] : csvTables(opened);
 }

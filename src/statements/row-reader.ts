@@ -4,22 +4,22 @@ import type { Payer } from "../domain/report.ts";
 import { clip } from "../domain/text.ts";
 import type { StatementLayout } from "./layout.ts";
 import { AmountReader } from "./amounts.ts";
-import { quoted, RowFault } from "./faults.ts";
+import { quoted, RowError } from "./errors.ts";
 import type { Columns, Role } from "./header.ts";
-import { freeText, IdReader, phoneOf } from "./ids.ts";
-import { isWorded, type Rule, Rules } from "./rules.ts";
-import type { Spelling } from "./spelling.ts";
+import { freeText, IdReader, inCase, phoneOf } from "./ids.ts";
+import { testsText, type Rule, Rules } from "./rules.ts";
+import type { FileFormat } from "./format.ts";
 import { type Cell, keyOf, type TableRow, wordsOf } from "./table.ts";
-import { type Tally, unsigned } from "./tally.ts";
+import { type SummaryBuilder, unsigned } from "./summary.ts";
 import type { TimeReader } from "./times.ts";
 import type { FeeRow, PaymentRow, StatementRow, UnreadableRow } from "./types.ts";
 
 export interface RowContext {
   layout: StatementLayout;
   delimiter: string | null;
-  spelling: Spelling;
+  format: FileFormat;
   times: TimeReader;
-  tally: Tally;
+  summary: SummaryBuilder;
 }
 
 export interface RowFailure extends UnreadableRow {
@@ -41,18 +41,18 @@ export class RowReader {
   private countedSinceTotal = false;
 
   constructor(context: RowContext) {
-    const { layout, delimiter, spelling } = context;
-    const style = { spelling, delimiter, decimalMark: layout.decimalMark };
+    const { layout, delimiter, format } = context;
+    const style = { format, delimiter, decimalMark: layout.decimalMark };
     this.context = context;
     this.rules = new Rules(layout);
-    this.ids = new IdReader(spelling);
+    this.ids = new IdReader(format);
     this.amounts = new AmountReader("amount", style);
     this.fees = new AmountReader("fee", style);
   }
 
   read(row: TableRow, columns: Columns): StatementRow[] | RowFailure {
     const cell: Cells = (role) => columns.cell[role]?.(row.cells) ?? "";
-    const cutShort = this.context.delimiter !== null && row.cells.length < columns.statusReach;
+    const cutShort = this.context.delimiter !== null && row.cells.length < columns.cellsToStatus;
     const rules = cutShort ? [] : this.rules.fitting(cell("status"), cell("type"), cell("subtype"));
     let failure: Pick<UnreadableRow, "kind" | "cause">;
     try {
@@ -61,18 +61,18 @@ export class RowReader {
       if (rows) return rows;
       failure = { kind: "unknown", cause: this.describeUnknown(rules, cell, columns) };
     } catch (error) {
-      if (!(error instanceof RowFault)) throw error;
+      if (!(error instanceof RowError)) throw error;
       failure = { kind: "unreadable", cause: error.message };
     }
-    const transactionId = unlessFaulty(() => this.idOf(cell("transactionId")));
-    return { ...failure, line: row.line, transactionId, recognised: rules.some(isWorded) };
+    const transactionId = orNull(() => this.idOf(cell("transactionId")));
+    return { ...failure, line: row.line, transactionId, recognised: rules.some(testsText) };
   }
 
   private checkShape({ cells, damage }: TableRow, { width }: Columns): void {
-    if (damage) throw new RowFault(damage);
+    if (damage) throw new RowError(damage);
     if (this.context.delimiter === null) return;
     if (cells.length > width && cells.slice(width).some((cell) => String(cell).trim() !== "")) {
-      throw new RowFault(
+      throw new RowError(
         `The row has ${cells.length} cells and the header ${width}: a separator in a cell lacks its quotes.`,
       );
     }
@@ -83,34 +83,31 @@ export class RowReader {
     const [first] = rules;
     if (!first) return null;
     if (first.is === "total") return this.declareTotal(cell, columns);
-    if (first.money === undefined && first.is === "ignored") return this.passOver(cell, null);
+    if (first.money === undefined && first.is === "ignored") return this.skip(cell, null);
     if (first.money === undefined && first.is === "transfer") {
       // A payout's damaged amount loses no payment, so it is not worth a person's time.
-      return this.passOver(
-        cell,
-        unlessFaulty(() => this.movedBy(cell, columns)),
-      );
+      const moved = orNull(() => this.signedAmount(cell, columns));
+      return this.skip(cell, moved);
     }
 
-    const moved = this.movedBy(cell, columns);
+    const moved = this.signedAmount(cell, columns);
     if (moved.minor === 0n) {
       // A charge of zero is no fee, and no fault.
       if (first.is === "fee" && `${cell("amount")}${cell("amountOut")}` !== "") return [];
-      throw new RowFault("The amount is empty or zero.");
+      throw new RowError("The amount is empty or zero.");
     }
     const direction = moved.minor > 0n ? "in" : "out";
     const rule = rules.find(({ money }) => money === undefined || money === direction);
     if (!rule || rule.is === "unknown" || rule.is === "total") return null;
-    if (rule.is === "ignored" || rule.is === "transfer")
-      return this.passOver(cell, rule.is === "transfer" ? moved : null);
+    if (rule.is === "ignored" || rule.is === "transfer") return this.skip(cell, rule.is === "transfer" ? moved : null);
 
     this.count(moved);
     const row = this.paymentOf(line, cell, columns, moved);
     switch (rule.is) {
       case "payment":
         if (direction === "out")
-          throw new RowFault(`A payment cannot have the amount ${quoted(cell("amount") || cell("amountOut"))}.`);
-        return [row, ...this.besidePayment(row, cell)];
+          throw new RowError(`A payment cannot have the amount ${quoted(cell("amount") || cell("amountOut"))}.`);
+        return [row, ...this.feeAndRefunds(row, cell)];
       case "fee":
         return [feeOf(row, row.money, clip(wordsOf(String(cell("type") || cell("subtype"))), 100) || "fee")];
       case "reversed_payment":
@@ -125,25 +122,25 @@ export class RowReader {
   }
 
   /** A row that is no collection still shows which period the file covers, and may count towards its totals. */
-  private passOver(cell: Cells, moved: Money | null): [] {
+  private skip(cell: Cells, moved: Money | null): [] {
     if (moved) this.count(moved);
     const moment = this.context.times.tryRead(cell("time"), cell("clock"));
-    if (moment) this.context.tally.see(moment);
+    if (moment) this.context.summary.noteRowTime(moment);
     return [];
   }
 
   private count(moved: Money): void {
-    this.context.tally.count(moved);
+    this.context.summary.count(moved);
     this.countedSinceTotal = true;
   }
 
   /** What every kind of row has. */
   private paymentOf(line: number, cell: Cells, columns: Columns, moved: Money): PaymentRow {
-    const { layout, tally, times } = this.context;
+    const { layout, summary, times } = this.context;
     const moment = columns.cell.time ? times.read(cell("time"), cell("clock")) : null;
     const transactionId = this.idOf(cell("transactionId"));
-    if (transactionId === null) throw new RowFault("The transaction id is empty.");
-    if (moment) tally.see(moment);
+    if (transactionId === null) throw new RowError("The transaction id is empty.");
+    if (moment) summary.noteRowTime(moment);
     const money = unsigned(moved);
     const fee = layout.amountIsNet ? unsigned(this.fees.read(cell("fee"), money.currency)) : null;
     return {
@@ -161,11 +158,11 @@ export class RowReader {
     };
   }
 
-  /** What else a payment's own row tells of. A fault there does not lose the payment. */
-  private besidePayment(payment: PaymentRow, cell: Cells): StatementRow[] {
+  /** A fee or refund total in the payment's own row. An error there does not lose the payment. */
+  private feeAndRefunds(payment: PaymentRow, cell: Cells): StatementRow[] {
     const { line, transactionId, money } = payment;
-    const merchantNumber = unlessFaulty(() => this.ids.read(cell("merchantNumber")));
-    if (merchantNumber) this.context.tally.declareMerchant(merchantNumber);
+    const merchantNumber = orNull(() => this.ids.read(cell("merchantNumber")));
+    if (merchantNumber) this.context.summary.declareMerchant(merchantNumber);
     const rows: StatementRow[] = [];
     try {
       const fee = this.fees.read(cell("fee"), codeOf(cell("feeCurrency")) || money.currency);
@@ -174,7 +171,7 @@ export class RowReader {
       if (refunded.minor !== 0n)
         rows.push({ ...payment, kind: "refund_mention", money: refunded, moneyIs: "running_total" });
     } catch (error) {
-      if (!(error instanceof RowFault)) throw error;
+      if (!(error instanceof RowError)) throw error;
       rows.push({ kind: "unreadable", line, transactionId, cause: error.message });
     }
     return rows;
@@ -189,21 +186,21 @@ export class RowReader {
     return { ...row, kind: "refund", transactionId, originalTransactionId: row.transactionId, inFull: false };
   }
 
-  /** Signed: positive is money in. */
-  private movedBy(cell: Cells, columns: Columns): Money {
+  /** Positive is money in. */
+  private signedAmount(cell: Cells, columns: Columns): Money {
     const currency = this.currencyOf(cell, columns);
     const amount = this.amounts.read(cell("amount"), currency);
     if (!columns.cell.amountOut) return amount;
     const out = unsigned(this.amounts.read(cell("amountOut"), currency));
-    if (amount.minor < 0n) throw new RowFault(`The money paid in, ${quoted(cell("amount"))}, is negative.`);
-    if (amount.minor !== 0n && out.minor !== 0n) throw new RowFault("The row has money going both in and out.");
+    if (amount.minor < 0n) throw new RowError(`The money paid in, ${quoted(cell("amount"))}, is negative.`);
+    if (amount.minor !== 0n && out.minor !== 0n) throw new RowError("The row has money going both in and out.");
     return out.minor === 0n ? amount : { minor: -out.minor, currency };
   }
 
   private currencyOf(cell: Cells, columns: Columns): string {
     const currency = codeOf(cell("currency")) || this.currency;
     if (currency) return currency;
-    if (columns.cell.currency) throw new RowFault("The currency is empty.");
+    if (columns.cell.currency) throw new RowError("The currency is empty.");
     throw new PaidOnceError("unreadable_statement", {
       detail: "The file does not name its currency.",
       remedy: "Give the currency, such as --currency XOF.",
@@ -216,26 +213,22 @@ export class RowReader {
     if (!this.countedSinceTotal) return [];
     this.countedSinceTotal = false;
     const currency = this.currencyOf(cell, columns);
-    for (const [direction, role] of [
-      ["in", "amount"],
-      ["out", "amountOut"],
-    ] as const) {
-      if (cell(role) !== "") this.context.tally.declareTotal(direction, this.amounts.read(cell(role), currency));
+    for (const direction of ["in", "out"] as const) {
+      const total = cell(direction === "in" ? "amount" : "amountOut");
+      if (total !== "") this.context.summary.declareTotal(direction, this.amounts.read(total, currency));
     }
     return [];
   }
 
   private idOf(cell: Cell): string | null {
     const id = this.ids.read(cell);
-    const { idCase } = this.context.layout;
-    if (id === null || idCase === undefined) return id;
-    return idCase === "upper" ? id.toUpperCase() : id.toLowerCase();
+    return id && inCase(id, this.context.layout.idCase);
   }
 
   /** A second key that has been damaged is left out: the transaction id still names the payment. */
   private providerRefOf(cell: Cell): string | null {
     const text = freeText(cell);
-    return text !== null && unlessFaulty(() => this.ids.read(cell)) === text ? text : null;
+    return text !== null && orNull(() => this.ids.read(cell)) === text ? text : null;
   }
 
   private describeUnknown(rules: Rule[], cell: Cells, columns: Columns): string {
@@ -247,22 +240,11 @@ export class RowReader {
   }
 }
 
-/** Spelt out, since most rows have a fee and a spread here is the dearest step in reading one. */
+/** No spread: most rows have a fee, and a spread here would be the slowest step in reading one. */
 function feeOf(payment: PaymentRow, money: Money, label: string): FeeRow {
   const { line, transactionId, providerRef, reference, typed, occurredAt, precision, payer } = payment;
-  return {
-    kind: "fee",
-    line,
-    transactionId,
-    providerRef,
-    reference,
-    typed,
-    money,
-    occurredAt,
-    precision,
-    payer,
-    label,
-  };
+  const kind = "fee";
+  return { kind, line, transactionId, providerRef, reference, typed, money, occurredAt, precision, payer, label };
 }
 
 function codeOf(currency: Cell): string {
@@ -275,11 +257,11 @@ function payerOf(cell: Cells): Payer | null {
   return phone || name || email ? { phone, name, email } : null;
 }
 
-function unlessFaulty<Value>(read: () => Value): Value | null {
+function orNull<Value>(read: () => Value): Value | null {
   try {
     return read();
   } catch (error) {
-    if (error instanceof RowFault) return null;
+    if (error instanceof RowError) return null;
     throw error;
   }
 }

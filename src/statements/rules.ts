@@ -6,7 +6,7 @@ export type Rule = NonNullable<StatementLayout["rows"]>[number];
 const MAX_CACHED = 1000;
 const ALL_PAYMENTS: Rule[] = [{ is: "payment" }];
 
-/** Finds the layout's rules that fit a row's words. A file has few distinct ones, so each is judged once. */
+/** Finds the layout's rules that fit a row's status and type. A file has few distinct ones, so it caches. */
 export class Rules {
   private readonly tests: { rule: Rule; status: string[]; type: string[]; subtype: string[]; typeHas: string[] }[];
   private readonly cache = new Map<string, Rule[]>();
@@ -40,8 +40,7 @@ export class Rules {
   }
 }
 
-/** Whether the rule knows a row by its words, rather than taking any row. */
-export function isWorded(rule: Rule): boolean {
+export function testsText(rule: Rule): boolean {
   return (rule.status ?? rule.type ?? rule.typeHas ?? rule.subtype) !== undefined;
 }
 

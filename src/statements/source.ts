@@ -2,21 +2,21 @@ import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
 import { setImmediate } from "node:timers/promises";
 import { messageOf } from "../domain/errors.ts";
-import { tooLarge, unreadableStatement } from "./faults.ts";
+import { tooLarge, unreadableStatement } from "./errors.ts";
 import { MIB, STATEMENT_LIMITS } from "./limits.ts";
 import type { StatementFile } from "./types.ts";
 
 /** A few milliseconds of work. */
 const CHUNK_BYTES = 32 * 1024;
 
-export interface Source {
+export interface OpenFile {
   file: StatementFile;
   size: number;
-  /** Lets the event loop turn between chunks. */
+  /** Yields to the event loop between chunks. */
   chunks(start?: number): AsyncIterable<Buffer>;
 }
 
-export async function openSource(file: StatementFile): Promise<Source> {
+export async function openFile(file: StatementFile): Promise<OpenFile> {
   const size = typeof file === "string" ? await sizeOf(file) : file.byteLength;
   if (size === 0) throw unreadableStatement("The file is empty.", "Export it again.");
   refuseLargeFile(size);
@@ -39,8 +39,8 @@ export function refuseLargeFile(bytes: number): void {
 }
 
 /** At most one chunk's worth. */
-export async function bytesAt(source: Source, start: number, length: number): Promise<Buffer> {
-  for await (const chunk of source.chunks(start)) return chunk.subarray(0, length);
+export async function bytesAt(opened: OpenFile, start: number, length: number): Promise<Buffer> {
+  for await (const chunk of opened.chunks(start)) return chunk.subarray(0, length);
   return Buffer.alloc(0);
 }
 

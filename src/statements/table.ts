@@ -1,4 +1,4 @@
-/** A workbook's number cells stay numbers, since they have no spelling to doubt. Its date cells arrive as ISO text. */
+/** A workbook's number cells stay numbers, and its date cells arrive as ISO text. */
 export type Cell = string | number;
 
 export interface TableRow {
@@ -14,7 +14,7 @@ export interface TableBatch {
   rows: TableRow[];
 }
 
-export interface Place {
+export interface Position {
   sheet: string | null;
   line: number;
 }
@@ -23,7 +23,7 @@ export interface Place {
 export interface Table {
   /** Null for a workbook. */
   delimiter: string | null;
-  batches(from?: Place): AsyncIterable<TableBatch>;
+  batches(from?: Position): AsyncIterable<TableBatch>;
 }
 
 const PLAIN = /^[ -~]*$/;
@@ -37,7 +37,7 @@ export function wordsOf(text: string): string {
     .trim();
 }
 
-/** What two spellings of one column name, label or status have in common. */
+/** A column name, label or status without case, accents, spaces or punctuation. */
 export function keyOf(cell: Cell | boolean): string {
   return wordsOf(String(cell)).replaceAll(" ", "");
 }

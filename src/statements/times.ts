@@ -1,8 +1,8 @@
 import { Info, type Zone } from "luxon";
 import { DAY, HOUR, MINUTE, SECOND } from "../domain/time.ts";
 import type { StatementLayout } from "./layout.ts";
-import { quoted, RowFault } from "./faults.ts";
-import type { Spelling } from "./spelling.ts";
+import { quoted, RowError } from "./errors.ts";
+import type { FileFormat } from "./format.ts";
 import { type Cell, wordsOf } from "./table.ts";
 import type { Precision } from "./types.ts";
 
@@ -37,7 +37,7 @@ export interface Moment {
 }
 
 export interface TimeStyle {
-  spelling: Spelling;
+  format: FileFormat;
   timezone: string;
   dateOrder: StatementLayout["dateOrder"];
   /** A day that the file is said to cover. */
@@ -59,7 +59,7 @@ export class TimeReader {
   read(cell: Cell, clockCell: Cell = ""): Moment {
     const moment = this.tryRead(cell, clockCell);
     if (moment) return moment;
-    throw new RowFault(
+    throw new RowError(
       cell === "" ? "The date is empty." : `The date ${quoted(`${cell} ${clockCell}`.trim())} cannot be read.`,
     );
   }
@@ -73,10 +73,10 @@ export class TimeReader {
     if (!clock)
       return clockCell === "" ? { at: this.instantOf(day), end: this.instantOf(day + DAY), precision: "day" } : null;
 
-    const [, hours, minutes, seconds, half, zoneName, sign, offsetHours, offsetMinutes] = clock;
+    const [, hours, minutes, seconds, amOrPm, zoneName, sign, offsetHours, offsetMinutes] = clock;
     let hour = Number(hours);
-    if (hour > (half ? 12 : 23) || Number(minutes) > 59 || Number(seconds ?? 0) > 59) return null;
-    if (half) hour = (hour % 12) + (half.toLowerCase() === "p" ? 12 : 0);
+    if (hour > (amOrPm ? 12 : 23) || Number(minutes) > 59 || Number(seconds ?? 0) > 59) return null;
+    if (amOrPm) hour = (hour % 12) + (amOrPm.toLowerCase() === "p" ? 12 : 0);
     const wall = day + hour * HOUR + Number(minutes) * MINUTE + Number(seconds ?? 0) * SECOND;
 
     const named = zoneName === undefined ? 0 : ZONE_HOURS[zoneName.toLowerCase()];
@@ -87,7 +87,6 @@ export class TimeReader {
     return { at, end: at + LENGTHS[precision], precision };
   }
 
-  /** The wall time of the date's midnight. */
   private dayOf(text: string): number | null {
     let day = this.days.get(text);
     if (day === undefined) {
@@ -110,7 +109,7 @@ export class TimeReader {
     const monthFirst = wallOf(third, Number(first), month);
     // Nobody writes 03.04.2026 with the month first.
     if (dayFirst === monthFirst || text.includes(".")) return dayFirst;
-    const question = this.style.spelling.dayFirst;
+    const question = this.style.format.dayFirst;
     if (dayFirst === null || monthFirst === null) {
       question.prove(dayFirst !== null, text);
       return dayFirst ?? monthFirst;
@@ -134,8 +133,8 @@ export class TimeReader {
     const after = this.offsetAt((day + 2) * DAY);
     if (before === after) return wall - before;
     // The clocks change about now. An hour that comes twice is read as its first.
-    const holds = (offset: number): boolean => this.offsetAt(wall - offset) === offset;
-    return wall - (holds(before) || !holds(after) ? before : after);
+    const fits = (offset: number): boolean => this.offsetAt(wall - offset) === offset;
+    return wall - (fits(before) || !fits(after) ? before : after);
   }
 
   /** Asking the zone costs as much as reading several rows. Clocks only change on a quarter of an hour. */

@@ -1,5 +1,6 @@
 import type { Money } from "../domain/money.ts";
 import type { Payer } from "../domain/report.ts";
+import type { Window } from "../domain/time.ts";
 import type { StatementLayout } from "./layout.ts";
 
 /** The file's bytes, or its path. A path is never held in memory, unless it is a workbook. */
@@ -12,7 +13,7 @@ export interface StatementOptions {
   timezone: string;
   /** For a file that names no currency. */
   currency?: string | null;
-  /** `YYYY-MM-DD`, a day that the file is said to cover. It only settles whether 03/04 is in March or April. */
+  /** `YYYY-MM-DD`, a day that the file is said to cover. It only decides whether 03/04 is in March or April. */
   date?: string | null;
 }
 
@@ -32,10 +33,10 @@ export interface Statement {
 export interface StatementSummary {
   /** Those of the head, of any statement pasted below it, and of the payments where each names its receiver. */
   merchantNumbers: string[];
-  /** `[from, to)` in milliseconds, as the file declares it. */
-  period: { from: number; to: number } | null;
-  /** `[from, to)` from the first row to the end of the last row's second, minute or day. Failed rows count too. */
-  span: { from: number; to: number } | null;
+  /** As the file declares it. */
+  period: Window | null;
+  /** From the first row to the end of the last row's second, minute or day. Failed rows count too. */
+  span: Window | null;
   /** The totals that the file declares. The rows add up if every one `agrees`. */
   totals: DeclaredTotal[];
 }

@@ -4,9 +4,9 @@ import { Worker } from "node:worker_threads";
 import { messageOf } from "../domain/errors.ts";
 import { clip } from "../domain/text.ts";
 import { SECOND } from "../domain/time.ts";
-import { tooLarge, unreadableStatement } from "./faults.ts";
+import { tooLarge, unreadableStatement } from "./errors.ts";
 import { MIB, STATEMENT_LIMITS } from "./limits.ts";
-import type { Source } from "./source.ts";
+import type { OpenFile } from "./source.ts";
 import type { Table, TableRow } from "./table.ts";
 import type { StatementFile } from "./types.ts";
 
@@ -30,11 +30,11 @@ export function isWorkbook(head: Buffer): boolean {
   return /^(504b0304|d0cf11e0)/.test(head.toString("hex", 0, 4)) || /^\s*<[?!a-z]/i.test(head.toString());
 }
 
-export async function workbookTable(source: Source): Promise<Table> {
-  if (source.size > STATEMENT_LIMITS.workbookBytes) {
+export async function workbookTable(opened: OpenFile): Promise<Table> {
+  if (opened.size > STATEMENT_LIMITS.workbookBytes) {
     throw tooLarge(`The workbook is over ${STATEMENT_LIMITS.workbookBytes / MIB} MiB.`, SAVE_AS_CSV);
   }
-  const reply = await parseInWorker(source.file);
+  const reply = await parseInWorker(opened.file);
   if ("tooLarge" in reply) {
     throw tooLarge(`The workbook unpacks to more than ${STATEMENT_LIMITS.unpackedBytes / MIB} MiB.`, SAVE_AS_CSV);
   }

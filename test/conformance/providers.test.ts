@@ -54,7 +54,7 @@ describe.for(subjects)("$name on $database.name", ({ settings, database }) => {
     await counter.expectTruth();
   }
 
-  test("paid", async () => {
+  test("a paid attempt pays its order", async () => {
     const { reference, request } = await counter.sale();
     const payment = await request.pay();
 
@@ -66,7 +66,7 @@ describe.for(subjects)("$name on $database.name", ({ settings, database }) => {
     });
   });
 
-  test("callback repeated 4 times", async () => {
+  test("a callback sent 4 times counts once", async () => {
     const { reference, request } = await counter.sale();
     const payment = await request.pay({ callbacks: "held" });
     await Promise.all([payment.deliver(), payment.deliver(), payment.deliver()]);
@@ -76,7 +76,7 @@ describe.for(subjects)("$name on $database.name", ({ settings, database }) => {
     await expectEnd(reference, "paid", 1);
   });
 
-  test("callback lost", async () => {
+  test("a payment whose callback is lost is still booked", async () => {
     const { reference, request } = await counter.sale();
     const payment = await request.pay({ callbacks: "dropped" });
     await shop.clock.advance("59s");
@@ -91,7 +91,7 @@ describe.for(subjects)("$name on $database.name", ({ settings, database }) => {
     await expectEnd(reference, "paid", 1);
   });
 
-  test("callback ahead of the start's answer", async () => {
+  test("a callback that comes before the start's answer counts once", async () => {
     const { provider } = counter;
     const reference = await counter.order();
     if (supports().start) {
@@ -102,7 +102,7 @@ describe.for(subjects)("$name on $database.name", ({ settings, database }) => {
       await counter.start(reference);
       await shop.clock.advance("2s");
     } else {
-      // With no start of ours, what a callback can be ahead of is its order.
+      // If paidonce starts no attempt, test a callback that comes before its order instead.
       await provider.receive({ reference: "early" });
       await shop.order("early", provider.market.amount, { currency: provider.market.currency });
     }
@@ -110,7 +110,7 @@ describe.for(subjects)("$name on $database.name", ({ settings, database }) => {
     await expectEnd(supports().start ? reference : "early", "paid", 1);
   });
 
-  test("callback racing the lookup", async () => {
+  test("a callback and a lookup at the same time count once", async () => {
     const { reference, request } = await counter.sale();
     const payment = await request.pay({ callbacks: "held" });
     const other = await shop.node();
@@ -124,7 +124,7 @@ describe.for(subjects)("$name on $database.name", ({ settings, database }) => {
     await expectEnd(reference, "paid", 1);
   });
 
-  test("failure then success", async () => {
+  test("a success after a failure pays the order", async () => {
     const { reference, request } = await counter.sale();
     const failure = await request.fail();
     await shop.pay.orders.check(reference);
@@ -138,7 +138,7 @@ describe.for(subjects)("$name on $database.name", ({ settings, database }) => {
     await expectEnd(reference, "paid", 1);
   });
 
-  test("failure, then a success whose callback is lost", async () => {
+  test("a success after a failure is booked though its callback is lost", async () => {
     const { reference, request } = await counter.sale();
     await request.fail();
     await shop.clock.advance("60s");
@@ -152,7 +152,7 @@ describe.for(subjects)("$name on $database.name", ({ settings, database }) => {
     await expectEnd(reference, "paid", 1);
   });
 
-  test("customer pays twice", async () => {
+  test("both payments are booked when the customer pays twice", async () => {
     const { reference, request } = await counter.sale();
     const second = supports().secondPayment ? request : await counter.start(reference, { idempotencyKey: "again" });
     await request.pay();
@@ -162,9 +162,9 @@ describe.for(subjects)("$name on $database.name", ({ settings, database }) => {
     await expectEnd(reference, "paid", 2, ["excess"]);
   });
 
-  test("wrong amount", async () => {
+  test("a wrong amount is booked as it was paid", async () => {
     const reference = await counter.order();
-    // Where a request takes only its own amount, too little can only come of asking for too little.
+    // If the customer cannot change the amount, underpay by asking for less.
     const request = await counter.start(reference, supports().otherAmount ? {} : { amount: times(0.8) });
     const { transactionId } = await request.pay({ amount: times(0.8) });
     await expectEnd(reference, "partially_paid", 0.8);
@@ -175,7 +175,7 @@ describe.for(subjects)("$name on $database.name", ({ settings, database }) => {
     await expectEnd(reference, "partially_paid", 0.8, ["conflict"]);
   });
 
-  test("provider down", async () => {
+  test("a payment is booked after an outage of the provider", async () => {
     const { provider } = counter;
     const { reference, request } = await counter.sale();
     const payment = await request.pay({ callbacks: "dropped" });
@@ -197,7 +197,7 @@ describe.for(subjects)("$name on $database.name", ({ settings, database }) => {
     await expectEnd(reference, "paid", 1);
   });
 
-  test("crash during the start", async () => {
+  test("a crash during the start loses no payment", async () => {
     const { provider } = counter;
     const reference = await counter.order();
     const [terms, starts] = [counter.terms(), provider.calls.start];
@@ -249,12 +249,12 @@ describe.for(subjects)("$name on $database.name", ({ settings, database }) => {
     expect((await counter.look(reference)).payments).toMatchObject([{ receipt: expect.not.stringMatching("none") }]);
   });
 
-  test("forged", async () => {
+  test("a forged callback books nothing", async () => {
     const { reference, request } = await counter.sale();
     const answers = await request.forge().deliver();
     expect(new Set(answers.map(({ status }) => status))).toEqual(new Set([401]));
 
-    // Where the credentials cover no fact, whoever has seen one callback can write another.
+    // If the credentials do not sign the body, whoever has seen one callback can write another.
     if (supports().hints) await request.forge({ credentials: "right" }).deliver();
     await shop.clock.advance("10s");
     await expectEnd(reference, "pending", 0);

@@ -86,7 +86,7 @@ describe("starts", () => {
     [{ money: money(100, "UGX") }, "currency"],
     [{ money: money(145050, "KES") }, "amount"],
     [{}, undefined],
-  ])("objection %#", ([changes, field]) => {
+  ])("a request that the provider cannot take is refused by its field (%#)", ([changes, field]) => {
     const settings = airtelMoney.settings.parse(SETTINGS);
 
     expect(airtelMoney.start.refuse(attemptOf({ ...ATTEMPT, ...changes }), settings)?.field).toBe(field);

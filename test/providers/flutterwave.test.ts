@@ -82,7 +82,7 @@ describe("starts", () => {
     [{ phone: "2348000000001", money: money(100, "NGN") }, "test", "currency"],
     [{ phone: "254700000001" }, "live", "account"],
     [{ phone: "254700000001" }, "test", undefined],
-  ])("objection %#", ([changes, mode, field]) => {
+  ])("a request that the provider cannot take is refused by its field (%#)", ([changes, mode, field]) => {
     const settings = flutterwave.settings.parse(SETTINGS);
 
     expect(flutterwave.start.refuse(attemptOf({ ...ATTEMPT, ...changes }), settings, mode)?.field).toBe(field);
@@ -99,7 +99,7 @@ describe("lookups", () => {
     await expect(api.ask(ATTEMPT, hint)).rejects.toThrow("another payment");
   });
 
-  test("a failed try leaves the attempt payable, and no try fails it at the deadline", async () => {
+  test("a failed charge leaves the attempt payable, and with no charge it fails at the deadline", async () => {
     const api = await open(success({ ...CHARGE, status: "failed" }), MISSING, MISSING);
 
     expect(await api.ask(ATTEMPT)).toMatchObject([{ kind: "failed", retryable: true }]);
@@ -137,7 +137,7 @@ describe("sweeps", () => {
     expect(api.requests[0].query).toMatchObject({ from: "2026-03-03", to: "2026-03-05", currency: "KES" });
   });
 
-  test("a missing list of refunds is borne, but a missing page is not", async () => {
+  test("a missing list of refunds is skipped, but a missing page is an error", async () => {
     const api = await open(page([CHARGE], 1, 1), [404, ""], page([CHARGE], 1, 2), page([CHARGE], 1, 2));
 
     expect(await api.sweep(NOW - HOUR)).toHaveLength(1);

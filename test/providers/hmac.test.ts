@@ -20,7 +20,7 @@ test.for([
   ["half a signature", "right", BODY, SHA256_HEX.slice(0, 32), "rejected"],
   ["as many characters, but more bytes", "right", BODY, "é".repeat(64), "rejected"],
   ["no signature", "right", BODY, undefined, "rejected"],
-])("judges %s", ([, secret, body, signature, trust]) => {
+])("authenticates or rejects %s", ([, secret, body, signature, trust]) => {
   expect(authenticate(hmac, { secret }, body, { "x-signature": signature })).toBe(trust);
 });
 

@@ -177,7 +177,7 @@ describe("starting", () => {
     [{ money: money(150, "KES") }, "amount"],
     [{ money: money(100, "UGX") }, "currency"],
     [{ phone: "256700000101" }, "phone"],
-  ])("judges a request before the call (%#)", ([changes, field]) => {
+  ])("a request that the provider cannot take is refused by its field (%#)", ([changes, field]) => {
     expect(mpesa.start.refuse(attemptOf({ ...REQUEST, ...changes }), mpesa.settings.parse(PAYBILL))?.field).toBe(field);
   });
 });
@@ -204,7 +204,7 @@ describe("lookups", () => {
     await expect(api.ask(REQUEST)).rejects.toMatchObject({ trouble: "unauthorized" });
   });
 
-  test("a hint cannot lend another push to an attempt", async () => {
+  test("a hint cannot credit an attempt with another push", async () => {
     const api = await open([200, { ResultCode: "0" }]);
 
     expect(await api.ask({ providerRef: null }, { kind: "received", providerRef: "ws_CO_2" })).toBeNull();
@@ -212,7 +212,7 @@ describe("lookups", () => {
 });
 
 describe("Pull", () => {
-  test("pages by rows until nothing is new", async () => {
+  test("reads pages by row offset until no row is new", async () => {
     const rows = [
       { ...ROW, transactionId: "TC2", amount: "-5" },
       { ...ROW, transactionId: "TC3" },
@@ -247,7 +247,7 @@ describe("Pull", () => {
     await expect((await open([200, { ResponseCode: "500" }])).sweep(NOW - HOUR)).rejects.toThrow(/code 500/);
   });
 
-  test("fewer rows than it counts is not the end", async () => {
+  test("a listing with fewer rows than its TotalRecords is an error", async () => {
     const api = await open(pulled([ROW], { TotalRecords: 2 }), pulled([]));
 
     await expect(api.sweep(NOW - HOUR)).rejects.toThrow(/1 of its 2/);
@@ -291,7 +291,7 @@ describe("setting up", () => {
     [{ consumerSecret: "secret" }, "consumerKey"],
     [{ passkey: "key" }, "consumerKey"],
     [{ shortCode: "60 00" }, "shortCode"],
-  ])("settings with %j are faulted at %s", ([changes, key]) => {
+  ])("settings with %j are refused at %s", ([changes, key]) => {
     const parsed = mpesa.settings.safeParse({ urlSecret: URL_SECRET, shortCode: 600000, ...changes });
 
     expect(parsed.error?.issues[0].path[0]).toBe(key);

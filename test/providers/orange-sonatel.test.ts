@@ -82,7 +82,7 @@ describe("lookups", () => {
     expect(await api.ask({ ...ATTEMPT, createdAt: NOW - minutes * MINUTE })).toMatchObject([report]);
   });
 
-  test("a hint's id cannot lend another payment to the attempt", async () => {
+  test("a hint cannot credit the attempt with another payment", async () => {
     const api = await open([200, [row("MP1", { reference: "other" })]], [200, [row("MP1", { reference: null })]]);
     const hint = { kind: "received", transactionId: "MP1", reference: CODE };
 

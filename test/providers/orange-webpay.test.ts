@@ -60,13 +60,13 @@ describe("starts", () => {
     [{ returnUrl: returnUrl.padEnd(121, "a") }, "ml", "returnUrl"],
     [{}, "dev", "account"],
     [{}, "ml", undefined],
-  ])("objection %#", ([changes, country, field]) => {
+  ])("a request that the provider cannot take is refused by its field (%#)", ([changes, country, field]) => {
     expect(orangeWebpay.start.refuse(attemptOf({ ...ATTEMPT, ...changes }), { country }, "live")?.field).toBe(field);
   });
 });
 
 describe("lookups", () => {
-  test("asks with all three facts", async () => {
+  test("asks with the order id, the amount and the pay token", async () => {
     const api = await open([201, { status: "SUCCESS", order_id: CODE, txnid: "MP1" }]);
 
     expect(await api.ask(ATTEMPT)).toMatchObject([{ kind: "received", transactionId: "MP1", money: null }]);

@@ -71,7 +71,7 @@ describe("signatures", () => {
     ["one that leaves out the digest", { omit: "content-digest" }, "rejected"],
     ["one that leaves out the path", { omit: "@path" }, "rejected"],
     ["a malformed header", { headers: { "signature-input": "((" } }, "rejected"],
-  ])("judges %s", async ([, changes, trust]) => {
+  ])("authenticates or rejects %s", async ([, changes, trust]) => {
     expect(await judge(await open(KEYS), signed(changes))).toBe(trust);
   });
 
@@ -157,7 +157,7 @@ describe("starts", () => {
     [{ phone: null, returnUrl: "https://shop.example.com", money: money(100, "XOF") }, "options.country"],
     [{ money: money(1550, "KES") }, "amount"],
     [{}, undefined],
-  ])("objection %#", ([changes, field]) => {
+  ])("a request that the provider cannot take is refused by its field (%#)", ([changes, field]) => {
     expect(pawapay.start.refuse(attemptOf({ ...ATTEMPT, ...changes }), {})?.field).toBe(field);
   });
 });
@@ -180,7 +180,7 @@ describe("lookups", () => {
     expect(await api.ask({ ...ATTEMPT, ...changes })).toMatchObject([{ kind }]);
   });
 
-  test("a refund is booked on the lookup's word alone", async () => {
+  test("a refund is booked only from the lookup's answer", async () => {
     const api = await open(found(REFUND));
     const hint = { kind: "refunded", transactionId: "r1", originalTransactionId: ID, money: money(1550, "ZMW") };
 

@@ -40,7 +40,7 @@ describe("callbacks", () => {
     ]);
   });
 
-  test("a payout is no report, but a success without an invoice is unreadable", () => {
+  test("a payout gives no report, but a success without an invoice is unreadable", () => {
     expect(paydunya.read(bodyOf(`status=success&token=p1&amount=500&hash=${HASH}`), null)).toEqual([]);
     expect(() => paydunya.read(bodyOf("data[status]=completed"), null)).toThrow("token");
   });

@@ -115,7 +115,7 @@ describe("starting", () => {
     [money(4999, "NGN"), "sk_test_1", "amount"],
     [money(5000, "UGX"), "sk_test_1", "currency"],
     [money(5000, "NGN"), "sk_live_1", "account"],
-  ])("judges a request before the call (%#)", ([asked, key, field]) => {
+  ])("a request that the provider cannot take is refused by its field (%#)", ([asked, key, field]) => {
     expect(paystack.start.refuse(attemptOf({ money: asked }), { secretKey: [key] }, "test")?.field).toBe(field);
   });
 });

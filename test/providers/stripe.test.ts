@@ -119,7 +119,7 @@ describe("starting", () => {
     [money(99999999, "USD"), undefined],
     [money(1000000, "UGX"), "amount"],
     [money(4550, "MGA"), "amount"],
-  ])("judges a request before the call (%#)", ([asked, field]) => {
+  ])("a request that the provider cannot take is refused by its field (%#)", ([asked, field]) => {
     expect(stripe.start.refuse(attemptOf({ money: asked }), stripe.settings.parse(SETTINGS), "test")?.field).toBe(
       field,
     );
@@ -160,7 +160,7 @@ describe("lookups", () => {
     expect(await (await open()).ask({ createdAt: NOW - HOUR })).toMatchObject([{ kind: "failed" }]);
   });
 
-  test("a hint cannot lend another payment to an attempt", async () => {
+  test("a hint cannot credit an attempt with another payment", async () => {
     const api = await open([200, { ...INTENT, metadata: {} }]);
 
     expect(await api.ask({ providerRef: null }, { kind: "received", providerRef: "pi_1" })).toBeNull();

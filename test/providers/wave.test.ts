@@ -38,7 +38,7 @@ describe("callbacks", () => {
     ["the shared secret", { authorization: "Bearer right" }, "hint"],
     ["a wrong shared secret", { authorization: "Bearer wrong" }, "rejected"],
     ["no credentials", {}, "rejected"],
-  ])("judges %s", ([, headers, trust]) => {
+  ])("authenticates or rejects %s", ([, headers, trust]) => {
     expect(authenticate(wave, SETTINGS, BODY, headers)).toBe(trust);
   });
 
@@ -52,7 +52,7 @@ describe("callbacks", () => {
     expect(wave.read(body, {})).toMatchObject([{ reference: null }]);
   });
 
-  test("a failed try leaves the session payable", () => {
+  test("a failed payment leaves the session payable", () => {
     const body = bodyOf({ type: "checkout.session.payment_failed", data: { id: "cos-1" } });
 
     expect(wave.read(body, null)).toMatchObject([{ kind: "failed", providerRef: "cos-1", retryable: true }]);
@@ -92,7 +92,7 @@ describe("starting", () => {
     [{}, undefined],
     [{ money: money(5000, "KES") }, "currency"],
     [{ returnUrl: "http://shop.example.com" }, "returnUrl"],
-  ])("judges a request before the call (%#)", ([changes, field]) => {
+  ])("a request that the provider cannot take is refused by its field (%#)", ([changes, field]) => {
     expect(wave.start.refuse(attemptOf({ ...REQUEST, ...changes }))?.field).toBe(field);
   });
 });

@@ -61,7 +61,7 @@ describe.for(databases)("the daily job on $name", (database) => {
     expect(await states(shop, 6)).toEqual([...Array(5).fill("clean"), "today"]);
   });
 
-  test("one dropped connection puts the day off by seconds", async () => {
+  test("one dropped connection delays the day's run by only seconds", async () => {
     const main = { provider: "orange-sonatel", timezone: "Africa/Nairobi" };
     await using shop = await openShop(database, { accounts: {}, simulated: { main }, polling });
     await pause(shop, "1078m");

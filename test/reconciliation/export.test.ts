@@ -72,7 +72,7 @@ describe.for(databases)("exports on $name", (database) => {
   });
 });
 
-test("a workbook goes on in a further sheet", async () => {
+test("an exported workbook continues on a new sheet when one is full", async () => {
   async function* slices() {
     yield [["a"], ["b"], ["c"]];
   }

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { OutOfPeriodPayments } from "../../src/reconciliation/out-of-period-payments.ts";
 
-test("it gives exactly the payments outside the window, however they were packed", () => {
+test("OutOfPeriodPayments gives exactly the payments outside the window, however they were packed", () => {
   const outOfPeriod = new OutOfPeriodPayments();
   for (let time = 0; time < 1700; time++) outOfPeriod.add(`pay_${time}`, time);
 

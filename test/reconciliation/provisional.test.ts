@@ -211,7 +211,7 @@ describe.for(databases)("statements and provisional payments on $name", (databas
     expect(await shop.cases()).toEqual([]);
   });
 
-  test("the daily job shows an entry whose day was compared before it, or whose week never is", async () => {
+  test("the daily job opens a case for an entry made after its day was compared, or whose week is never covered", async () => {
     await using shop = await openShop(database, {
       accounts: { partner: { ...PARTNER, since: "2027-02-20T00:00:00Z" } },
     });

@@ -30,7 +30,7 @@ describe.for(databases)("repairing on $name", (database) => {
     expect((await shop.cases()).map(({ kind }) => kind)).toEqual(["excess"]);
   });
 
-  test("it books payments, summed fees and refunds under the operator's name, as its preview said", async () => {
+  test("a repair books payments, summed fees and refunds under the operator's name, as its preview said", async () => {
     await using shop = await openShop(database, { accounts });
     await book(shop, [B, C]);
     const file = [
@@ -132,7 +132,7 @@ describe.for(databases)("repairing on $name", (database) => {
     expect(await shop.balances()).toEqual({ "provider:partner": "420.00", other: "-420.00" });
   });
 
-  test("it holds back a row that looks like a booked payment, and one whose rows disagree", async () => {
+  test("a repair holds back a row that looks like a booked payment, and one whose rows disagree", async () => {
     await using shop = await openShop(database, { accounts });
     await book(shop, [A, B]);
     const respelt = [

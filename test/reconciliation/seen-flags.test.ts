@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { SeenFlags } from "../../src/reconciliation/seen-flags.ts";
 
-test("ids that differ by a digit keep their own marks as the table grows", () => {
+test("ids that differ by a digit keep their own flags as the table grows", () => {
   const marks = new SeenFlags();
   const ids = Array.from({ length: 200_000 }, (_, index) => String(9_900_000_000 + index));
 

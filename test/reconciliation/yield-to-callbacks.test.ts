@@ -6,7 +6,7 @@ import { book } from "./books.ts";
 
 test("on SQLite, what arrives during one slice is committed before the next is made", async () => {
   await using shop = await openShop(sqlite, { workers: false });
-  // The longest wait is in real time, which a busy machine would use up.
+  // The cap on the wait is in real time, which a busy machine would use up.
   vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
   onTestFinished(() => void vi.useRealTimers());
   const happened: string[] = [];

@@ -66,7 +66,7 @@ describe("amounts", () => {
     expect(await amounts([cell, "7"])).toEqual([expect.stringContaining(cause), 700n]);
   });
 
-  test("1,234 is settled by another cell, the currency or the layout, and otherwise refused", async () => {
+  test("1,234 is resolved by another cell, the currency or the layout, and otherwise refused", async () => {
     expect(await amounts(["1,234", "7.50"])).toEqual([123400n, 750n]);
     expect(await amounts(["1.234", "7,50"])).toEqual([123400n, 750n]);
     expect(await amounts(["1.200", "50"], plain(), ";")).toEqual([120000n, 5000n]);
@@ -121,7 +121,7 @@ describe("times", () => {
     },
   );
 
-  test("03/04 is settled by another row, the statement's date or the layout, and otherwise refused", async () => {
+  test("03/04 is resolved by another row, the statement's date or the layout, and otherwise refused", async () => {
     const [april, march] = ["2026-04-03T00:00:00", "2026-03-04T00:00:00"];
     expect((await times(["03/04/2026", "13/04/2026"]))[0]).toBe(april);
     expect((await times(["03/04/2026", "03/14/2026"], plain({ dateOrder: "day-first" })))[0]).toBe(march);
@@ -131,7 +131,7 @@ describe("times", () => {
     await expect(times(["04/04/2026", "03/04/2026"])).rejects.toThrow('Line 3: "03/04/2026" is an ambiguous date');
   });
 
-  test("doubt and proof far apart lose no row and repeat none", async () => {
+  test("an ambiguous date that is resolved far below loses no row and repeats none", async () => {
     const many = (text: string) => Array<string>(12_000).fill(text);
     const cells = [...many("03/03/2026"), ...many("03/04/2026"), "03/14/2026"];
     expect(await times(cells)).toEqual([
@@ -158,7 +158,7 @@ describe("times", () => {
     );
   });
 
-  test("date cells of a workbook that counts from 1904", async () => {
+  test("reads the date cells of a workbook that counts from 1904", async () => {
     const cell = { t: "n", v: 46083.5 - 1462, z: "d/m/yy h:mm" };
     const { rows } = await readAll(
       workbookOf(
@@ -185,11 +185,14 @@ describe("ids", () => {
     '="90000898883"',
     "'90000898883",
     "90000898883\u200b",
-  ])("%s is still whole", async (cell) => expect(await ids([cell])).toEqual(["90000898883"]));
+  ])("the id %s has lost no digits, and is read", async (cell) => expect(await ids([cell])).toEqual(["90000898883"]));
 
-  test.for(["2.2E+11", "1,23457E+11", "1234567890123450000", "#######"])("%s has been destroyed", async (cell) => {
-    expect(await ids([cell, "T2"])).toEqual([expect.stringContaining("has lost digits"), "T2"]);
-  });
+  test.for(["2.2E+11", "1,23457E+11", "1234567890123450000", "#######"])(
+    "the id %s has lost digits, and is reported",
+    async (cell) => {
+      expect(await ids([cell, "T2"])).toEqual([expect.stringContaining("has lost digits"), "T2"]);
+    },
+  );
 
   test("a long id may end in zeros where others show that none was rounded", async () => {
     const cells = ["1234567890123450000", "1234567890123450001"];
@@ -209,7 +212,7 @@ describe("ids", () => {
     ]);
   });
 
-  test("a destroyed reference is not used as a key", async () => {
+  test("a reference that has lost digits is not used as a key", async () => {
     const { text, options } = sample("paystack");
     const { rows } = await readAll(text.replace("8001,", "1.77249E+12,"), options);
     expect(rows[0]).toMatchObject({ kind: "payment", transactionId: "9900000001", providerRef: null });

@@ -114,7 +114,7 @@ describe("workbooks", () => {
     ]);
   });
 
-  test("an XLS that is really an HTML table", async () => {
+  test("reads an XLS that is really an HTML table", async () => {
     const html =
       "<table><tr><td>Id</td><td>Date</td><td>Amount</td></tr><tr><td>00123</td><td>2026-03-02</td><td>1,450.00</td></tr></table>";
     expect((await readAll(html, plain())).rows).toMatchObject([{ transactionId: "00123", money: { minor: 145000n } }]);
@@ -139,13 +139,13 @@ describe("refusals", () => {
     await expect(readAll(file, plain())).rejects.toMatchObject(refusal("unreadable_statement", words));
   });
 
-  test("a file that names no currency, when none is given", async () => {
+  test("refuses a file that names no currency, when none is given", async () => {
     await expect(readAll(HEADER + row("T1"), { ...noted, currency: null })).rejects.toMatchObject({
       field: "currency",
     });
   });
 
-  test("too many lines", async () => {
+  test("refuses a file with too many lines", async () => {
     await expect(readAll(HEADER + "\n".repeat(STATEMENT_LIMITS.lines), noted)).rejects.toMatchObject(
       refusal("too_large", "2,000,000 lines"),
     );
@@ -163,14 +163,14 @@ describe("refusals", () => {
     await expect(readStatement(path, noted)).rejects.toMatchObject(refusal("too_large", words));
   });
 
-  test("a small workbook that unzips past the limit", async () => {
+  test("refuses a small workbook that unzips past the limit", async () => {
     const zip = XLSX.CFB.read(workbookOf({ S: [["Id", "Date", "Amount"]] }), { type: "buffer" });
     XLSX.CFB.utils.cfb_add(zip, "/padding", Buffer.alloc(STATEMENT_LIMITS.unpackedBytes));
     const file = XLSX.CFB.write(zip, { type: "buffer", fileType: "zip", compression: true });
     await expect(readAll(file, plain())).rejects.toMatchObject(refusal("too_large", "unpacks to more than"));
   });
 
-  test("a small workbook whose cells repeat one long text past the limit", async () => {
+  test("refuses a small workbook whose cells repeat one long text past the limit", async () => {
     const file = workbookOf({ S: Array(4500).fill(["x".repeat(32_000)]) });
     await expect(readAll(file, plain())).rejects.toMatchObject(refusal("too_large", "unpacks to more than"));
   });

@@ -42,7 +42,7 @@ export const start: Start<Settings> = {
     if (!phone?.startsWith(callingCode(settings))) {
       return { field: "phone", detail: `This Airtel account takes only numbers that begin +${callingCode(settings)}.` };
     }
-    // Airtel never says what it took, so a fraction that it dropped would be booked all the same.
+    // Airtel never reports the amount, so we would book a fraction that it had dropped.
     return (
       refuseOtherCurrency("This Airtel account", money, [settings.currency ?? ""]) ?? refuseFraction("Airtel", money)
     );

@@ -7,7 +7,7 @@ import type { Settings } from "./settings.ts";
 
 const SCHEME: Scheme = { hash: "sha256", encoding: "base64" };
 
-/** Airtel does not say which bytes its hash covers, so a mismatch is noted, but loses no callback. */
+/** Airtel does not document which bytes its hash covers, so a mismatch is noted and not rejected. */
 export function authenticate({ body }: Callback, { settings: { privateKey } }: Connection<Settings>): Verdict {
   if (!privateKey) return hint("Airtel's callback is not signed.");
   return unlessUnreadable(() => hashMatches(body, privateKey))

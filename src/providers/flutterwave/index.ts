@@ -25,7 +25,7 @@ export const flutterwave = defineProvider({
   name: "Flutterwave",
   experimental: true,
   settings,
-  // The merchant chooses the hash, and may choose one for two businesses. The key is Flutterwave's.
+  // Two businesses may share a hash, since the merchant chooses it. The API key is unique.
   identities: ({ secretKey, secretHash }) => (secretKey ?? secretHash).map(fingerprint),
   currencies: ({ currency }) => currency,
   authenticate,
@@ -47,7 +47,7 @@ function authenticate(callback: Callback, { settings: { secretHash, secretKey } 
   const { body } = callback;
   const signature = callback.header("flutterwave-signature");
   if (signature && isSigned(SCHEME, secretHash, [body.bytes], [signature])) {
-    // Whoever has seen one `verif-hash` can sign too, so a signature is relied on only where nothing can be asked.
+    // Anyone who has seen `verif-hash` can sign too, so a signature is proof only if no lookup is possible.
     const v4 = isV4Charge(unlessUnreadable(() => body.json.child("data").looseText("id")));
     return v4 && !secretKey ? PROVEN : hint("Flutterwave's signing key travels with its other callbacks.");
   }

@@ -34,26 +34,26 @@ export const listing: Listing<Settings> = {
     const { api, settings } = account;
     // Without a currency it may list naira only.
     for (const currency of settings.currency ?? CURRENCIES) {
-      const call = { path: "/v3/transactions", query: { ...days(from, to), status: "successful", currency } };
-      for await (const rows of rowsOf(call, api)) {
+      const call = { path: "/v3/transactions", query: { ...dateRange(from, to), status: "successful", currency } };
+      for await (const rows of pagesOf(call, api)) {
         yield readRows(rows, "id", (row) => {
           const report = withMoney(readCharge(row, settings), () => moneyOf(row));
           return report.kind === "received" ? [{ ...report, occurredAt: listedAt(row) }] : [];
         });
       }
     }
-    for await (const rows of rowsOf({ path: REFUNDS, query: days(from - REFUND_WAIT_MS, to) }, api)) {
+    for await (const rows of pagesOf({ path: REFUNDS, query: dateRange(from - REFUND_WAIT_MS, to) }, api)) {
       yield await readRefunds(rows, account);
     }
   },
 };
 
 /** A day's margin on each side, since the time zone of these days is not documented. */
-function days(from: number, to: number): Record<string, string> {
+function dateRange(from: number, to: number): Record<string, string> {
   return { from: isoTime(from - DAY).slice(0, 10), to: isoTime(to + DAY).slice(0, 10) };
 }
 
-async function* rowsOf(call: ApiCall, api: Api): AsyncIterable<Fields[]> {
+async function* pagesOf(call: ApiCall, api: Api): AsyncIterable<Fields[]> {
   for (let page = 1, pages = 1; page <= pages; page++) {
     const reply = await api.call({ ...call, query: { ...call.query, page: String(page) } });
     // The list of refunds is not confirmed to exist, and its absence must not stop the sweep of payments.
@@ -71,7 +71,7 @@ async function* rowsOf(call: ApiCall, api: Api): AsyncIterable<Fields[]> {
 
 async function readRefunds(rows: Fields[], { api, settings }: Connection<Settings>): Promise<Reading[]> {
   const completed = rows.filter((row) => /^completed(?:-|$)/i.test(row.looseText("status") ?? ""));
-  // A refund names no currency, so its charge is asked for it.
+  // A refund names no currency, so fetch its charge's.
   const currencies = new Map<string | null, string | null | undefined>();
   for (const id of completed.map(refundedCharge)) {
     if (id !== null && !currencies.has(id)) currencies.set(id, (await fetchCharge(id, api))?.looseText("currency"));
@@ -80,16 +80,10 @@ async function readRefunds(rows: Fields[], { api, settings }: Connection<Setting
     const originalTransactionId = refundedCharge(row);
     const currency = currencies.get(originalTransactionId);
     if (!currency) throw unreadable("It is a refund of a charge that Flutterwave does not name or know.");
-    return [
-      {
-        kind: "refunded",
-        transactionId: requiredId(row, "id"),
-        originalTransactionId,
-        money: movedMoney(row.text("amount_refunded"), currency),
-        occurredAt: listedAt(row),
-        mode: hasTestKey(settings) ? "test" : null,
-      },
-    ];
+    const transactionId = requiredId(row, "id");
+    const money = movedMoney(row.text("amount_refunded"), currency);
+    const mode = hasTestKey(settings) ? "test" : null;
+    return [{ kind: "refunded", transactionId, originalTransactionId, money, occurredAt: listedAt(row), mode }];
   });
 }
 
@@ -97,7 +91,7 @@ function refundedCharge(refund: Fields): string | null {
   return optionalId(refund, "tx_id") ?? optionalId(refund, "transaction_id");
 }
 
-/** Whole days are listed, so only its own time tells a new row from history. */
+/** Whole days are listed, so a row with no time could be from before `since`. */
 function listedAt(row: Fields): number {
   const time = createdAt(row);
   if (time === null) throw unreadable("It has no time.");

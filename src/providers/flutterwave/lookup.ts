@@ -24,10 +24,10 @@ export const lookup: Lookup<Settings> = {
   async ask({ attempt, hint }, account) {
     const id = hint?.transactionId;
     if (!id) return attempt && askByReference(attempt, account);
-    if (isV4Charge(id)) return [otherVersion(hint, id), ...(attempt ? await askByReference(attempt, account) : [])];
-    // By id, because a reference can have several tries, and which one it gives is not documented.
+    if (isV4Charge(id)) return [v4Alert(hint, id), ...(attempt ? await askByReference(attempt, account) : [])];
+    // By id: a reference can have several charges, and which one it returns is not documented.
     const charge = await fetchCharge(id, account.api);
-    return charge ? answer(charge, attempt, account) : [PENDING];
+    return charge ? readAnswer(charge, attempt, account) : [PENDING];
   },
 };
 
@@ -45,7 +45,7 @@ async function askByReference(attempt: AttemptTerms, account: Connection<Setting
   // Nothing exists until the customer tries.
   if (!charge) return pendingUntil(DAY, attempt, account.now(), "The customer did not try to pay.");
   requireAbout(reference, charge.text("tx_ref"));
-  return answer(charge, attempt, account);
+  return readAnswer(charge, attempt, account);
 }
 
 async function verify(call: ApiCall, api: Api): Promise<Fields | null> {
@@ -56,13 +56,13 @@ async function verify(call: ApiCall, api: Api): Promise<Fields | null> {
   return reply.json.object("data");
 }
 
-function answer(charge: Fields, attempt: AttemptTerms | null, { settings }: Connection<Settings>): Reading[] {
+function readAnswer(charge: Fields, attempt: AttemptTerms | null, { settings }: Connection<Settings>): Reading[] {
   const readings = confirmed(readCharge(charge, settings), () => moneyOf(charge));
   return selfNamed(readings, attempt);
 }
 
 /** One payment might have both a v3 number and a v4 id, so an account books under one kind only. */
-function otherVersion({ money }: Report, id: string): Alert {
+function v4Alert({ money }: Report, id: string): Alert {
   const detail = `A callback told of the v4 charge ${id}, but this account books v3 charges only. Check that it is booked.`;
   return { kind: "alert", about: "unexplained", id, money, detail };
 }

@@ -75,8 +75,8 @@ function merchantFee(charge: Fields): Money | null {
     : [charge.looseText("app_fee"), charge.looseText("merchant_fee")];
   const fees = parts.reduce((sum, part) => sum + (looseFee(part, currency)?.minor ?? 0n), 0n);
   const charged = parseMoney(charge.looseText("charged_amount") ?? "0", currency, { fraction: "round" }).minor;
-  const borne = fees - (charged > minor ? charged - minor : 0n);
-  return borne > 0n ? { minor: borne, currency } : null;
+  const merchantPart = fees - (charged > minor ? charged - minor : 0n);
+  return merchantPart > 0n ? { minor: merchantPart, currency } : null;
 }
 
 function payerOf(charge: Fields): Payer {

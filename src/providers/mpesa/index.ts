@@ -38,7 +38,7 @@ export const mpesa = defineProvider({
   routes: ROUTES,
   traits: { provesWithoutReceipt: true, wholeUnits: true, timeOfRequest: timeOfPush },
   refuseUrl,
-  // M-Pesa signs nothing. The URL secret and the sender, which intake judges, are all the proof there is.
+  // M-Pesa signs nothing. The only proof is the URL secret and the sender's address, which intake checks.
   authenticate: () => PROVEN,
   read: readCallback,
   acknowledge: (route) => (route === "c2b-validation" ? ACCEPTED : RECEIVED),

@@ -1,3 +1,4 @@
+// The listing is Daraja's Pull Transactions API, "Pull" for short.
 import type { Report } from "../../domain/report.ts";
 import { HOUR, MINUTE } from "../../domain/time.ts";
 import type { Listing } from "../provider.ts";
@@ -8,17 +9,17 @@ import { payerPhone, readRows, requiredId } from "../shared/readings.ts";
 import type { Settings } from "./settings.ts";
 import { formatNairobiTime, parseNairobiTime, shillings } from "./units.ts";
 
-const REACH_MS = 48 * HOUR;
+const HISTORY_MS = 48 * HOUR;
 const HAS_ROWS = "1000";
 const NO_ROWS = "1001";
 
 export const listing: Listing<Settings> = {
-  // Nothing says in which zone Pull reads its window. This covers UTC as well as Nairobi's.
+  // Pull does not document its window's time zone. This overlap covers UTC and Nairobi.
   overlapMs: 4 * HOUR,
-  reachMs: REACH_MS,
+  reachMs: HISTORY_MS,
   async *pages({ from, to }, account) {
     // A minute inside the limit, in case Safaricom's clock is ahead of ours.
-    const earliest = Math.max(from, account.now() - REACH_MS + MINUTE);
+    const earliest = Math.max(from, account.now() - HISTORY_MS + MINUTE);
     if (earliest >= to) return;
     const window = { StartDate: formatNairobiTime(earliest), EndDate: formatNairobiTime(to) };
     const seen = new Set<string>();
@@ -63,7 +64,7 @@ function readRow(row: Fields): Report {
   };
 }
 
-/** Pull may leave out the country code, and the bare number would rule out the real payer. */
+/** Pull may omit the country code, and the number would then not match the push's phone. */
 function pulledPhone(msisdn: string | null): string | null {
   return payerPhone(msisdn)?.replace(/^0?([17]\d{8})$/, "254$1") ?? null;
 }

@@ -1,3 +1,4 @@
+// An STK push prompts the customer's phone for their PIN. The lookup asks how a push ended.
 import { toScale } from "../../domain/money.ts";
 import { HOUR, MINUTE } from "../../domain/time.ts";
 import type { Connection, Lookup, Start } from "../provider.ts";
@@ -13,7 +14,7 @@ const MAX_SHILLINGS = 250_000n;
 // For a push: the passkey is wrong or the phone has a prompt open. For a query, also: no result yet.
 const CATCH_ALL_ERROR = "500.001.1001";
 // prettier-ignore
-const FAILURES = new Set([
+const FAILURE_CODES = new Set([
   "1", "2", "3", "4", "8", "17", "1001", "1019", "1025", "1032", "1037", "2001", "2028", "8006", "9999", "SFC_IC0003",
 ]);
 
@@ -58,7 +59,8 @@ export const start: Start<Settings> = {
 export const lookup: Lookup<Settings> = {
   scheduleMs: [MINUTE, 2 * MINUTE, 5 * MINUTE, 15 * MINUTE, HOUR],
   async ask({ attempt }, account) {
-    // Never a hint's id. The answer names no amount or reference, so any other paid push would pay this attempt.
+    // Ask only by the attempt's own id. The answer has no amount or reference, so with an id from a forged callback,
+    // anyone's paid push would pay this attempt.
     const providerRef = attempt?.providerRef;
     if (!providerRef || !account.settings.passkey) return null;
     const json = { ...credentials(account), CheckoutRequestID: providerRef };
@@ -72,7 +74,7 @@ export const lookup: Lookup<Settings> = {
     const result = reply.success;
     requireAbout(providerRef, result.optionalText("CheckoutRequestID"));
     const code = result.text("ResultCode");
-    if (FAILURES.has(code)) return [pushFailure(result, providerRef)];
+    if (FAILURE_CODES.has(code)) return [pushFailure(result, providerRef)];
     return [{ kind: code === SUCCESS ? "received" : "pending", providerRef }];
   },
 };

@@ -53,12 +53,13 @@ export function pushFailure(result: Fields, providerRef: string | null): Report 
   return { kind: "failed", providerRef, reason };
 }
 
-// Tills and businesses send other values of `TransactionType`, and no phone number, so neither decides anything.
+// `TransactionType` and the phone number are not checked: tills and businesses send other types, and no number.
 function readConfirmation(confirmation: Fields, settings: Settings | null): Reading {
   const transactionId = requiredId(confirmation, "TransID");
   const money = shillings(confirmation.text("TransAmount"));
   const shortCode = confirmation.looseText("BusinessShortCode");
-  if (shortCode !== null && !isOurs(shortCode, settings)) return notOurs("payment", transactionId, money, shortCode);
+  if (shortCode !== null && !isOurs(shortCode, settings))
+    return otherMerchant("payment", transactionId, money, shortCode);
 
   const names = ["FirstName", "MiddleName", "LastName"].map((name) => confirmation.looseText(name));
   return {
@@ -79,7 +80,7 @@ function readResult({ json }: Body, read: (parameters: Fields, result: Fields) =
   return read(byName(result.object("ResultParameters"), "ResultParameter", "Key"), result);
 }
 
-// The result's own `TransactionID` is filler here, shared by a whole day of queries.
+// Use `ReceiptNo`: the result's `TransactionID` is a placeholder, shared by a whole day of queries.
 function readStatus(parameters: Fields, settings: Settings | null): Reading[] {
   const payer = partyOf(parameters.looseText("DebitPartyName"));
   const payee = partyOf(parameters.looseText("CreditPartyName")).phone;
@@ -93,7 +94,7 @@ function readStatus(parameters: Fields, settings: Settings | null): Reading[] {
   }
   const transactionId = requiredId(parameters, "ReceiptNo");
   const money = shillings(parameters.text("Amount"));
-  if (!isOurs(payee, settings)) return [notOurs("payment", transactionId, money, payee)];
+  if (!isOurs(payee, settings)) return [otherMerchant("payment", transactionId, money, payee)];
   const occurredAt = parseNairobiTime(parameters.looseText("FinalisedTime"));
   return [{ kind: "received", transactionId, money, payer, occurredAt }];
 }
@@ -102,7 +103,7 @@ function readReversal(parameters: Fields, result: Fields, settings: Settings | n
   const transactionId = requiredId(result, "TransactionID");
   const money = shillings(parameters.text("Amount"));
   const debited = partyOf(parameters.looseText("DebitPartyPublicName")).phone;
-  if (debited !== null && !isOurs(debited, settings)) return notOurs("reversal", transactionId, money, debited);
+  if (debited !== null && !isOurs(debited, settings)) return otherMerchant("reversal", transactionId, money, debited);
   return {
     kind: "refunded",
     transactionId,
@@ -132,7 +133,7 @@ function isOurs(number: string | null, settings: Settings | null): boolean {
   return number !== null && (settings ? merchantNumbers(settings).includes(number) : MERCHANT_NUMBER.test(number));
 }
 
-function notOurs(what: string, id: string, money: Money, party: string | null): Alert {
+function otherMerchant(what: string, id: string, money: Money, party: string | null): Alert {
   const whose = party !== null && MERCHANT_NUMBER.test(party) ? `shortcode ${party}` : "no shortcode";
   const detail = `M-Pesa ${what} ${id} names ${whose}, not this account's shortCode or tillNumber. It was not booked.`;
   return { kind: "alert", about: "unexplained", id, transactionId: id, money, detail };

@@ -22,7 +22,7 @@ export function formatNairobiTime(time: number): string {
     .replace("T", " ");
 }
 
-/** A `CheckoutRequestID` begins with Nairobi's time, day first, as in Daraja's examples. Nothing promises that. */
+/** In Daraja's examples a `CheckoutRequestID` begins with Nairobi's time, day first. That is not guaranteed. */
 export function timeOfPush(checkoutRequestId: string): number | null {
   const [, day, month, year, time] = /^ws_CO_(\d\d)(\d\d)(\d{4})(\d{6})/.exec(checkoutRequestId) ?? [];
   return time ? parseNairobiTime(`${year}${month}${day}${time}`) : null;

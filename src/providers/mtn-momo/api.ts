@@ -11,7 +11,7 @@ import { currenciesOf, marketOf, SANDBOX, type Settings } from "./settings.ts";
 const REQUESTS = "/collection/v1_0/requesttopay";
 const NOTE_LENGTH = 160;
 /** These come as HTTP 500, which otherwise leaves the outcome unknown. */
-const LASTING_REFUSALS = new Set([
+const REFUSAL_CODES = new Set([
   "NOT_ALLOWED",
   "NOT_ALLOWED_TARGET_ENVIRONMENT",
   "INVALID_CALLBACK_URL_HOST",
@@ -65,7 +65,7 @@ export const start: Start<Settings> = {
       return { prompt: "Approve the payment on your phone with your MoMo PIN." };
     }
     const reason = reply.optionalJson?.looseText("message") ?? code;
-    if (reason && LASTING_REFUSALS.has(code ?? "")) throw new Refusal(reason, code);
+    if (reason && REFUSAL_CODES.has(code ?? "")) throw new Refusal(reason, code);
     if (reply.status === 400 && reply.text === "") throw new Refusal("MTN refused the request, and gave no reason.");
     throw reply.status === 409 ? reply.unexpected() : startError(reply, reason, code);
   },

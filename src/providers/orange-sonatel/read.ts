@@ -38,7 +38,7 @@ export function readOutcome(transaction: Fields): Report {
   };
 }
 
-/** The attempt's code travels twice, because Sonatel has been seen to put an id of its own in `reference`. */
+/** We send the attempt's code twice, because Sonatel sometimes puts its own id in `reference`. */
 export function referenceOf(transaction: Fields): string | null {
   return attemptCodeIn(transaction.child("metadata").looseText("reference")) ?? transaction.looseText("reference");
 }

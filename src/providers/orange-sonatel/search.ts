@@ -22,7 +22,7 @@ export const lookup: Lookup<Settings> = {
     // The status call would be shorter, but it proves neither an amount nor an order.
     const rows = await search({ transactionId }, account);
     const row = rows.find((found) => found.looseText("transactionId") === transactionId && isOurs(found, account));
-    if (row) return selfNamed(answer(row), attempt);
+    if (row) return selfNamed(readAnswer(row), attempt);
     const known = attempt ? await askByReference(attempt, account) : [];
     return [...known.filter(({ kind }) => kind === "received" || kind === "alert"), PENDING];
   },
@@ -32,7 +32,7 @@ export const listing: Listing<Settings> = {
   // Rows are listed by their creation, and a pending one has a day in which to succeed.
   overlapMs: DAY + HOUR,
   async *pages({ from, to, since = from }, account) {
-    // A row may have no time of its own, and then only the window tells it from history.
+    // A row may have no time, so only the window can exclude payments from before `since`.
     const window = { status: "SUCCESS", fromDateTime: isoTime(Math.max(from, since)), toDateTime: isoTime(to) };
     const undated = Math.min(to - 1, account.now());
     let previous = "";
@@ -56,19 +56,19 @@ export const listing: Listing<Settings> = {
 async function askByReference(attempt: AttemptTerms, account: Connection<Settings>): Promise<Reading[]> {
   const reference = attempt.providerRef ?? attempt.id;
   const rows = await search({ reference }, account);
-  const tries = rows.filter((row) => referenceOf(row) === reference && isOurs(row, account)).flatMap(answer);
+  const readings = rows.filter((row) => referenceOf(row) === reference && isOurs(row, account)).flatMap(readAnswer);
 
-  const money = tries.filter(({ kind }) => kind === "received" || kind === "alert");
-  const waiting = tries.some(({ kind }) => kind === "pending") ? [PENDING] : [];
+  const money = readings.filter(({ kind }) => kind === "received" || kind === "alert");
+  const waiting = readings.some(({ kind }) => kind === "pending") ? [PENDING] : [];
   if (money.length + waiting.length > 0) return [...money, ...waiting];
 
   // A code that the shop made itself may be valid for as long as Sonatel allows.
   const payableMs = (attempt.followed ? DAY : VALIDITY_MS) + LAG_MS;
-  const silence = pendingUntil(payableMs, attempt, account.now(), "The QR code expired unpaid.");
-  return silence[0]?.kind === "pending" && tries.length > 0 ? tries.slice(0, 1) : silence;
+  const unpaid = pendingUntil(payableMs, attempt, account.now(), "The QR code expired unpaid.");
+  return unpaid[0]?.kind === "pending" && readings.length > 0 ? readings.slice(0, 1) : unpaid;
 }
 
-function answer(row: Fields): Reading[] {
+function readAnswer(row: Fields): Reading[] {
   return confirmed(readOutcome(row), () => moneyOf(row));
 }
 

@@ -33,9 +33,9 @@ export const start: Start<Settings> = {
     }
     const sandbox = settings.country === SANDBOX.country;
     if (sandbox && mode === "live") return { field: "account", detail: "WebPay's sandbox takes no real money." };
-    // WebPay never says what it took, so it must be asked for exactly what will be booked.
-    const foreign = sandbox ? null : refuseOtherCurrency("This WebPay account", money, [currencyOf(settings) ?? ""]);
-    return foreign ?? refuseFraction("WebPay", money);
+    // WebPay never reports the amount, so ask for exactly what will be booked.
+    const objection = sandbox ? null : refuseOtherCurrency("This WebPay account", money, [currencyOf(settings) ?? ""]);
+    return objection ?? refuseFraction("WebPay", money);
   },
   providerRef: (attemptId) => attemptId,
   async send({ id, money, returnUrl, orderReference, options }, account) {

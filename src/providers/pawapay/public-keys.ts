@@ -6,7 +6,7 @@ interface Keyring {
   keys: Map<string, KeyObject>;
   staleAt: number;
   /** Until then an unknown id causes no call, so that callbacks cannot make us flood pawaPay. */
-  quietUntil: number;
+  noFetchUntil: number;
   fetching?: Promise<void> | undefined;
 }
 
@@ -14,17 +14,17 @@ const keyrings = new WeakMap<Settings, Keyring>();
 
 /** Null if pawaPay has no such key. Throws `NoAnswer` if its keys cannot be had. */
 export async function publicKey(id: string, account: Connection<Settings>): Promise<KeyObject | null> {
-  const keyring = keyrings.get(account.settings) ?? { keys: new Map<string, KeyObject>(), staleAt: 0, quietUntil: 0 };
+  const keyring = keyrings.get(account.settings) ?? { keys: new Map<string, KeyObject>(), staleAt: 0, noFetchUntil: 0 };
   keyrings.set(account.settings, keyring);
   const now = account.now();
-  if (now >= keyring.staleAt || (!keyring.keys.has(id) && now >= keyring.quietUntil)) {
-    await (keyring.fetching ??= refill(keyring, account).finally(() => (keyring.fetching = undefined)));
-    if (!keyring.keys.has(id)) keyring.quietUntil = now + MINUTE;
+  if (now >= keyring.staleAt || (!keyring.keys.has(id) && now >= keyring.noFetchUntil)) {
+    await (keyring.fetching ??= fetchKeys(keyring, account).finally(() => (keyring.fetching = undefined)));
+    if (!keyring.keys.has(id)) keyring.noFetchUntil = now + MINUTE;
   }
   return keyring.keys.get(id) ?? null;
 }
 
-async function refill(keyring: Keyring, account: Connection<Settings>): Promise<void> {
+async function fetchKeys(keyring: Keyring, account: Connection<Settings>): Promise<void> {
   const { success } = await account.api.call({ path: "/v2/public-key/http" });
   const keys = unlessUnreadable(() =>
     success.list().map((item) => [item.text("id"), createPublicKey(item.text("key"))] as const),

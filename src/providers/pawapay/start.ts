@@ -36,10 +36,10 @@ export const start: Start<Settings> = {
     return money.currency === "KES" ? refuseFraction("pawaPay", money) : null;
   },
   providerRef: (_, uuid) => uuid,
-  send: (request, account) => (request.phone ? prompt(request, account) : openPage(request, account)),
+  send: (request, account) => (request.phone ? promptPhone(request, account) : openPage(request, account)),
 };
 
-async function prompt(request: StartRequest, { api }: Connection<Settings>): Promise<Started> {
+async function promptPhone(request: StartRequest, { api }: Connection<Settings>): Promise<Started> {
   const { id, providerRef, money, phone, returnUrl, options } = request;
   const provider = options.provider ?? (await beforeCharging(() => predictProvider(phone, api)));
   const reply = await api.call({
@@ -91,7 +91,7 @@ async function predictProvider(phoneNumber: string | null, api: Api): Promise<st
 async function authorizationUrl(depositId: string, api: Api): Promise<string | null> {
   for (const waitMs of AUTHORIZATION_WAITS_MS) {
     if (waitMs > 0) await sleep(waitMs);
-    // The deposit stands whatever happens here, so no error may pass for a start that was never sent.
+    // The deposit exists already, so an error here must not look like a start that was never sent.
     const deposit = await fetchRecord("deposit", depositId, api).catch(() => null);
     const url = deposit?.looseText("authorizationUrl");
     if (url || deposit?.looseText("status") === "FAILED") return url ?? null;

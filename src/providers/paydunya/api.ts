@@ -43,13 +43,13 @@ export const api: ApiDescription<Settings> = {
 export const start: Start<Settings> = {
   needs: () => [],
   refuse({ money }, { currency }, mode) {
-    const foreign = refuseOtherCurrency("This PayDunya account", money, [currency]);
-    if (foreign || mode === "test" || money.minor >= LIVE_MINIMUM) return foreign;
+    const objection = refuseOtherCurrency("This PayDunya account", money, [currency]);
+    if (objection || mode === "test" || money.minor >= LIVE_MINIMUM) return objection;
     return { field: "amount", detail: `PayDunya takes ${LIVE_MINIMUM} francs or more.` };
   },
   async send({ id, money, orderReference, returnUrl, options }, account) {
     const reply = await account.api.call({
-      path: `${invoices(account.mode)}/create`,
+      path: `${invoicesPath(account.mode)}/create`,
       json: {
         invoice: { total_amount: majorUnits(money), description: options.description ?? `Order ${orderReference}` },
         store: { name: account.settings.storeName ?? account.name },
@@ -89,10 +89,10 @@ function moneyOf(invoice: Fields, currency: string): Money {
 }
 
 function confirmCall(token: string, mode: Mode): ApiCall {
-  return { path: `${invoices(mode)}/confirm/${encodeURIComponent(token)}` };
+  return { path: `${invoicesPath(mode)}/confirm/${encodeURIComponent(token)}` };
 }
 
-function invoices(mode: Mode): string {
+function invoicesPath(mode: Mode): string {
   return `/${mode === "live" ? "api" : "sandbox-api"}/v1/checkout-invoice`;
 }
 

@@ -21,7 +21,7 @@ const KINDS = new Map<string, Report["kind"]>([
 export function readCallback(body: Body, settings: Settings | null): Reading[] {
   const data = dataOf(body);
   const invoice = data.child("invoice");
-  // Payouts have no invoice, and their word is `success`.
+  // Payouts have no invoice, and their status is `success`.
   if (!invoice.has("token") && !invoice.has("total_amount") && data.text("status") !== "completed") return [];
   const currency = settings?.currency ?? DEFAULT_CURRENCY;
   return [withMoney(readOutcome(data), () => movedMoney(invoice.text("total_amount"), currency))];

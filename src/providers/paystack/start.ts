@@ -32,23 +32,26 @@ export const start: Start<Settings> = {
 };
 
 async function openCheckout(request: StartRequest, api: Api): Promise<Started> {
-  const json = { ...termsOf(request), callback_url: request.returnUrl ?? undefined };
-  const checkout = accepted(await api.call({ path: "/transaction/initialize", json }));
+  const json = { ...chargeFields(request), callback_url: request.returnUrl ?? undefined };
+  const checkout = dataOrThrow(await api.call({ path: "/transaction/initialize", json }));
   return { providerRef: request.id, redirectUrl: checkout.text("authorization_url") };
 }
 
 async function promptPhone(request: StartRequest, api: Api): Promise<Started> {
-  const json = { ...termsOf(request), mobile_money: { phone: `+${request.phone}`, provider: request.options.network } };
-  const charge = accepted(await api.call({ path: "/charge", json }));
+  const json = {
+    ...chargeFields(request),
+    mobile_money: { phone: `+${request.phone}`, provider: request.options.network },
+  };
+  const charge = dataOrThrow(await api.call({ path: "/charge", json }));
   if (charge.text("status") === "failed") throw new Refusal(reasonIn(charge) ?? "Paystack declined the charge.");
   return { providerRef: request.id, prompt: charge.looseText("display_text"), redirectUrl: charge.looseText("url") };
 }
 
-function termsOf({ id, email, money }: StartRequest): object {
+function chargeFields({ id, email, money }: StartRequest): object {
   return { email, amount: String(toScale(money, SCALE)), currency: money.currency, reference: id };
 }
 
-function accepted(reply: ApiReply): Fields {
+function dataOrThrow(reply: ApiReply): Fields {
   const { json, status } = reply;
   if (json.optionalText("status") !== "false" || ![200, 400, 403, 404, 422].includes(status)) {
     return reply.success.object("data");

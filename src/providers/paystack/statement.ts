@@ -32,7 +32,7 @@ export const paystackStatements: readonly StatementLayout[] = [
     ...shared,
     name: "paystack-payout",
     columns,
-    // Every row here is a payment, so a transactions export that has lost its Status must not pass for one.
+    // Every row here is a payment, so a transactions export that lacks Status must not match.
     without: ["Status", "Total Fees", "Channel", "Requested Amount"],
   },
 ];

@@ -66,7 +66,7 @@ export const lookup: Lookup<Settings> = {
     requireAbout(token, payment.optionalText("token"));
     const reference = payment.text("ref_command");
     if (!attempt.followed) requireAbout(attempt.id, reference);
-    // No word for failure is known: an unpaid checkout stays `running`, and payable.
+    // No failed state is known: an unpaid checkout stays `running`, and payable.
     if (payment.text("state") !== "success") return [PENDING];
 
     const report: Report = {

@@ -16,15 +16,15 @@ function judge(event: Fields, { apiKey, apiSecret }: Settings): Verdict {
   if (!knowsKey || !knowsSecret) return rejected("The hashes in the body are not those of apiKey and apiSecret.");
 
   const hmac = event.optionalText("hmac_compute");
-  if (hmac !== null && !apiKey.some((key) => isSigned(SHA256_HEX, apiSecret, [signedFacts(event), "|", key], [hmac]))) {
+  if (hmac !== null && !apiKey.some((key) => isSigned(SHA256_HEX, apiSecret, [signedText(event), "|", key], [hmac]))) {
     return rejected("hmac_compute does not match the price and the reference.");
   }
-  // A refund cannot be asked about, so the secrets are all the proof that there is.
+  // There is no lookup for a refund, so the secrets must do as proof.
   if (event.looseText("type_event") === REFUND) return PROVEN;
   return hint("PayTech signs neither the outcome nor the token.");
 }
 
-function signedFacts(event: Fields): string {
+function signedText(event: Fields): string {
   if (event.looseText("type_event")?.startsWith("transfer_"))
     return `${event.text("amount")}|${event.text("id_transfer")}`;
   return `${priceOf(event)}|${event.optionalText("ref_command") ?? ""}`;

@@ -22,7 +22,7 @@ export function withMoney(report: Report, money: () => Money | null): Report {
   return report.kind === "received" ? { ...report, money: money() } : report;
 }
 
-/** A lookup's answer. A success that has no id, or an amount that cannot be booked, is real money: a person must see it. */
+/** Makes a lookup's answer. A success with no id or no valid amount becomes an alert, since money has moved. */
 export function confirmed(report: Report, money: () => Money | null = () => null): Reading[] {
   try {
     if (report.kind === "received" && !report.transactionId) throw unreadable("It has no transaction id.");
@@ -41,8 +41,8 @@ export function requireAbout(asked: string, answered: string | null): void {
 }
 
 /**
- * An answer that names no reference is taken to be about the attempt. A payment fetched by a hint's id may be a
- * stranger's, so one with no reference is named by its own id.
+ * The engine credits an answer with no reference to the attempt. One fetched by a hint's id may be a stranger's
+ * payment, so this sets its `providerRef` to its own id, which the attempt does not have.
  */
 export function selfNamed(readings: Reading[], attempt: AttemptTerms | null): Reading[] {
   return readings.map((reading) =>
@@ -52,7 +52,7 @@ export function selfNamed(readings: Reading[], attempt: AttemptTerms | null): Re
   );
 }
 
-/** For an attempt that shows no sign of a payment: pending at first, since the sign may be late. */
+/** For an attempt that the provider has no payment for: pending until it is `ageMs` old, then failed. */
 export function pendingUntil(ageMs: number, attempt: AttemptTerms, now: number, reason: string): Report[] {
   return [now - attempt.createdAt < ageMs ? PENDING : { kind: "failed", reason }];
 }

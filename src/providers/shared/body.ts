@@ -2,7 +2,7 @@ import { Fields } from "./fields.ts";
 
 const decoder = new TextDecoder();
 
-/** A callback's body. Each reading of it is made once, when first asked for. */
+/** A callback's body, parsed on first use. */
 export class Body {
   readonly bytes: Buffer;
   readonly contentType: string;

@@ -1,8 +1,8 @@
 import { messageOf } from "../../domain/errors.ts";
+import type { Mode } from "../../domain/report.ts";
 import { SECOND } from "../../domain/time.ts";
 import type { Clock } from "../../runtime/clock.ts";
 import { retryAfterMs, type Incoming, type Outgoing, type Transport } from "../../runtime/transport.ts";
-import type { ApiDescription } from "../provider.ts";
 import { neverSent, NoAnswer } from "./failures.ts";
 import { Fields } from "./fields.ts";
 
@@ -17,7 +17,7 @@ export interface ApiCall {
   path: string;
   query?: Record<string, string | undefined>;
   headers?: Record<string, string>;
-  /** A value to send as JSON, or its exact text. */
+  /** A string is sent as it is. */
   json?: object | string;
   form?: Record<string, string>;
 }
@@ -70,13 +70,36 @@ export interface Api {
   renewToken?(): Promise<void>;
 }
 
+export interface ApiDescription<Settings> {
+  /** An account's `baseUrl` replaces this. Null if there is no default. */
+  baseUrl(settings: Settings, mode: Mode): string | null;
+  /** Whether the settings hold what calls need. An account without them takes callbacks only. */
+  configured(settings: Settings): boolean;
+  /** Headers for every call but the token's. `body` is the exact text that will be sent. */
+  headers?(settings: Settings, call: { body: string; now: number }): Record<string, string>;
+  /** A bearer token to fetch and cache. The setting `accessToken`, where given, stands in for it. */
+  token?: {
+    request(settings: Settings): ApiCall;
+    /** Whether the reply says that the token is no good. Default: HTTP 401. */
+    expired?(reply: ApiReply): boolean;
+  };
+  /** Whether the reply says that our credentials are no good. Default: HTTP 401 or 403. */
+  unauthorized?(reply: ApiReply): boolean;
+  /** Whether the reply says to slow down. Default: HTTP 429. */
+  throttled?(reply: ApiReply): boolean;
+  /** How many lookups and listing pages a minute it allows each account. */
+  callsPerMinute?(mode: Mode): number;
+  /** A harmless call that proves the credentials, for `paidonce doctor`. Fetching a token counts as one. */
+  probe?: ApiCall | ((mode: Mode) => ApiCall);
+}
+
 export interface Token {
   value: string;
   expiresAt: number;
 }
 
 export interface TokenCache {
-  /** The cached token, unless it has expired or is `refused`; else the one that `fetch` gives. */
+  /** The cached token, or a new one from `fetch` if that has expired or equals `refused`. */
   get(fetch: () => Promise<Token>, refused?: string): Promise<string>;
 }
 
@@ -123,16 +146,16 @@ export function createApi<Settings>(parts: ApiParts<Settings>): Api {
     const reply = await send(request, () => ({}));
     if ([400, 401, 403].includes(reply.status)) throw credentialsRefused(reply);
     const seconds = Number(reply.success.optionalText("expires_in")) || 60;
-    // Renew early, so that no call leaves with a token that dies on the way.
+    // Renew early, so that a token cannot expire during a call.
     return { value: reply.success.text("access_token"), expiresAt: askedAt + seconds * 0.9 * SECOND };
   }
 
   async function bearer(refused?: string): Promise<string | undefined> {
     const { token } = description;
     if (!token) return undefined;
-    const own = (settings as { accessToken?: () => Promise<string> }).accessToken;
+    const shopToken = (settings as { accessToken?: () => Promise<string> }).accessToken;
     try {
-      return await (own ? own() : tokens.get(() => fetchToken(token.request(settings)), refused));
+      return await (shopToken ? shopToken() : tokens.get(() => fetchToken(token.request(settings)), refused));
     } catch (error) {
       throw neverSent(error, "down", "No access token. ");
     }
@@ -151,7 +174,7 @@ export function createApi<Settings>(parts: ApiParts<Settings>): Api {
     async call(call) {
       const token = await bearer();
       let reply = await sendWith(call, token);
-      // A call that was turned away for its token did nothing, so sending it again is safe.
+      // A call refused for its token did nothing, so sending it again is safe.
       if (tokenExpired(reply)) reply = await sendWith(call, await bearer(token));
       const unauthorized = description.unauthorized?.(reply) ?? (reply.status === 401 || reply.status === 403);
       if (unauthorized || tokenExpired(reply)) throw credentialsRefused(reply);

@@ -12,7 +12,7 @@ export class Refusal extends Error {
   }
 }
 
-/** The call says nothing about the money. */
+/** The call failed, and does not tell whether money moved. */
 export class NoAnswer extends Error {
   override readonly name = "NoAnswer";
   /** `down`, `throttled` and `unauthorized` concern the whole account; `unclear` only this call. */
@@ -33,7 +33,7 @@ export class NoAnswer extends Error {
   }
 }
 
-/** For the failure of a step that comes before a call, which was therefore not made. */
+/** Wraps the error of a step before a call, to say that the call was never made. */
 export function neverSent(error: unknown, otherwise: NoAnswer["trouble"], prefix = ""): NoAnswer {
   const { trouble = otherwise, retryAfterMs = null } = error instanceof NoAnswer ? error : {};
   return new NoAnswer(prefix + messageOf(error), trouble, { retryAfterMs, unsent: true });

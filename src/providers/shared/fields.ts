@@ -49,7 +49,6 @@ export class Fields {
     return isContainer(this.raw(name)) ? null : this.optionalText(name);
   }
 
-  /** Null unless the field is an object. */
   optionalObject(name: string): Fields | null {
     const value = this.raw(name);
     return isContainer(value) && !Array.isArray(value) ? new Fields(value, this.pathOf(name)) : null;
@@ -92,7 +91,7 @@ export function unreadable(detail: string): PaidOnceError {
   return new PaidOnceError("unreadable", { detail });
 }
 
-/** For `authenticate`, which must judge a body that cannot be read instead of throwing. */
+/** For `authenticate`, which must reject an unreadable body instead of throwing. */
 export function unlessUnreadable<Value>(read: () => Value): Value | null {
   try {
     return read();

@@ -27,7 +27,7 @@ export function movedMoney(amount: string, currency: string, units?: Units): Mon
   return money;
 }
 
-/** For an amount that may be absent or zero, but changes what is booked: a malformed one must not pass for none. */
+/** Null if absent or zero. Unlike `looseMoney`, throws if it is malformed. */
 export function optionalMoney(amount: string | null, currency: string, units?: Units): Money | null {
   const money = amount === null ? null : parseMoney(amount, currency, units);
   return money?.minor ? money : null;
@@ -48,7 +48,7 @@ export function looseFee(amount: string | null, currency: string | null, scale =
   return looseMoney(amount, currency, { scale, fraction: "round" });
 }
 
-/** Reads a listing's rows. One that cannot be read becomes an alert, so that it holds back neither the rest nor the sweep. */
+/** Reads a listing's rows. An unreadable one becomes an alert, so that it does not stop the sweep. */
 export function readRows(rows: readonly Fields[], idField: string, read: (row: Fields) => Reading[]): Reading[] {
   return rows.flatMap((row): Reading[] => {
     try {

@@ -21,7 +21,6 @@ export function secrets(
   return schema;
 }
 
-/** The secret part of a callback's URL. */
 export function urlSecret(): ReturnType<typeof secrets> {
   return secrets(secretText.regex(/^[\w-]+$/, "must be letters and digits; try `openssl rand -hex 16`"));
 }

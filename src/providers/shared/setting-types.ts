@@ -34,7 +34,7 @@ export function clientCredentials({ clientId = "", clientSecret }: OauthClient):
   return { client_id: clientId, client_secret: clientSecret?.[0] ?? "", grant_type: "client_credentials" };
 }
 
-/** A refinement: once any of `given` is set, all of `needed` must be. Half a set of keys is a slip, not a choice. */
+/** A refinement: once any of `given` is set, all of `needed` must be. */
 export function needsAll<Key extends string>(
   needed: readonly Key[],
   given: readonly Key[] = needed,

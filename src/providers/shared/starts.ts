@@ -9,7 +9,7 @@ export interface Objection {
   detail: string;
 }
 
-/** A live key in test mode would take real money, which test books never credit. */
+/** A live key in test mode would take real money that no order is credited with. */
 export function refuseLiveKey(key: string | undefined, mode: Mode): Objection | null {
   if (mode === "live" || !key?.includes("_live_")) return null;
   return { field: "account", detail: "This account has a live key, but the mode is test." };
@@ -39,7 +39,7 @@ export function plainLabel(text: string, length: number): string {
     .trim();
 }
 
-/** What a start's error reply means. Only a 4xx that gives a reason is a refusal; after any other, money may follow. */
+/** Only a 4xx that gives a reason is a refusal. After any other reply, money may follow. */
 export function startError(reply: ApiReply, reason: string | null | undefined, code?: string | null): Error {
   const refused = reply.status >= 400 && reply.status < 500 && reply.status !== 408;
   return refused && reason ? new Refusal(reason, code) : reply.unexpected();

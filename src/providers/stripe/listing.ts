@@ -11,7 +11,7 @@ import type { Settings } from "./settings.ts";
 
 interface Resource {
   path: string;
-  /** Stripe lists by creation. This is how much older than the window a row can be and still end within it. */
+  /** Stripe lists by creation time. A row this much older than the window can still complete within it. */
   lookbackMs: number;
   expand?: string;
   read: (row: Fields) => Reading[];

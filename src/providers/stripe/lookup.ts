@@ -15,7 +15,7 @@ export const lookup: Lookup<Settings> = {
   scheduleMs: [MINUTE, 5 * MINUTE, 15 * MINUTE, HOUR, 6 * HOUR, ...DAILY],
   async ask({ attempt, hint }, account) {
     const { api } = account;
-    if (hint?.kind === "refunded") return hint.transactionId ? askMoneyBack(hint.transactionId, api) : null;
+    if (hint?.kind === "refunded") return hint.transactionId ? askRefundOrDispute(hint.transactionId, api) : null;
     const id = attempt?.providerRef ?? hint?.providerRef;
     if (!id) return attempt && lostStart(attempt, account.now());
     const reports = id.startsWith("cs_") ? await askSession(id, api) : [await askIntent(id, api)];
@@ -38,7 +38,7 @@ async function askIntent(id: string, api: Api): Promise<Report> {
   return readIntent(await retrieve(api, "payment_intents", id, { "expand[]": WITH_FEE }));
 }
 
-async function askMoneyBack(id: string, api: Api): Promise<Reading[]> {
+async function askRefundOrDispute(id: string, api: Api): Promise<Reading[]> {
   const isDispute = /^d[pu]_/.test(id);
   return isDispute ? readDispute(await retrieve(api, "disputes", id)) : readRefund(await retrieve(api, "refunds", id));
 }

@@ -16,7 +16,12 @@ export function readIntent(intent: Fields): Report {
   const known = { transactionId: id, providerRef: id, reference: referenceIn(intent), mode: modeOf(intent) };
   if (status !== "succeeded") {
     const reason = intent.child("last_payment_error").looseText("message") ?? intent.looseText("cancellation_reason");
-    return { kind: status === "canceled" ? "failed" : "pending", ...known, money: askedIn(intent, "amount"), reason };
+    return {
+      kind: status === "canceled" ? "failed" : "pending",
+      ...known,
+      money: amountIn(intent, "amount"),
+      reason,
+    };
   }
   const charge = intent.child("latest_charge");
   // A partial capture leaves `amount` above what was paid.
@@ -42,7 +47,7 @@ export function readSession(session: Fields): Report[] {
   };
   if (status === "no_payment_required") return [];
   if (status !== "paid") {
-    const money = askedIn(session, "amount_total");
+    const money = amountIn(session, "amount_total");
     const isExpired = session.looseText("status") === "expired";
     return [isExpired ? { kind: "failed", ...known, money, reason: "expired" } : { kind: "pending", ...known, money }];
   }
@@ -60,7 +65,7 @@ export function readSession(session: Fields): Report[] {
 
 export function readRefund(refund: Fields): Reading[] {
   const status = refund.text("status");
-  if (status === "succeeded") return moneyBack(refund);
+  if (status === "succeeded") return asRefund(refund);
   if (status !== "failed") return [];
   const detail = "Stripe could not deliver this refund, and the money is back in the balance.";
   return [alertOn(refund, "refund_undone", detail)];
@@ -68,7 +73,7 @@ export function readRefund(refund: Fields): Reading[] {
 
 export function readDispute(dispute: Fields): Reading[] {
   const status = dispute.text("status");
-  if (status === "lost") return moneyBack(dispute);
+  if (status === "lost") return asRefund(dispute);
   if (!OPEN_DISPUTES.has(status)) return [];
   const detail = "A customer disputes this payment. Answer in Stripe's dashboard; it is booked only if it is lost.";
   return [alertOn(dispute, "dispute", detail)];
@@ -84,7 +89,7 @@ export function modeOf(object: Fields): Mode | null {
   return live === "true" ? "live" : "test";
 }
 
-function moneyBack(object: Fields): Report[] {
+function asRefund(object: Fields): Report[] {
   const originalTransactionId = intentIdIn(object);
   // A charge that has no intent was never counted.
   if (originalTransactionId === null) return [];
@@ -106,7 +111,7 @@ function alertOn(object: Fields, about: Alert["about"], detail: string): Alert {
     about,
     id: requiredId(object, "id"),
     transactionId: intentIdIn(object),
-    money: askedIn(object, "amount"),
+    money: amountIn(object, "amount"),
     occurredAt: createdAt(object),
     mode: modeOf(object),
     detail,
@@ -125,7 +130,7 @@ function moneyIn(amount: string, currency: string): Money {
   return movedMoney(amount, currency, { scale: scaleOf(currency) });
 }
 
-function askedIn(object: Fields, name: string): Money | null {
+function amountIn(object: Fields, name: string): Money | null {
   const currency = object.looseText("currency");
   return looseMoney(object.looseText(name), currency, { scale: scaleOf(currency ?? "") });
 }

@@ -19,7 +19,7 @@ export const listing: Listing<Settings> = {
       for await (const rows of dayPages(day, api)) {
         // Wave lists whole days. Rows that earlier sweeps have read need no second look.
         const fresh = rows.filter((row) => (timeOf(row) ?? from) >= from);
-        const sessions = await missingSessions(fresh, api);
+        const sessions = await fetchSessionIds(fresh, api);
         yield readRows(fresh, "transaction_id", (row) => readRow(row, settings, sessions.get(row)));
       }
     }
@@ -74,7 +74,7 @@ export function readRow(row: Fields, settings: Settings, foundSessionId?: string
   ];
 }
 
-async function missingSessions(rows: readonly Fields[], api: Api): Promise<Map<Fields, string>> {
+async function fetchSessionIds(rows: readonly Fields[], api: Api): Promise<Map<Fields, string>> {
   const sessions = new Map<Fields, string>();
   for (const row of rows) {
     const id = optionalId(row, "transaction_id");

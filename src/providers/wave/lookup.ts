@@ -12,7 +12,7 @@ const SESSION_LIFE_MS = 30 * MINUTE;
 export const lookup: Lookup<Settings> = {
   scheduleMs: [MINUTE, 2 * MINUTE, 5 * MINUTE, 10 * MINUTE, 20 * MINUTE, SESSION_LIFE_MS + MINUTE, HOUR, 6 * HOUR, DAY],
   async ask({ attempt, hint }, account) {
-    if (attempt) return attempt.providerRef ? askSession(attempt.providerRef, account) : searchFor(attempt, account);
+    if (attempt) return attempt.providerRef ? askSession(attempt.providerRef, account) : findSession(attempt, account);
     if (hint?.providerRef) return askSession(hint.providerRef, account);
     return hint && findInListing(hint, account);
   },
@@ -26,7 +26,7 @@ async function askSession(id: string, { api }: Connection<Settings>): Promise<Re
 }
 
 /** The start's answer was lost, so only our code can find the session. */
-async function searchFor(attempt: AttemptTerms, account: Connection<Settings>): Promise<Report[]> {
+async function findSession(attempt: AttemptTerms, account: Connection<Settings>): Promise<Report[]> {
   const reply = await account.api.call({
     path: "/v1/checkout/sessions/search",
     query: { client_reference: attempt.id },

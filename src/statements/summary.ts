@@ -7,8 +7,8 @@ type Direction = DeclaredTotal["direction"];
 
 const MAX_MERCHANT_NUMBERS = 100;
 
-/** Gathers what a file says of itself, and what its rows come to. */
-export class Tally {
+/** Collects the period, merchant and totals that a file declares, and the sums and time span of its rows. */
+export class SummaryBuilder {
   private readonly merchantNumbers = new Set<string>();
   private readonly period = { from: Infinity, to: -Infinity };
   private readonly span = { from: Infinity, to: -Infinity };
@@ -38,12 +38,12 @@ export class Tally {
     add(this.counted[money.minor < 0n ? "out" : "in"], money);
   }
 
-  see({ at, end }: Moment): void {
+  noteRowTime({ at, end }: Moment): void {
     this.span.from = Math.min(this.span.from, at);
     this.span.to = Math.max(this.span.to, end);
   }
 
-  summary(): StatementSummary {
+  build(): StatementSummary {
     const { from, to } = this.period;
     return {
       merchantNumbers: [...this.merchantNumbers],
@@ -53,12 +53,8 @@ export class Tally {
       totals: (["in", "out"] as const).flatMap((direction) =>
         [...this.declared[direction]].map(([currency, minor]) => {
           const counted = this.counted[direction].get(currency) ?? 0n;
-          return {
-            direction,
-            declared: { minor, currency },
-            counted: { minor: counted, currency },
-            agrees: minor === counted,
-          };
+          const declared = { minor, currency };
+          return { direction, declared, counted: { minor: counted, currency }, agrees: minor === counted };
         }),
       ),
     };

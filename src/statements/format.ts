@@ -1,6 +1,6 @@
-import { EXPORT_AGAIN, quoted, unreadableStatement } from "./faults.ts";
+import { EXPORT_AGAIN, quoted, unreadableStatement } from "./errors.ts";
 
-/** How many rows are searched for proof before a presumption is accepted. Later proof against it is still an error. */
+/** How many rows are searched for proof before the fallback is used. Later proof against it is still an error. */
 const SEARCHED_ROWS = 10_000;
 
 interface Example {
@@ -8,42 +8,42 @@ interface Example {
   text: string;
 }
 
-/** Something that one cell can leave in doubt and another can prove, such as whether the day comes first. */
+/** A fact of the format that one cell leaves ambiguous (03/04) and another can prove (13/04). */
 class Question<Answer> {
-  private readonly spelling: Spelling;
-  private readonly trouble: string;
+  private readonly format: FileFormat;
+  private readonly problem: string;
   private readonly remedy: string;
   private readonly proofs = new Map<Answer, Example>();
-  private doubt: (Example & { presume: () => Answer | undefined }) | undefined;
+  private ambiguous: (Example & { fallback: () => Answer | undefined }) | undefined;
   private answer: Answer | undefined;
 
-  constructor(spelling: Spelling, trouble: string, remedy: string) {
-    this.spelling = spelling;
-    this.trouble = trouble;
+  constructor(format: FileFormat, problem: string, remedy: string) {
+    this.format = format;
+    this.problem = problem;
     this.remedy = remedy;
   }
 
   get open(): boolean {
-    return this.doubt !== undefined && this.answer === undefined;
+    return this.ambiguous !== undefined && this.answer === undefined;
   }
 
   prove(answer: Answer, text: string): void {
     if (this.proofs.has(answer)) return;
-    this.proofs.set(answer, { line: this.spelling.line, text });
+    this.proofs.set(answer, { line: this.format.currentLine, text });
     if (this.answer !== undefined && this.answer !== answer) this.refuse();
   }
 
-  /** Undefined leaves the question open: what is read from here on is thrown away, until it is settled. */
-  ask(text: string, presume: () => Answer | undefined): Answer | undefined {
-    this.doubt ??= { line: this.spelling.line, text, presume };
+  /** Undefined while the question is open. The caller's rows are then discarded, and read again once it is resolved. */
+  ask(text: string, fallback: () => Answer | undefined): Answer | undefined {
+    this.ambiguous ??= { line: this.format.currentLine, text, fallback };
     return this.answer;
   }
 
-  settle(rowsSearched: number): void {
+  resolve(rowsSearched: number): void {
     if (!this.open) return;
     if (this.proofs.size > 1) this.refuse();
     const [proven] = this.proofs.keys();
-    this.answer = proven ?? (rowsSearched >= SEARCHED_ROWS ? this.doubt?.presume() : undefined);
+    this.answer = proven ?? (rowsSearched >= SEARCHED_ROWS ? this.ambiguous?.fallback() : undefined);
     if (this.answer === undefined && rowsSearched === Infinity) this.refuse();
   }
 
@@ -52,16 +52,15 @@ class Question<Answer> {
     const why =
       proofs.length > 0 ? `the file is not consistent: ${proofs.join(", and ")}` : "nothing in the file tells which";
     throw unreadableStatement(
-      `Line ${this.doubt?.line}: ${quoted(this.doubt?.text ?? "")} ${this.trouble}, and ${why}.`,
+      `Line ${this.ambiguous?.line}: ${quoted(this.ambiguous?.text ?? "")} ${this.problem}, and ${why}.`,
       `${EXPORT_AGAIN}${this.remedy}`,
     );
   }
 }
 
-/** What is known of how one file spells its dates, amounts and ids. It outlasts a pass over the rows. */
-export class Spelling {
-  /** The line being read. */
-  line = 0;
+/** How one file writes its dates, amounts and ids, as far as is known. It is shared by every pass. */
+export class FileFormat {
+  currentLine = 0;
   readonly dayFirst = new Question<boolean>(
     this,
     "is an ambiguous date: it could have the day or the month first",
@@ -75,12 +74,12 @@ export class Spelling {
   readonly idsRounded = new Question<boolean>(this, "could be a whole id, or one rounded to 15 digits", "");
   private readonly questions = [this.dayFirst, this.decimalMark, this.idsRounded];
 
-  get inDoubt(): boolean {
+  get isAmbiguous(): boolean {
     return this.questions.some(({ open }) => open);
   }
 
-  /** Answers what can be answered. At the end of the file, give `Infinity`: what is still open is then an error. */
-  settle(rowsSearched: number): void {
-    for (const question of this.questions) question.settle(rowsSearched);
+  /** Give `Infinity` at the end of the file: a question that is still open is then an error. */
+  resolve(rowsSearched: number): void {
+    for (const question of this.questions) question.resolve(rowsSearched);
   }
 }

@@ -3,7 +3,7 @@ import { clip } from "../domain/text.ts";
 import type { Cell } from "./table.ts";
 
 /** One row cannot be read. It is reported, and the rest of the file is read. */
-export class RowFault extends Error {}
+export class RowError extends Error {}
 
 export function unreadableStatement(detail: string, remedy: string): PaidOnceError {
   return new PaidOnceError("unreadable_statement", { detail, remedy });
