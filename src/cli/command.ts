@@ -1,4 +1,5 @@
 import { Command } from "commander";
+import { PaidOnceError } from "../domain/errors.ts";
 import { printable, printableJson } from "./output.ts";
 import { endProgress } from "./progress.ts";
 
@@ -23,7 +24,7 @@ export type Action<Options = object> = (
 
 interface Definition {
   examples: string[];
-  load: () => Promise<Action<never>>;
+  load: () => Promise<{ action: Action<never> }>;
   isDefault?: boolean;
 }
 
@@ -37,7 +38,7 @@ export function command(
   added.addHelpText("after", examplesHelp(examples));
   return added.action(async () => {
     const options = added.optsWithGlobals<GlobalOptions>();
-    const printed = await (await load())(options as never, ...added.args).finally(endProgress);
+    const printed = await (await load()).action(options as never, ...added.args).finally(endProgress);
     if (!printed) return;
     print(options, printed);
     if (printed.findings) process.exitCode = 1;
@@ -66,7 +67,7 @@ export function group<Name extends string>(
     all.push(...examples.slice(0, 1));
     return command(added, usage, summary, {
       examples,
-      load: async () => (await load())[verb],
+      load: async () => ({ action: (await load())[verb] }),
       isDefault: verb === "list",
     }).showHelpAfterError(`See paidonce ${name} ${verb === "list" ? "" : `${verb} `}--help`);
   };
@@ -79,6 +80,10 @@ function refuseUnknownSubcommand(parent: Command): void {
   const copy = new Command().copyInheritedSettings(parent);
   for (const subcommand of parent.commands) copy.command(subcommand.name());
   copy.parse([word], { from: "user" });
+}
+
+export function usageError(detail: string, remedy?: string): PaidOnceError {
+  return new PaidOnceError("invalid_request", { detail, remedy });
 }
 
 export interface ActOptions {

@@ -1,5 +1,5 @@
 import { formatAmount, parsePositiveMoney } from "../domain/money.ts";
-import { Announcement, type Handling } from "./callbacks.ts";
+import type { Announcement, Handling } from "./callbacks.ts";
 import { type Refund, refundedOf, type Charge } from "./core/records.ts";
 import type { SimulatorState } from "./core/simulator-state.ts";
 import { major } from "./core/wire.ts";
@@ -69,7 +69,7 @@ export function recordPayment(
 ): Promise<SimulatedPayment> {
   state.records.addCharge(payment);
   const { refunds, ...facts } = truthOf(state, payment);
-  const step = new Announcement(state.callbacksOf(state.behaviour.onCharge(payment)));
+  const step = state.stepOf(state.behaviour.onCharge(payment));
   const refund = (options?: RefundOptions): Promise<SimulatedRefund> => recordRefund(state, payment, options);
   return state.dispatch(Object.assign(step, facts, { refund }), handling);
 }
@@ -93,6 +93,6 @@ export async function recordRefund(
   const id = state.newId(() => behaviour.refundId?.(payment, dispute));
   const refund = { id, payment, at: state.now(), money, dispute };
   state.records.addRefund(refund);
-  const step = new Announcement(state.callbacksOf(behaviour.onRefund?.(refund) ?? []));
+  const step = state.stepOf(behaviour.onRefund?.(refund) ?? []);
   return state.dispatch(Object.assign(step, truthOfRefund(refund)), options.callbacks);
 }

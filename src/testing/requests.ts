@@ -1,5 +1,5 @@
 import { type Money, parsePositiveMoney, sameMoney } from "../domain/money.ts";
-import { Announcement, type Handling } from "./callbacks.ts";
+import type { Announcement, Handling } from "./callbacks.ts";
 import { type PayRequest, expiryOf, stateOf } from "./core/records.ts";
 import type { SimulatorState } from "./core/simulator-state.ts";
 import { major } from "./core/wire.ts";
@@ -93,7 +93,7 @@ export class SimulatedRequest {
     if (!this.payable || this.status === "paid") throw state.error(`cannot fail a request that is ${this.status}`);
     const failure = state.newCharge(request, { paid: false, money: request.money, cancelled });
     state.records.addCharge(failure);
-    return state.dispatch(new Announcement(state.callbacksOf(state.behaviour.onCharge(failure))), callbacks);
+    return state.dispatch(state.stepOf(state.behaviour.onCharge(failure)), callbacks);
   }
 
   /** Callbacks that say this was paid, though no money moved. They wait for `deliver`. */
@@ -105,7 +105,7 @@ export class SimulatedRequest {
       first: true,
       forgedOnly: true,
     });
-    return new Announcement(state.callbacksOf(state.behaviour.onCharge(forged), credentials === "wrong"));
+    return state.stepOf(state.behaviour.onCharge(forged), credentials === "wrong");
   }
 
   #money(amount: string | undefined): Money {

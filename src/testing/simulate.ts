@@ -32,6 +32,7 @@ export const SIMULATED_PROVIDERS: readonly string[] = [...MODELS.keys()];
 
 export async function simulate(provider: string, options: SimulateOptions = {}): Promise<Simulator> {
   const { clock = systemClock, seed = randomInt(2 ** 32), port = 0, listen = true, settings = {}, transport } = options;
+  const handling = options.callbacks ?? "delivered";
   const model = MODELS.get(provider);
   if (!model) {
     throw new PaidOnceError("unknown_provider", {
@@ -39,7 +40,6 @@ export async function simulate(provider: string, options: SimulateOptions = {}):
       remedy: `Use one of ${SIMULATED_PROVIDERS.join(", ")}.`,
     });
   }
-  const handling = options.callbacks ?? "delivered";
   const state = new SimulatorState({ provider, model, clock, seed, settings, transport, handling });
   const api = new Api(state.behaviour, state.faults, clock, (request) => new SimulatedRequest(state, request));
   const simulator = new Simulator(state, api, seed, async () => {

@@ -110,7 +110,7 @@ export class Simulator implements AsyncDisposable {
     const state = this.#state;
     const reference = terms.reference ?? `SHOP${state.random.digits(8)}`;
     const request = state.newRequest({
-      ...this.#startTerms({ ...terms, reference }),
+      ...this.#terms({ ...terms, reference }),
       hosted: !this.market.needs.includes("phone"),
     });
     if (state.records.request(request.providerRef) && !this.market.supports.secondPayment) {
@@ -128,7 +128,7 @@ export class Simulator implements AsyncDisposable {
     if (unsolicited === "bare" && terms.reference) throw state.error("takes no reference with such money");
     if (state.records.chargeById.has(transactionId ?? ""))
       throw state.error(`has already used the id ${transactionId}`);
-    const request = state.newRequest(this.#startTerms(terms), {}, true);
+    const request = state.newRequest(this.#terms(terms), {}, true);
     if (state.records.request(request.providerRef) && !secondPayment) {
       throw state.error(`has already used the reference ${request.providerRef}`);
     }
@@ -143,7 +143,7 @@ export class Simulator implements AsyncDisposable {
 
   /** Callbacks for a payment that nobody asked for or made. They wait for `deliver`. */
   forge({ credentials, ...terms }: Terms & ForgeOptions = {}): Announcement {
-    const request = this.#state.newRequest(this.#startTerms(terms), {}, this.market.supports.unsolicited !== false);
+    const request = this.#state.newRequest(this.#terms(terms), {}, this.market.supports.unsolicited !== false);
     return new SimulatedRequest(this.#state, request).forge({ credentials });
   }
 
@@ -193,7 +193,7 @@ export class Simulator implements AsyncDisposable {
     return this.close();
   }
 
-  #startTerms({ amount = this.market.amount, currency = this.market.currency, reference, phone }: Terms): StartTerms {
+  #terms({ amount = this.market.amount, currency = this.market.currency, reference, phone }: Terms): StartTerms {
     return {
       money: parsePositiveMoney(amount, currency),
       reference: reference ?? null,

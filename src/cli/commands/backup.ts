@@ -5,11 +5,11 @@ import { resolve } from "node:path";
 import { messageOf, PaidOnceError } from "../../domain/errors.ts";
 import { isPostgres, openStore } from "../../store/open.ts";
 import { verifyBooks, type Violation } from "../../store/reports/verify.ts";
-import type { Action } from "../command.ts";
+import { usageError, type Action } from "../command.ts";
 import { checkedConfig, withStore } from "../open.ts";
 import { progress } from "../progress.ts";
 
-export const backup: Action = async (options, file) => {
+export const action: Action = async (options, file) => {
   const { database, schema } = await checkedConfig(options);
   if (isPostgres(database)) {
     throw new PaidOnceError("unsupported", {
@@ -19,10 +19,7 @@ export const backup: Action = async (options, file) => {
   }
   const path = resolve(file);
   if (existsSync(path)) {
-    throw new PaidOnceError("invalid_request", {
-      detail: `${path} already exists, and a backup replaces nothing.`,
-      remedy: "Name a new file.",
-    });
+    throw usageError(`${path} already exists, and a backup replaces nothing.`, "Name a new file.");
   }
   const violations = await withStore(options, () => copy(database, path));
   const { size: bytes } = await stat(path);
@@ -35,14 +32,14 @@ export const backup: Action = async (options, file) => {
   };
 };
 
-/** The copy takes its name only when it is whole, checked and on the disk. */
+/** Copies to a temporary name, and renames only once the copy is checked and on disk. */
 async function copy(database: string, path: string): Promise<Violation[]> {
   const partial = `${path}.${randomUUID()}.partial`;
   const handle = await open(partial, "wx", 0o600).catch((error: unknown) => {
-    throw new PaidOnceError("invalid_request", {
-      detail: `${path} cannot be written (${messageOf(error).split(",")[0]}).`,
-      remedy: "Name a file in a folder that exists and that you may write to.",
-    });
+    throw usageError(
+      `${path} cannot be written (${messageOf(error).split(",")[0]}).`,
+      "Name a file in a folder that exists and that you may write to.",
+    );
   });
   try {
     progress("Copying the database…");

@@ -22,7 +22,7 @@ const BOUNCES_FROM_END = 10;
 
 type Options = Record<"payments" | "days" | "port", string> & { for?: string; exit?: boolean };
 
-export const demo: Action<Options> = async (options) => {
+export const action: Action<Options> = async (options) => {
   const payments = parse(wholeNumber(1, 100_000), options.payments, "--payments");
   const days = parse(wholeNumber(1, 366), options.days, "--days");
   const port = parse(wholeNumber(0, 65_535), options.port, "--port");

@@ -12,7 +12,7 @@ import { checkedConfig, requireDatabase } from "../open.ts";
 import { counted } from "../output.ts";
 import { progress } from "../progress.ts";
 
-export const doctor: Action = async (options) => {
+export const action: Action = async (options) => {
   const checks = await runChecks(await checkedConfig(options)).catch(databaseFinding);
   const problems = checks.filter(({ status }) => status === "problem").length;
   const lines = checks.flatMap(({ check, account, status, detail, remedy }) => [

@@ -15,7 +15,7 @@ interface Options {
   force?: boolean;
 }
 
-export const exportTable: Action<Options> = (options, table = "payments") => {
+export const action: Action<Options> = (options, table = "payments") => {
   const { output, account, from, to, reconciliation, force } = options;
   const format = options.format ?? (output?.toLowerCase().endsWith(".xlsx") ? "xlsx" : "csv");
   if (output === undefined && format === "xlsx" && process.stdout.isTTY) throw badOutput("a workbook needs a file");

@@ -5,8 +5,7 @@ import { parse } from "../../operations/input.ts";
 import { providerNamed } from "../../config/accounts.ts";
 import { name as accountName } from "../../config/config.ts";
 import { webUrl, wholeNumber } from "../../config/values.ts";
-import { PaidOnceError } from "../../domain/errors.ts";
-import type { Action } from "../command.ts";
+import { usageError, type Action } from "../command.ts";
 import { variableFor, type NewAccount } from "../init/accounts.ts";
 import { filesFor, type Plan } from "../init/files.ts";
 import { commandLine, envBeside } from "../invocation.ts";
@@ -19,12 +18,12 @@ interface Options {
   publicUrl?: string;
 }
 
-export const init: Action<Options> = async (options) => {
+export const action: Action<Options> = async (options) => {
   const { config } = options;
   const env = envBeside(options);
   const taken = [config, env].find((path) => existsSync(path));
   if (taken)
-    throw refusal(
+    throw usageError(
       `${taken} already exists, and init replaces nothing.`,
       "Edit it, or use another folder: --config shop/paidonce.yaml",
     );
@@ -59,12 +58,12 @@ async function planFrom(options: Options): Promise<Plan> {
   const publicUrl = parse(webUrl.optional(), options.publicUrl, "--public-url");
   const mode = parse(z.enum(["test", "live"], { error: "must be test or live" }).optional(), options.mode, "--mode");
   if (options.simulated && (mode === "live" || publicUrl))
-    throw refusal("--simulated takes neither --mode live nor --public-url.");
+    throw usageError("--simulated takes neither --mode live nor --public-url.");
   let use = options.simulated ? ("simulated" as const) : mode;
   let chosen = options.providers?.split(",").map((entry) => entry.trim());
   if (!chosen) {
     if (!process.stdin.isTTY)
-      throw refusal("There is no terminal to ask in.", "Name the providers: --providers mpesa,paystack");
+      throw usageError("There is no terminal to ask in.", "Name the providers: --providers mpesa,paystack");
     const { askProviders, askUse } = await import("../init/questions.ts");
     chosen = await askProviders();
     use ??= publicUrl ? "test" : await askUse();
@@ -87,9 +86,5 @@ function accountsFrom(entries: string[]): NewAccount[] {
     return { provider, name: parse(accountName, name ?? (id === "mpesa" ? "nairobi" : id), "--providers") };
   });
   if (new Set(accounts.map(({ name }) => variableFor(name, ""))).size === accounts.length) return accounts;
-  throw refusal("--providers: two accounts have the same name.", "Name each: --providers shop=mpesa,kiosk=mpesa");
-}
-
-function refusal(detail: string, remedy?: string): PaidOnceError {
-  return new PaidOnceError("invalid_request", { detail, remedy });
+  throw usageError("--providers: two accounts have the same name.", "Name each: --providers shop=mpesa,kiosk=mpesa");
 }

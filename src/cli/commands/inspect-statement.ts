@@ -4,7 +4,7 @@ import { inspectStatement } from "../../statements/inspect.ts";
 import type { Action } from "../command.ts";
 import { counted, money, section } from "../output.ts";
 
-export const inspect: Action<{ provider: string; currency?: string; date?: string }> = async (options, file) => {
+export const action: Action<{ provider: string; currency?: string; date?: string }> = async (options, file) => {
   const json = await inspectStatement(file, {
     layouts: providerNamed(options.provider, "--provider").statements ?? [],
     currency: options.currency,

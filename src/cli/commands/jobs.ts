@@ -1,6 +1,6 @@
 import type { JobView } from "../../reports/views.ts";
 import { PaidOnceError } from "../../domain/errors.ts";
-import type { Action, ActOptions } from "../command.ts";
+import { usageError, type Action, type ActOptions } from "../command.ts";
 import { operate, printedPage, type PageOptions } from "../operate.ts";
 import { counted, when } from "../output.ts";
 import { progress } from "../progress.ts";
@@ -33,9 +33,7 @@ function jobAction(
   return async (options, ...ids) => {
     const { all = false, subscriber, note } = options;
     if (all ? ids.length > 0 : ids.length === 0 || subscriber !== undefined) {
-      throw new PaidOnceError("invalid_request", {
-        detail: "Name the jobs by their ids, or give --all, with or without --subscriber.",
-      });
+      throw usageError("Name the jobs by their ids, or give --all, with or without --subscriber.");
     }
     return operate(options, async ({ jobs }) => {
       if (all) {

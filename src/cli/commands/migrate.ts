@@ -3,7 +3,7 @@ import { openStore } from "../../store/open.ts";
 import type { Action } from "../command.ts";
 import { checkedConfig } from "../open.ts";
 
-export const migrateDatabase: Action = async (options) => {
+export const action: Action = async (options) => {
   const { database, schema, mode } = await checkedConfig(options);
   const store = await openStore(database, schema);
   const { from, to } = await migrate(store, mode).finally(() => store.close());

@@ -1,6 +1,5 @@
-import { PaidOnceError } from "../../domain/errors.ts";
 import type { JsonObject, OrderStatus } from "../../domain/records.ts";
-import type { Action, ActOptions } from "../command.ts";
+import { usageError, type Action, type ActOptions } from "../command.ts";
 import { adviseNewKey, operate, printedPage, type PageOptions } from "../operate.ts";
 import { facts, money, when } from "../output.ts";
 import { progress } from "../progress.ts";
@@ -45,7 +44,7 @@ function metadataIn(text: string | undefined): JsonObject | undefined {
   try {
     return text === undefined ? undefined : (JSON.parse(text) as JsonObject);
   } catch {
-    throw new PaidOnceError("invalid_request", { detail: `--metadata: must be JSON, such as '{"table":4}'.` });
+    throw usageError(`--metadata: must be JSON, such as '{"table":4}'.`);
   }
 }
 

@@ -3,7 +3,7 @@ import { wasCreated } from "../../operations/input.ts";
 import { PaidOnceError } from "../../domain/errors.ts";
 import type { PaymentView } from "../../domain/views.ts";
 import type { PaymentFilter } from "../../store/records/payments.ts";
-import type { Action, ActOptions, GlobalOptions, Printed } from "../command.ts";
+import { usageError, type Action, type ActOptions, type GlobalOptions, type Printed } from "../command.ts";
 import { adviseNewKey, operate, printedPage, type PageOptions } from "../operate.ts";
 import { facts, money, section } from "../output.ts";
 import { paymentRow, refundRow } from "../views.ts";
@@ -86,7 +86,7 @@ function awaitsReceiptOfAttempt({ receipt, attempt }: PaymentView): boolean {
   return receipt !== "confirmed" && attempt !== null;
 }
 
-/** A paired receipt is found as its order's payment, but it is the receipt that the operator means to assign. */
+/** Searching for a paired receipt finds the payment that it was paired with. The operator means the receipt. */
 async function idToAssign(pay: Operations, name: string, order: string): Promise<string> {
   const payment = await pay.payments.get(await idOf(pay, name));
   if (payment.transactionId !== name || payment.pairedWith === null || payment.order === null) return payment.id;
@@ -105,10 +105,10 @@ async function idOf(pay: Operations, name: string): Promise<string> {
   const standing = named.filter(({ state }) => state !== "voided");
   const [only, ...others] = standing.length > 0 ? standing : named;
   if (!only || others.length === 0) return only?.id ?? name;
-  throw new PaidOnceError("invalid_request", {
-    detail: "Several accounts have a payment with this receipt.",
-    remedy: `Name one by its id: ${[only, ...others].map(({ id, account }) => `${id} (${account})`).join(", ")}.`,
-  });
+  throw usageError(
+    "Several accounts have a payment with this receipt.",
+    `Name one by its id: ${[only, ...others].map(({ id, account }) => `${id} (${account})`).join(", ")}.`,
+  );
 }
 
 function printedPayment(payment: PaymentView): Printed {

@@ -16,7 +16,7 @@ interface Options extends ActOptions {
   preview?: boolean;
 }
 
-export const reconcile: Action<Options> = (options, account) =>
+export const action: Action<Options> = (options, account) =>
   operate(options, async ({ reconciliations }) => {
     const { file, date, currency, repair, preview, note } = options;
     const run = await (file === undefined

@@ -11,14 +11,14 @@ const sinceSchema = z.union([instant, duration.transform((spanMs) => Date.now() 
   error: "must be a time with its zone, a date, or a span such as 6h",
 });
 
-export const recoverSince: Action<{ since: string; account?: string; restored?: boolean }> = async (options) => {
+export const action: Action<{ since: string; account?: string; restored?: boolean }> = async (options) => {
   const since = parse(sinceSchema, options.since, "--since");
   const recovery = await withApp(options, (app) => {
     const clients = options.account ? [app.client(options.account)] : [...app.clients.values()];
     return recover(app.engine, {
       clients,
       everyAccount: clients.length === app.clients.size,
-      since: (line) => (typeof since === "number" ? since : timeOn(since, line.account.timezone)),
+      since: ({ account }) => (typeof since === "number" ? since : timeOn(since, account.timezone)),
       restored: options.restored,
     });
   });

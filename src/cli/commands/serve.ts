@@ -5,7 +5,7 @@ import { checkedConfig } from "../open.ts";
 import { serveUntil, stopSignal } from "../serving.ts";
 import { starterLines, writeStarter } from "../starter.ts";
 
-export const serve: Action<{ starter?: boolean }> = async (options) => {
+export const action: Action<{ starter?: boolean }> = async (options) => {
   const stopped = stopSignal();
   if (options.starter && !existsSync(options.config)) writeStarter(options.config);
   const config = await checkedConfig(options);

@@ -50,7 +50,7 @@ function customerAction(verb: "pay" | "fail" | "forge", describe: (step: Step) =
             })
           : await remote.step(["requests", await requestFor(pay, remote, order, amount), verb], { amount, times });
       const { lines } = printedStep(describe(step), step);
-      // Where a callback is only a hint, the server's lookup follows it.
+      // This provider's callbacks prove nothing, so wait for the server's lookup.
       if (times > 0 && verb === "pay" && market.supports.hints)
         await pay.orders.get(reference, { afterVersion: order.version, wait: "5s" });
       const history = await orderHistory(pay, reference);

@@ -2,11 +2,11 @@ import type { Config } from "../../config/config.ts";
 import { invalidConfiguration } from "../../config/faults.ts";
 import { messageOf, PaidOnceError } from "../../domain/errors.ts";
 import { callbackPath, routesOf } from "../../providers/account.ts";
-import type { Action, GlobalOptions, Printed } from "../command.ts";
+import { usageError, type Action, type GlobalOptions, type Printed } from "../command.ts";
 import { checkedConfig, withApp } from "../open.ts";
 import { table } from "../output.ts";
 
-export const urls: Action<{ register?: boolean; phone?: string }> = async (options, name?: string) => {
+export const action: Action<{ register?: boolean; phone?: string }> = async (options, name?: string) => {
   if (options.register) return register(options, name);
   const config = await checkedConfig(options);
   const accounts = config.accounts.filter((account) => name === undefined || account.name === name);
@@ -31,8 +31,7 @@ function baseOf({ publicUrl, mode, listen }: Config): string {
 
 function register(options: GlobalOptions & { phone?: string }, name: string | undefined): Promise<Printed> {
   // A live M-Pesa registration can be made only once, and replaces whoever had the callbacks before.
-  if (name === undefined)
-    throw new PaidOnceError("invalid_request", { detail: "--register needs the account's name." });
+  if (name === undefined) throw usageError("--register needs the account's name.");
   return withApp(options, async (app) => {
     const { account } = app.client(name);
     if (!account.provider.register) {

@@ -3,7 +3,7 @@ import type { Action } from "../command.ts";
 import { withStore } from "../open.ts";
 import { progress } from "../progress.ts";
 
-export const verify: Action = async (options) => {
+export const action: Action = async (options) => {
   progress("Reading all of the books…");
   const violations = await withStore(options, verifyBooks);
   const ok = violations.length === 0;

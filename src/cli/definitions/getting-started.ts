@@ -4,7 +4,7 @@ import { command, group } from "../command.ts";
 export function addGettingStarted(root: Command): void {
   command(root, "demo", "watch a simulated shop's month, with no configuration, beside a naive handler", {
     examples: ["demo", "demo --for 5m --port 8080", "demo --exit --json"],
-    load: async () => (await import("../commands/demo.ts")).demo,
+    load: () => import("../commands/demo.ts"),
   })
     .option("--exit", "end as soon as the month is over")
     .option("--for <duration>", "end after trading this long in real time (default: until Ctrl-C)")
@@ -14,7 +14,7 @@ export function addGettingStarted(root: Command): void {
 
   command(root, "init", "ask which providers you use, and write a configuration and its .env", {
     examples: ["init", "init --providers mpesa --simulated", "init --providers lagos=paystack,dakar=wave --mode live"],
-    load: async () => (await import("../commands/init.ts")).init,
+    load: () => import("../commands/init.ts"),
   })
     .option("--providers <list>", "ask nothing: each is PROVIDER or NAME=PROVIDER, with commas between")
     .option("--simulated", "write accounts for `paidonce simulate`, which need no keys")

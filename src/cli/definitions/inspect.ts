@@ -5,7 +5,7 @@ export function addInspect(root: Command): void {
   const inspect = root.command("inspect").description("show how a file would be read, with no configuration");
   command(inspect, "callback <file>", "show the reports in a callback's body, without authenticating it", {
     examples: ["inspect callback body.json --provider mpesa --route stk"],
-    load: async () => (await import("../commands/inspect-callback.ts")).inspect,
+    load: () => import("../commands/inspect-callback.ts"),
   })
     .requiredOption("--provider <id>")
     .option("--route <route>", "for a provider that has several")
@@ -16,7 +16,7 @@ export function addInspect(root: Command): void {
       "inspect statement march.xlsx --provider mpesa",
       "inspect statement day.csv --provider pawapay --currency XOF",
     ],
-    load: async () => (await import("../commands/inspect-statement.ts")).inspect,
+    load: () => import("../commands/inspect-statement.ts"),
   })
     .requiredOption("--provider <id>")
     .option("--currency <code>", "for a file that names none")

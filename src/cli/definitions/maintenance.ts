@@ -4,22 +4,22 @@ import { command, group, audited } from "../command.ts";
 export function addMaintenance(root: Command): void {
   command(root, "serve", "migrate the database, then take callbacks and serve the API", {
     examples: ["serve --config /etc/paidonce.yaml"],
-    load: async () => (await import("../commands/serve.ts")).serve,
+    load: () => import("../commands/serve.ts"),
   }).option("--starter", "write a starter configuration if there is none");
 
   command(root, "migrate", "bring the database up to this version's format", {
     examples: ["migrate"],
-    load: async () => (await import("../commands/migrate.ts")).migrateDatabase,
+    load: () => import("../commands/migrate.ts"),
   });
 
   command(root, "verify", "recompute every promise from the stored rows", {
     examples: ["verify --json"],
-    load: async () => (await import("../commands/verify.ts")).verify,
+    load: () => import("../commands/verify.ts"),
   });
 
   command(root, "urls", "print the callback URLs to register with each provider", {
     examples: ["urls", "urls nairobi --register --phone 254700000001"],
-    load: async () => (await import("../commands/urls.ts")).urls,
+    load: () => import("../commands/urls.ts"),
   })
     .argument("[account]")
     .option("--register", "register them through the provider's API, where it has one")
@@ -27,7 +27,7 @@ export function addMaintenance(root: Command): void {
 
   command(root, "recover", "look up and sweep for whatever was missed", {
     examples: ["recover --since 2027-03-01T06:00:00Z", "recover --since 2d --account nairobi"],
-    load: async () => (await import("../commands/recover.ts")).recoverSince,
+    load: () => import("../commands/recover.ts"),
   })
     .requiredOption("--since <time>", "a time with its zone, a date, or a span such as 6h")
     .option("--restored", "the database was restored in a way that leaves no trace, such as a disk snapshot")
@@ -35,12 +35,12 @@ export function addMaintenance(root: Command): void {
 
   command(root, "doctor", "check the database, clock, credentials, public URL, proxy and rejected callbacks", {
     examples: ["doctor", "doctor --json"],
-    load: async () => (await import("../commands/doctor.ts")).doctor,
+    load: () => import("../commands/doctor.ts"),
   });
 
   command(root, "backup <file>", "take a checked copy of a SQLite database, even while it is in use", {
     examples: ['backup "backups/paidonce-$(date +%F).db"'],
-    load: async () => (await import("../commands/backup.ts")).backup,
+    load: () => import("../commands/backup.ts"),
   });
 
   const add = group(

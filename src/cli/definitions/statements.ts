@@ -9,7 +9,7 @@ export function addStatements(root: Command): void {
       "reconcile kampala --file day.csv --date 2027-03-01 --repair --preview",
       "reconcile lagos --date 2027-03-01 --repair",
     ],
-    load: async () => (await import("../commands/reconcile.ts")).reconcile,
+    load: () => import("../commands/reconcile.ts"),
   })
     .option("--file <file>", "a CSV, XLS or XLSX statement (default: fetch the provider's listing)")
     .option("--date <date>", "the day to fetch (default: yesterday), or the day of a file that does not say")
@@ -20,7 +20,7 @@ export function addStatements(root: Command): void {
 
   command(root, "export", "write payments, postings or gaps as CSV or XLSX", {
     examples: ["export payments --from 2027-03-01 --to 2027-03-31 --output march.xlsx", "export gaps > gaps.csv"],
-    load: async () => (await import("../commands/export.ts")).exportTable,
+    load: () => import("../commands/export.ts"),
   })
     .argument("[table]", "payments (the default), postings or gaps")
     .option("-o, --output <file>", "where to write (default: standard output)")

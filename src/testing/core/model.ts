@@ -83,7 +83,7 @@ export interface Context {
   issueToken(): string;
   hasToken(call: Call): boolean;
   /** Records a request to pay. Any `ids` given replace those from `newIds`. */
-  record(call: Call, startTerms: StartTerms, ids?: Partial<RequestIds>): PayRequest;
+  record(call: Call, terms: StartTerms, ids?: Partial<RequestIds>): PayRequest;
   pageUrl(request: PayRequest): string;
   /** Sends a callback that no movement of money caused. */
   send(message: Message): void;
@@ -98,7 +98,7 @@ export interface Behaviour<Credentials = Record<string, string>> {
   statusWords?: RegExp;
   /** The provider's own body for a 429. */
   throttled?: unknown;
-  newIds(startTerms: StartTerms): RequestIds;
+  newIds(terms: StartTerms): RequestIds;
   /** Not needed where `newIds` gives the id. */
   transactionId?(request: PayRequest): string;
   /** How else the provider's sources spell a payment's id. */

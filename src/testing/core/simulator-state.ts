@@ -1,7 +1,7 @@
 import { type Money, parseMoney } from "../../domain/money.ts";
 import type { Clock } from "../../runtime/clock.ts";
 import type { Transport } from "../../runtime/transport.ts";
-import { type Announcement, Callback, type Handling } from "../callbacks.ts";
+import { Announcement, Callback, type Handling } from "../callbacks.ts";
 import { type PayRequest, type StartTerms, Records, type RequestIds, type Charge } from "./records.ts";
 import { Random } from "./random.ts";
 import { FaultInjector } from "./faults.ts";
@@ -84,8 +84,8 @@ export class SimulatorState implements Context {
     return !this.faults.revoked && this.now() < (this.#tokens.get(bearer(call) ?? "") ?? -Infinity);
   }
 
-  record(call: Call, startTerms: StartTerms, ids?: Partial<RequestIds>): PayRequest {
-    call.started = this.newRequest(startTerms, ids);
+  record(call: Call, terms: StartTerms, ids?: Partial<RequestIds>): PayRequest {
+    call.started = this.newRequest(terms, ids);
     this.records.addRequest(call.started);
     return call.started;
   }
@@ -101,10 +101,10 @@ export class SimulatorState implements Context {
   }
 
   /** Does not record the request. */
-  newRequest(startTerms: StartTerms, ids?: Partial<RequestIds>, unsolicited = false): PayRequest {
-    let names = this.behaviour.newIds(startTerms);
-    while (names.transactionId && this.#idTaken(names.transactionId)) names = this.behaviour.newIds(startTerms);
-    return { ...startTerms, ...names, ...ids, at: this.now(), unsolicited, charges: [] };
+  newRequest(terms: StartTerms, ids?: Partial<RequestIds>, unsolicited = false): PayRequest {
+    let names = this.behaviour.newIds(terms);
+    while (names.transactionId && this.#idTaken(names.transactionId)) names = this.behaviour.newIds(terms);
+    return { ...terms, ...names, ...ids, at: this.now(), unsolicited, charges: [] };
   }
 
   /** Does not record the charge. */
@@ -134,8 +134,8 @@ export class SimulatorState implements Context {
     return this.behaviour.market.phonePattern.replace(/#+/, ({ length }) => this.random.digits(length));
   }
 
-  callbacksOf(messages: Message[], forged = false): Callback[] {
-    return messages.map((message) => new Callback(this.sender, message, forged));
+  stepOf(messages: Message[], forged = false): Announcement {
+    return new Announcement(messages.map((message) => new Callback(this.sender, message, forged)));
   }
 
   async dispatch<Step extends Announcement>(step: Step, handling = this.#setup.handling): Promise<Step> {

@@ -76,9 +76,9 @@ export const flutterwave = defineModel({
     function hostedPayment(call: Call): Reply {
       const { tx_ref, amount, currency, redirect_url, customer, configurations } = jsonBody(call, PAYMENT, badField);
       const money = moneyOf(amount, currency, badField);
-      const startTerms = { money, reference: tx_ref, email: customer.email, returnUrl: redirect_url, hosted: true };
+      const terms = { money, reference: tx_ref, email: customer.email, returnUrl: redirect_url, hosted: true };
       const lifetimeMs = (configurations?.session_duration ?? Infinity) * MINUTE;
-      return ok("Hosted Link", { link: context.pageUrl(context.record(call, startTerms, { lifetimeMs })) });
+      return ok("Hosted Link", { link: context.pageUrl(context.record(call, terms, { lifetimeMs })) });
     }
 
     function start(call: Call): Reply {
@@ -87,13 +87,13 @@ export const flutterwave = defineModel({
       if (!Object.hasOwn(CHARGE_CURRENCIES, type)) throw badField("type");
       if (!CHARGE_CURRENCIES[type]?.includes(currency)) throw badField("currency");
       if (type === "mobile_money_franco" && !country) throw badField("country");
-      const startTerms = {
+      const terms = {
         money: moneyOf(amount, currency, badField),
         reference: tx_ref,
         email,
         phone: phone_number.replace("+", ""),
       };
-      return ok("Charge initiated", pending(context.record(call, startTerms, { token: random.digits(13) })));
+      return ok("Charge initiated", pending(context.record(call, terms, { token: random.digits(13) })));
     }
 
     function verified(charge: Charge | undefined, request: PayRequest | undefined, { asOf }: Call): Reply {

@@ -80,14 +80,14 @@ export const mtnMomo = defineModel({
       if (records.request(providerRef)) throw refuse(409, "RESOURCE_ALREADY_EXIST");
       if (!httpsUrl.optional().safeParse(callbackUrl).success) throw refuse(500, "INVALID_CALLBACK_URL_HOST");
       if (body.currency !== currency) throw refuse(500, "INVALID_CURRENCY");
-      const startTerms = {
+      const terms = {
         money: moneyOf(body.amount, currency, badField),
         reference: body.externalId ?? null,
         phone: body.payer.partyId,
         callbackUrl,
         echo: { payeeNote: body.payeeNote, silent: !callbackUrl },
       };
-      context.record(call, startTerms, { providerRef });
+      context.record(call, terms, { providerRef });
       return { status: 202, headers: {}, body: "" };
     }
 

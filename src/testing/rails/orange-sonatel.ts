@@ -90,7 +90,7 @@ export const orangeSonatel = defineModel({
       if (!httpsUrl.optional().safeParse(callbackUrl).success) throw badField("X-Callback-Url");
       if (body.code !== merchantCode) throw refuse(403, "11", "Not allowed");
       if (!/^[ -~]{1,50}$/.test(body.name)) throw refuse(500, "50", "Internal error");
-      const startTerms = {
+      const terms = {
         money: { minor: BigInt(body.amount.value), currency: "XOF" },
         reference: body.reference ?? null,
         callbackUrl,
@@ -99,7 +99,7 @@ export const orangeSonatel = defineModel({
         hosted: true,
         echo: { metadata: body.metadata },
       };
-      const request = context.record(call, startTerms, { lifetimeMs: body.validity * 1000 });
+      const request = context.record(call, terms, { lifetimeMs: body.validity * 1000 });
       const link = context.pageUrl(request);
       return json({
         qrId: request.token,

@@ -52,7 +52,7 @@ export const stripe = defineModel({
       if (lifetimeMs < 30 * MINUTE - 1000 || lifetimeMs > DAY) throw badField("expires_at");
       const currency = form["line_items[0][price_data][currency]"].toUpperCase();
       const total = Number(form["line_items[0][price_data][unit_amount]"]) * form["line_items[0][quantity]"];
-      const startTerms = {
+      const terms = {
         money: moneyOf(String(total), currency, badField, scaleOf(currency)),
         reference: form.client_reference_id ?? null,
         email: form.customer_email,
@@ -62,7 +62,7 @@ export const stripe = defineModel({
         // A session's metadata is not copied to its intent.
         echo: { metadata: under("metadata", call), intentMetadata: under("payment_intent_data[metadata]", call) },
       };
-      const request = context.record(call, startTerms, { lifetimeMs });
+      const request = context.record(call, terms, { lifetimeMs });
       const reply = json({ ...session(request, context.pageUrl(request), call.asOf), livemode });
       if (key) answered.set(key, { at: context.now(), body: call.body, reply });
       return reply;
