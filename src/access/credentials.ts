@@ -1,5 +1,6 @@
-import { hash, randomBytes } from "node:crypto";
+import { hash } from "node:crypto";
 import type { Role } from "../domain/roles.ts";
+import { newSecret } from "../runtime/secrets.ts";
 
 export interface Principal {
   name: string;
@@ -8,11 +9,6 @@ export interface Principal {
 
 /** Whoever holds `adminKey`. */
 export const ADMIN: Principal = { name: "admin", role: "admin" };
-
-// From the system, never from a seed: a simulation's chance can be replayed.
-export function newSecret(): string {
-  return randomBytes(32).toString("base64url");
-}
 
 /** The prefix lets a secret scanner find a key that has leaked. */
 export function newKey(): string {

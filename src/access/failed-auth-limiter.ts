@@ -3,17 +3,17 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { MINUTE, SECOND } from "../domain/time.ts";
 import type { Engine } from "../booking/engine.ts";
 
-const ALLOWED = 10;
+const MAX_FAILURES = 10;
 const WINDOW_MS = 5 * MINUTE;
 const MAX_SENDERS = 10_000;
-const TURN_MS = 50;
-const LONGEST_WAIT_MS = SECOND;
+const TRY_INTERVAL_MS = 50;
+const MAX_WAIT_MS = SECOND;
 
 interface Failures {
   count: number;
   since: number;
-  /** In real time, as the wait is. */
-  nextTurnAt: number;
+  /** From `performance.now()`, not the engine's clock, because the wait is in real time. */
+  nextTryAt: number;
 }
 
 /** This node's count of the wrong keys that each sender has tried. */
@@ -25,30 +25,30 @@ export class FailedAuthLimiter {
     this.engine = engine;
   }
 
-  /** Counts a wrong key, and gives whether the sender is now past its allowance. */
-  add(sender: string): boolean {
-    const failures = this.of(sender) ?? { count: 0, since: this.engine.clock.now(), nextTurnAt: 0 };
+  /** Counts a wrong key, and returns whether the sender is now over the limit. */
+  recordFailure(sender: string): boolean {
+    const failures = this.failuresOf(sender) ?? { count: 0, since: this.engine.clock.now(), nextTryAt: 0 };
     const network = networkOf(sender);
-    // A map keeps its order, so the sender that is forgotten is the one that has been quiet for longest.
+    // Inserting again moves the sender to the end of the map, so the least recently seen one is evicted.
     this.senders.delete(network);
     this.senders.set(network, failures);
     if (this.senders.size > MAX_SENDERS) this.senders.delete(this.senders.keys().next().value as string);
-    if (++failures.count === ALLOWED + 1) this.engine.logger.warn({ address: sender }, "too many wrong keys");
-    return failures.count > ALLOWED;
+    if (++failures.count === MAX_FAILURES + 1) this.engine.logger.warn({ address: sender }, "too many wrong keys");
+    return failures.count > MAX_FAILURES;
   }
 
-  /** Null for a sender within its allowance. The others take turns, and get false if too many are waiting. */
-  turnOf(sender: string): Promise<boolean> | null {
-    const failures = this.of(sender);
-    if (!failures || failures.count < ALLOWED) return null;
+  /** Null for a sender under the limit. Otherwise true once its next key may be tried, or false if the wait is too long. */
+  throttle(sender: string): Promise<boolean> | null {
+    const failures = this.failuresOf(sender);
+    if (!failures || failures.count < MAX_FAILURES) return null;
     const now = performance.now();
-    const waitMs = Math.max(failures.nextTurnAt - now, 0);
-    if (waitMs > LONGEST_WAIT_MS) return Promise.resolve(false);
-    failures.nextTurnAt = now + waitMs + TURN_MS;
+    const waitMs = Math.max(failures.nextTryAt - now, 0);
+    if (waitMs > MAX_WAIT_MS) return Promise.resolve(false);
+    failures.nextTryAt = now + waitMs + TRY_INTERVAL_MS;
     return sleep(waitMs, true);
   }
 
-  private of(sender: string): Failures | undefined {
+  private failuresOf(sender: string): Failures | undefined {
     if (this.senders.size === 0) return undefined;
     const failures = this.senders.get(networkOf(sender));
     return failures && this.engine.clock.now() - failures.since < WINDOW_MS ? failures : undefined;

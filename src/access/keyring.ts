@@ -6,38 +6,38 @@ import { ADMIN, digestOf, isNamedKey, type Principal } from "./credentials.ts";
 import { FailedAuthLimiter } from "./failed-auth-limiter.ts";
 
 const UNGUESSABLE_LENGTH = 32;
-const MAX_HOLDERS = 1000;
+const MAX_ADMIN_SENDERS = 1000;
 
-/** Tells whose a key is, for a bearer and for a sign-in alike. */
+/** Finds who a key belongs to, for both bearer requests and sign-ins. */
 export class Keyring {
   private readonly app: App;
-  private readonly guesses: FailedAuthLimiter;
+  private readonly limiter: FailedAuthLimiter;
   /** The senders that have shown `adminKey`. */
-  private readonly holders = new Set<string>();
-  private reading: { digests: Set<string>; found: Promise<Map<string, Principal>> } | undefined;
+  private readonly adminSenders = new Set<string>();
+  private batch: { digests: Set<string>; found: Promise<Map<string, Principal>> } | undefined;
 
   constructor(app: App) {
     this.app = app;
-    this.guesses = new FailedAuthLimiter(app.engine);
+    this.limiter = new FailedAuthLimiter(app.engine);
   }
 
   /**
-   * A guesser can share its address with our callers, as all do behind an untrusted proxy. So a key that is too long to
-   * guess, or that this sender has shown before, always passes. Any other waits for the sender's turn.
+   * Someone guessing keys can share an address with real callers, for example behind an untrusted proxy. So a right key
+   * that is too long to guess, or that this sender has used before, is never throttled. Every other key is.
    */
-  async holderOf(key: string, sender: string): Promise<Principal> {
+  async authenticate(key: string, sender: string): Promise<Principal> {
     const isAdmin = isOneOf(key, this.app.config.adminKeys);
-    if (isAdmin && (key.length >= UNGUESSABLE_LENGTH || this.holders.has(sender))) return ADMIN;
-    const named = isNamedKey(key) ? await this.named(digestOf(key)) : undefined;
+    if (isAdmin && (key.length >= UNGUESSABLE_LENGTH || this.adminSenders.has(sender))) return ADMIN;
+    const named = isNamedKey(key) ? await this.findNamedKey(digestOf(key)) : undefined;
     if (named) return named;
 
-    const turn = this.guesses.turnOf(sender);
-    if ((turn === null || (await turn)) && isAdmin) {
-      if (this.holders.size >= MAX_HOLDERS) this.holders.clear();
-      this.holders.add(sender);
+    const mayTry = this.limiter.throttle(sender);
+    if ((mayTry === null || (await mayTry)) && isAdmin) {
+      if (this.adminSenders.size >= MAX_ADMIN_SENDERS) this.adminSenders.clear();
+      this.adminSenders.add(sender);
       return ADMIN;
     }
-    if (!this.guesses.add(sender)) throw unauthorized();
+    if (!this.limiter.recordFailure(sender)) throw unauthorized();
     throw new PaidOnceError("too_many_requests", {
       detail: "Too many wrong keys have come from this address.",
       remedy: "Check the key, then try again.",
@@ -45,18 +45,18 @@ export class Keyring {
   }
 
   /** Nothing is cached, or a revoked key would outlive its revocation. Requests that arrive together share one query. */
-  private async named(digest: string): Promise<Principal | undefined> {
-    if (!this.reading) {
+  private async findNamedKey(digest: string): Promise<Principal | undefined> {
+    if (!this.batch) {
       const digests = new Set<string>();
-      this.reading = { digests, found: this.read(digests) };
+      this.batch = { digests, found: this.readBatch(digests) };
     }
-    this.reading.digests.add(digest);
-    return (await this.reading.found).get(digest);
+    this.batch.digests.add(digest);
+    return (await this.batch.found).get(digest);
   }
 
-  private async read(digests: Set<string>): Promise<Map<string, Principal>> {
+  private async readBatch(digests: Set<string>): Promise<Map<string, Principal>> {
     await new Promise(setImmediate);
-    this.reading = undefined;
+    this.batch = undefined;
     const keys = await validKeys(this.app.engine.store, [...digests]);
     return new Map(keys.map(({ digest, name, role }) => [digest, { name, role }]));
   }

@@ -2,11 +2,12 @@
 import { createHmac } from "node:crypto";
 import type { App } from "../app.ts";
 import { HOUR } from "../domain/time.ts";
+import { newSecret } from "../runtime/secrets.ts";
 import { deleteSession, insertSession, unexpiredSession } from "../store/records/access.ts";
-import { ADMIN, digestOf, newSecret, type Principal } from "./credentials.ts";
+import { ADMIN, digestOf, type Principal } from "./credentials.ts";
 
 export const SESSION_LIFE_MS = 12 * HOUR;
-const MAX_FOR_A_KEY = 100;
+const MAX_SESSIONS_PER_KEY = 100;
 
 export interface Session extends Principal {
   /** What the cookie holds. */
@@ -19,9 +20,9 @@ export async function beginSession({ engine }: App, principal: Principal, key: s
   const token = newSecret();
   const now = engine.clock.now();
   const expiresAt = now + SESSION_LIFE_MS;
-  const tie =
+  const owner =
     principal === ADMIN ? { keyName: null, seal: sealOf(token, key) } : { keyName: principal.name, seal: null };
-  await insertSession(engine.store, { digest: digestOf(token), ...tie, expiresAt }, now, MAX_FOR_A_KEY);
+  await insertSession(engine.store, { digest: digestOf(token), ...owner, expiresAt }, now, MAX_SESSIONS_PER_KEY);
   return sessionOf(principal, token, expiresAt);
 }
 
@@ -41,6 +42,7 @@ function sessionOf(principal: Principal, token: string, expiresAt: number): Sess
   return { ...principal, token, csrfToken: digestOf(`csrf/${token}`), expiresAt };
 }
 
+/** Binds a session to one `adminKey`, which is not stored, so that the session ends when that key is rotated out. */
 function sealOf(token: string, adminKey: string): string {
   return createHmac("sha256", token).update(adminKey).digest("hex");
 }

@@ -12,7 +12,7 @@ import { findSession, type Session } from "../access/sessions.ts";
 
 export const SESSION_COOKIE = "paidonce_session";
 
-/** Tells who makes a request, by its bearer key or else its cookie. */
+/** Identifies a caller by its bearer key, or else by its session cookie. */
 export class Access {
   private readonly app: App;
   private readonly keyring: Keyring;
@@ -23,20 +23,20 @@ export class Access {
   }
 
   async authorize(context: Context, roles: readonly Role[]): Promise<Principal> {
-    // A proxy's own Basic credentials come with every request of a browser, and are none of ours.
+    // Other schemes are ignored: behind a proxy with Basic authentication, a browser sends those with every request.
     const [, key] = /^Bearer +(.+)$/i.exec(context.req.header("authorization") ?? "") ?? [];
-    const principal = await (key === undefined ? this.sessionOf(context) : this.holderOf(context, key));
+    const principal = await (key === undefined ? this.sessionOf(context) : this.authenticate(context, key));
     if (roles.includes(principal.role)) return principal;
     throw new PaidOnceError("forbidden", { detail: `This needs one of the roles ${roles.join(", ")}.` });
   }
 
-  holderOf({ env, req }: Context, key: string): Promise<Principal> {
+  authenticate({ env, req }: Context, key: string): Promise<Principal> {
     const { incoming, ip } = (env ?? {}) as Partial<HttpBindings> & { ip?: string };
     const hops = hopsOf(ip ?? incoming?.socket.remoteAddress ?? "unknown", req.header("x-forwarded-for"));
-    return this.keyring.holderOf(key, senderAmong(hops, this.app.config.proxies));
+    return this.keyring.authenticate(key, senderAmong(hops, this.app.config.proxies));
   }
 
-  /** SameSite lets a sibling subdomain's requests through, so a write must also show what only our pages can read. */
+  /** SameSite lets a sibling subdomain's requests through, so a write must also carry the session's CSRF token. */
   async sessionOf(context: Context): Promise<Session> {
     const { req } = context;
     const token = getCookie(context, SESSION_COOKIE);

@@ -20,9 +20,9 @@ export function adminFor(app: App): Admin {
     ]);
     const router = routerFor(app);
     const problem = problemMaker(app.engine.logger);
-    // The globals are the shop's.
+    // By default the adapter would replace the global Request and Response of the shop's process.
     const node = getRequestListener(
-      (request, env) => (wasParsed(env.incoming) ? responseOf(problem(parsedFirst())) : router.fetch(request, env)),
+      (request, env) => (wasParsed(env.incoming) ? responseOf(problem(bodyAlreadyRead())) : router.fetch(request, env)),
       { overrideGlobalObjects: false },
     );
     return { node, fetch: async (request, context) => router.fetch(request, context) };
@@ -38,7 +38,7 @@ function wasParsed({ readableDidRead, rawBody }: { readableDidRead: boolean; raw
   return readableDidRead && !Buffer.isBuffer(rawBody);
 }
 
-function parsedFirst(): PaidOnceError {
+function bodyAlreadyRead(): PaidOnceError {
   return new PaidOnceError("body_already_read", {
     detail: "The body was read before it reached paidonce.",
     remedy: "Mount pay.admin.node before express.json() or any other body parser.",

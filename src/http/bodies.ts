@@ -4,13 +4,13 @@ import { PaidOnceError } from "../domain/errors.ts";
 import { SMALL_BYTES } from "../intake/large-body-throttle.ts";
 
 export const MAX_JSON_BYTES = 64 * 1024;
-/** For all the bodies that are still arriving, however slowly. A small one is never turned away to make room. */
-const MAX_ARRIVING_BYTES = 32 * 1024 * 1024;
-/** What a chunk costs to keep, however short it is. */
-const CHUNK_BYTES = 256;
-let arrivingBytes = 0;
+/** The total for all bodies that are still being received. A small body is accepted even above it. */
+const MAX_BUFFERED_BYTES = 32 * 1024 * 1024;
+/** The memory that a chunk takes besides its bytes. */
+const CHUNK_OVERHEAD_BYTES = 256;
+let bufferedBytes = 0;
 
-class Arriving {
+class BodyBuffer {
   private chunks: Uint8Array[] = [];
   private size = 0;
   private cost = 0;
@@ -20,14 +20,14 @@ class Arriving {
     this.limit = limit;
   }
 
-  /** Gives the reason to refuse the body, if there now is one. */
+  /** Returns the reason to refuse the body, if there now is one. */
   add(chunk: Uint8Array): PaidOnceError | undefined {
     this.chunks.push(chunk);
     this.size += chunk.length;
-    this.cost += chunk.length + CHUNK_BYTES;
-    arrivingBytes += chunk.length + CHUNK_BYTES;
+    this.cost += chunk.length + CHUNK_OVERHEAD_BYTES;
+    bufferedBytes += chunk.length + CHUNK_OVERHEAD_BYTES;
     if (this.size > this.limit) return tooLarge(this.limit);
-    if (this.cost <= SMALL_BYTES || arrivingBytes <= MAX_ARRIVING_BYTES) return undefined;
+    if (this.cost <= SMALL_BYTES || bufferedBytes <= MAX_BUFFERED_BYTES) return undefined;
     return new PaidOnceError("overloaded", { detail: "Too much is arriving.", remedy: "Try again." });
   }
 
@@ -37,7 +37,7 @@ class Arriving {
   }
 
   release(): void {
-    arrivingBytes -= this.cost;
+    bufferedBytes -= this.cost;
     this.chunks = [];
   }
 }
@@ -55,7 +55,7 @@ export function readNodeBody(
   }
 
   return new Promise((resolve, reject) => {
-    let body: Arriving | null = new Arriving(limit);
+    let body: BodyBuffer | null = new BodyBuffer(limit);
     const finish = (error?: PaidOnceError): void => {
       if (!body) return;
       if (error) reject(error);
@@ -78,9 +78,9 @@ export async function readFetchBody(request: Request, limit: number): Promise<Bu
   if (request.bodyUsed)
     throw alreadyRead("Pass the request on before anything calls request.json() or request.text(), or pass a clone.");
 
-  const body = new Arriving(limit);
+  const body = new BodyBuffer(limit);
   try {
-    // A stream costs more than the rest of a small request.
+    // A small body is read in one call: creating a stream would cost more than the rest of the request.
     const parts =
       declared <= SMALL_BYTES
         ? [new Uint8Array(await request.arrayBuffer())]

@@ -7,7 +7,7 @@ import { gzip } from "node:zlib";
 import type { Context, Hono } from "hono";
 import { PaidOnceError } from "../domain/errors.ts";
 
-/** The end of a path that is the console's. It is exact, so that a host's own prefix may be `/console` too. */
+/** Matches only the console's own paths, so that the prefix we are mounted under may itself be `/console`. */
 export const CONSOLE_PATH = String.raw`/console(?:/|/assets/[\w-]{1,100}\.(?:js|css|svg))?$`;
 
 const POLICY = [

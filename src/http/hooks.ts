@@ -1,4 +1,4 @@
-// Where providers' callbacks come in, for each kind of host.
+// Receives providers' callbacks, from a Node.js request or a Fetch API one.
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { App } from "../app.ts";
 import { PaidOnceError } from "../domain/errors.ts";
@@ -7,9 +7,9 @@ import { readFetchBody, readNodeBody } from "./bodies.ts";
 import { problemMaker, responseOf, type Answer } from "./problem.ts";
 
 export interface FetchContext {
-  /** The sender's address. Without it, a live account's address list makes every callback a hint. */
+  /** The sender's address. Without it, a live account with an address list confirms each callback by a lookup. */
   ip?: string | undefined;
-  /** Keeps the host alive while the lookup and handlers that the callback causes run, after its answer. */
+  /** Keeps a serverless host alive after the answer, while the callback's lookup and handlers run. */
   waitUntil?: ((work: Promise<unknown>) => void) | undefined;
 }
 

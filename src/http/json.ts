@@ -1,14 +1,13 @@
 import { PaidOnceError } from "../domain/errors.ts";
 import { MAX_JSON_BYTES, readFetchBody } from "./bodies.ts";
 
-const HEADERS = {
-  "content-type": "application/json",
-  "cache-control": "no-store",
-  "x-content-type-options": "nosniff",
-};
+export const PRIVATE_HEADERS = { "cache-control": "no-store", "x-content-type-options": "nosniff" };
 
-export function json(value: object, status = 200): Response {
-  return new Response(JSON.stringify(value), { status, headers: { ...HEADERS } });
+export function json(value: unknown, status = 200): Response {
+  return new Response(JSON.stringify(value), {
+    status,
+    headers: { "content-type": "application/json", ...PRIVATE_HEADERS },
+  });
 }
 
 export async function jsonBodyOf(request: Request): Promise<object> {

@@ -13,9 +13,9 @@ import { storedSubscribers } from "../store/jobs/subscribers.ts";
 import { lastActivity, openCaseCounts } from "../store/reports/overview.ts";
 
 /** Within the ten seconds that Prometheus waits by default. */
-const BOOKS_LIMIT_MS = 8 * SECOND;
+const DATABASE_TIMEOUT_MS = 8 * SECOND;
 
-interface Terms {
+interface MetricOptions {
   name: string;
   help: string;
   labelNames: string[];
@@ -29,20 +29,20 @@ export interface Metrics {
 
 export function metricsOf(app: App): Metrics {
   const { store, clock, booker } = app.engine;
-  // Not the global one, which is the shop's.
+  // The global registry belongs to the shop's process.
   const registry = new Registry();
   collectDefaultMetrics({ register: registry });
 
-  const terms = (name: string, help: string, ...labelNames: string[]): Terms => ({
+  const options = (name: string, help: string, ...labelNames: string[]): MetricOptions => ({
     name: `paidonce_${name}`,
     help,
     labelNames,
     registers: [registry],
   });
-  const counter = (...given: Parameters<typeof terms>): ((samples: Samples) => void) =>
-    filling(new Counter(terms(...given)));
-  const gauge = (...given: Parameters<typeof terms>): ((samples: Samples) => void) =>
-    filling(new Gauge(terms(...given)));
+  const counter = (...given: Parameters<typeof options>): ((samples: Samples) => void) =>
+    setterFor(new Counter(options(...given)));
+  const gauge = (...given: Parameters<typeof options>): ((samples: Samples) => void) =>
+    setterFor(new Gauge(options(...given)));
 
   const notices = counter(
     "notices_total",
@@ -76,7 +76,7 @@ export function metricsOf(app: App): Metrics {
 
   const buckets = [0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10];
   const waits = new Histogram({
-    ...terms("commit_wait_seconds", "For each commit, its first callback's wait."),
+    ...options("commit_wait_seconds", "For each commit, its first callback's wait."),
     buckets,
   });
   booker.onCommit(({ changes }) => {
@@ -84,7 +84,7 @@ export function metricsOf(app: App): Metrics {
     if (first) waits.observe((clock.now() - first.receivedAt) / SECOND);
   });
 
-  async function readBooks(): Promise<void> {
+  async function setDatabaseGauges(): Promise<void> {
     const [stored, activity, open, dead, due] = await Promise.all([
       storedAccounts(store.read),
       lastActivity(store),
@@ -113,8 +113,8 @@ export function metricsOf(app: App): Metrics {
   return {
     contentType: registry.contentType,
     async read() {
-      // An outage is when this node's own figures matter most. The books' keep their last values.
-      const answered = await within(BOOKS_LIMIT_MS, readBooks()).catch(() => false);
+      // In an outage the scrape still succeeds, and the gauges read from the database keep their last values.
+      const answered = await within(DATABASE_TIMEOUT_MS, setDatabaseGauges()).catch(() => false);
       up([[{}, Number(answered)]]);
       notices(app.totals.notices());
       payments(app.totals.payments());
@@ -135,7 +135,7 @@ async function queuesOf({ engine, clients }: App): Promise<string[]> {
   ];
 }
 
-function filling(metric: Counter | Gauge): (samples: Samples) => void {
+function setterFor(metric: Counter | Gauge): (samples: Samples) => void {
   return (samples) => {
     metric.reset();
     for (const [labels, value] of samples) metric.inc(labels, value);

@@ -28,7 +28,7 @@ export function responseOf({ status, headers, body }: Answer): Response {
   return new Response(body, { status, headers });
 }
 
-/** Makes RFC 9457 problems, and logs those that are our trouble rather than the caller's. */
+/** Makes RFC 9457 problems, and logs those that are not the caller's fault. */
 export function problemMaker(logger: Logger): (error: unknown) => Answer {
   let loggedAt = 0;
   return (error) => {
@@ -40,7 +40,7 @@ export function problemMaker(logger: Logger): (error: unknown) => Answer {
     const status = STATUSES[kind];
     if (kind === "internal")
       logger.error({ code, error: error instanceof Error ? error.stack : String(error) }, "request failed");
-    // An outage fails every request, and must not fill the disk with saying so.
+    // An outage fails every request, so logging each one could fill the disk.
     if (kind === "unavailable" && Date.now() - loggedAt >= LOG_EVERY_MS) {
       loggedAt = Date.now();
       logger.error({ code, error: detail }, "request turned away");
@@ -48,8 +48,8 @@ export function problemMaker(logger: Logger): (error: unknown) => Answer {
 
     const headers: Record<string, string> = { "content-type": "application/problem+json" };
     if (kind === "unavailable" || kind === "throttled") headers["retry-after"] = RETRY_AFTER_SECONDS;
-    // The driver's words name hosts and users, and anyone can reach a callback URL.
-    const said = code === "database_unavailable" ? "The database is unavailable." : detail;
+    // The database driver's message names hosts and users, and anyone can reach a callback URL.
+    const publicDetail = code === "database_unavailable" ? "The database is unavailable." : detail;
     return {
       status,
       headers,
@@ -58,7 +58,7 @@ export function problemMaker(logger: Logger): (error: unknown) => Answer {
         title: STATUS_CODES[status],
         status,
         code,
-        detail: said,
+        detail: publicDetail,
         remedy,
         field,
         records,

@@ -37,7 +37,7 @@ export function serveSessions(router: Hono, app: App, access: Access): void {
     if (!/^application\/json\s*(;|$)/i.test(context.req.header("content-type") ?? ""))
       throw new PaidOnceError("csrf_failed", { detail: "Content-Type: a sign-in must be application/json." });
     const { key } = parse(signIn, await jsonBodyOf(context.req.raw));
-    const session = await beginSession(app, await access.holderOf(context, key), key);
+    const session = await beginSession(app, await access.authenticate(context, key), key);
     app.engine.logger.info({ actor: session.name }, "signed in");
     return withCookie(json(viewOf(session)), isHttps(context, app), session.token, SESSION_LIFE_MS);
   });
@@ -48,14 +48,14 @@ export function serveSessions(router: Hono, app: App, access: Access): void {
   });
 }
 
-/** With no Path, a browser keeps the cookie for the folder that it asked in: our `/v1`, under whatever prefix it sees. */
+/** With no Path, the browser scopes the cookie to the request's folder: `/v1`, under whatever prefix we are mounted. */
 function withCookie(response: Response, secure: boolean, token: string, lifeMs: number): Response {
-  const terms = { path: "", httpOnly: true, sameSite: "Strict", secure, maxAge: lifeMs / SECOND } as const;
-  response.headers.set("set-cookie", generateCookie(SESSION_COOKIE, token, terms));
+  const attributes = { path: "", httpOnly: true, sameSite: "Strict", secure, maxAge: lifeMs / SECOND } as const;
+  response.headers.set("set-cookie", generateCookie(SESSION_COOKIE, token, attributes));
   return response;
 }
 
-/** These headers need no trust: a sender that lies in them only makes its own cookie stricter. */
+/** It is safe to believe these headers: a sender that forges them only makes its own cookie `Secure`. */
 function isHttps({ req }: Context, { config }: App): boolean {
   const atPublicUrl = config.publicUrl !== null && new URL(config.publicUrl).host === new URL(req.url).host;
   const signs = [req.url, req.header("origin"), req.header("x-forwarded-proto"), atPublicUrl ? config.publicUrl : ""];

@@ -15,7 +15,7 @@ type BuiltInAccount = {
   [Each in BuiltIn as Each["id"]]: { provider: Each["id"] } & Common & z.input<Each["settings"]>;
 }[BuiltIn["id"]];
 
-/** An id that is known only when the program runs, such as a simulator's, leaves the checking to the start. */
+/** An id that is known only when the program runs, such as a simulator's, is checked at start-up instead. */
 type SettingsOf<Given> = Given extends { settings: infer Schema }
   ? z.input<Schema>
   : string extends Given

@@ -1,29 +1,30 @@
 import { z } from "zod";
+import type { StoredEvent } from "../domain/records.ts";
 import { eventJson, type PaidOnceEvent } from "../domain/views.ts";
 import { listEvents } from "../store/records/events.ts";
-import { numberedPaging, pageOf, parse, type Caller, type Page } from "./input.ts";
+import { numberedPaging, pageOf } from "./input.ts";
+import { operation, ROLES } from "./operation.ts";
 
-export const eventsInput = z.strictObject(numberedPaging);
-
-/** With `held`, the shop may have had it under another id before a restore, and must not act on it unasked. */
-export type ListedEvent = PaidOnceEvent & { held?: string };
-
-export interface Events {
-  /** Oldest first. `next` is always given, and never skips an event that commits late. */
-  list(from?: z.input<typeof eventsInput>): Promise<Page<ListedEvent> & { next: string }>;
-}
-
-export function events({ app }: Caller): Events {
-  return {
-    async list(given = {}) {
-      const slice = parse(eventsInput, given);
+export const events = {
+  /** Oldest first. `next` is never null, and following it never skips an event that commits late. */
+  list: operation({
+    route: "GET /v1/events",
+    summary: "List events, oldest first",
+    roles: ROLES.anyone,
+    input: z.strictObject(numberedPaging),
+    output: "EventPage",
+    async run({ store, input }) {
       const page = await pageOf(
-        slice,
-        (rows) => listEvents(app.engine.store, rows),
-        ({ sequence }) => sequence,
-        (event) => ({ ...(JSON.parse(eventJson(event)) as PaidOnceEvent), ...(event.held && { held: event.held }) }),
+        input,
+        (slice) => listEvents(store, slice),
+        (row) => row.sequence,
+        eventView,
       );
-      return { ...page, next: page.next ?? String(slice.after ?? 0) };
+      return { ...page, next: page.next ?? String(input.after ?? 0) };
     },
-  };
+  }),
+};
+
+function eventView(event: StoredEvent): PaidOnceEvent & { held?: string } {
+  return { ...(JSON.parse(eventJson(event)) as PaidOnceEvent), ...(event.held && { held: event.held }) };
 }

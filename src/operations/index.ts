@@ -1,53 +1,61 @@
-import { acts, type Acts } from "./acts.ts";
-import { attempts, type Attempts } from "./attempts.ts";
-import { cases, type Cases } from "./cases.ts";
-import { events, type Events } from "./events.ts";
-import { exporting, type Exports } from "./exports.ts";
-import type { Caller } from "./input.ts";
-import { insight, type Insight } from "./insight.ts";
-import { jobs, type Jobs } from "./jobs.ts";
-import { keys, type Keys } from "./keys.ts";
-import { ledger, type Ledger } from "./ledger.ts";
-import { notices, type Notices } from "./notices.ts";
-import { orders, type Orders } from "./orders.ts";
-import { payments, refunds, type Payments, type Refunds } from "./payments.ts";
-import { reconciliations, type Reconciliations } from "./reconciliations.ts";
-import { subscribers, type Subscribers } from "./subscribers.ts";
+import { verifyBooks, type Violation } from "../store/reports/verify.ts";
+import { acts } from "./acts.ts";
+import { attempts } from "./attempts.ts";
+import { cases } from "./cases.ts";
+import { events } from "./events.ts";
+import { exportFiles } from "./exports.ts";
+import { CREATED } from "./input.ts";
+import { insight } from "./insight.ts";
+import { jobs } from "./jobs.ts";
+import { keys } from "./keys.ts";
+import { ledger } from "./ledger.ts";
+import { notices } from "./notices.ts";
+import type { Caller, Methods, Operation } from "./operation.ts";
+import { orders } from "./orders.ts";
+import { payments } from "./payments.ts";
+import { reconciliations } from "./reconciliations.ts";
+import { refunds } from "./refunds.ts";
+import { subscribers } from "./subscribers.ts";
 
-export interface Operations {
-  orders: Orders;
-  attempts: Attempts;
-  payments: Payments;
-  refunds: Refunds;
-  ledger: Ledger;
-  events: Events;
-  cases: Cases;
-  jobs: Jobs;
-  subscribers: Subscribers;
-  notices: Notices;
-  insight: Insight;
-  acts: Acts;
-  keys: Keys;
-  reconciliations: Reconciliations;
-  exports: Exports;
-}
+const RESOURCES = {
+  orders,
+  attempts,
+  payments,
+  refunds,
+  ledger,
+  events,
+  cases,
+  jobs,
+  subscribers,
+  notices,
+  reconciliations,
+  exports: exportFiles,
+  insight,
+  acts,
+  keys,
+};
+
+/** Every operation, with the names of its library method: `pay[resource][method]`. */
+export const OPERATIONS = Object.entries<Record<string, Operation>>(RESOURCES).flatMap(([resource, operations]) =>
+  Object.entries(operations).map(([method, operation]) => ({ ...operation, resource, method })),
+);
+
+export type Operations = { [Name in keyof typeof RESOURCES]: Methods<(typeof RESOURCES)[Name]> } & {
+  ledger: {
+    /** Checks the invariants against every stored row, and returns the violations. It has no HTTP route. */
+    verify(): Promise<Violation[]>;
+  };
+};
 
 export function operationsFor(caller: Caller): Operations {
-  return {
-    orders: orders(caller),
-    attempts: attempts(caller),
-    payments: payments(caller),
-    refunds: refunds(caller),
-    ledger: ledger(caller),
-    events: events(caller),
-    cases: cases(caller),
-    jobs: jobs(caller),
-    subscribers: subscribers(caller),
-    notices: notices(caller),
-    insight: insight(caller),
-    acts: acts(caller),
-    keys: keys(caller),
-    reconciliations: reconciliations(caller),
-    exports: exporting(caller),
+  const methods: Record<string, Record<string, unknown>> = {
+    ledger: { verify: () => verifyBooks(caller.app.engine.store) },
   };
+  for (const operation of OPERATIONS) {
+    (methods[operation.resource] ??= {})[operation.method] = async (...given: unknown[]) => {
+      const { result, created } = await operation.perform(caller, ...given);
+      return created ? Object.defineProperty(result, CREATED, { value: true }) : result;
+    };
+  }
+  return methods as Operations;
 }

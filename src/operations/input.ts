@@ -1,22 +1,10 @@
-// What the operations share: the library, the HTTP API and the commands all pass through them.
+// Validation and paging, shared by the operations and the commands.
 import { z } from "zod";
-import type { App } from "../app.ts";
 import { check, wholeNumber } from "../config/values.ts";
 import { PaidOnceError } from "../domain/errors.ts";
-import type { Actor } from "../domain/records.ts";
 import { MAX_ID_LENGTH } from "../domain/text.ts";
 
-/** An app, and the name under which acts on it are recorded. */
-export interface Caller {
-  app: App;
-  name: string;
-}
-
-export function actorOf({ name }: Caller, note: string | null | undefined): Actor {
-  return { name, note: note || null };
-}
-
-/** `field` names a value that is not part of an object, such as a part of the path. */
+/** `field` names a value that is not part of an object, such as a path parameter. */
 export function parse<Schema extends z.ZodType>(schema: Schema, value: unknown, field?: string): z.output<Schema> {
   const result = check(schema, value, field ? [field] : []);
   if ("data" in result) return result.data;
@@ -27,25 +15,16 @@ export function parse<Schema extends z.ZodType>(schema: Schema, value: unknown, 
   throw new PaidOnceError("invalid_request", { detail, field: result.faults[0]?.path || undefined });
 }
 
-/** What a caller may give to each of these schemas. */
-export type InputsOf<Schemas> = { [Name in keyof Schemas]: z.input<Schemas[Name]> };
-
-export function text(most: number): z.ZodString {
+export function text(maxLength: number): z.ZodString {
   return z
     .string({ error: "must be text" })
-    .max(most, `must be at most ${most} characters`)
+    .max(maxLength, `must be at most ${maxLength} characters`)
     .refine((value) => value.isWellFormed() && !value.includes("\0"), "holds a character that cannot be stored");
 }
 
 export const identifier = text(MAX_ID_LENGTH).min(1, "is empty");
-
-export function referenceIn(given: string): string {
-  return parse(identifier, given, "reference");
-}
-
-export function idIn(given: string): string {
-  return parse(identifier, given, "id");
-}
+/** For what a person types or pastes. */
+export const trimmedIdentifier = identifier.trim().min(1, "is empty");
 
 export const amount = z
   .string({ error: 'must be a decimal string such as "1450.00", never a JSON number' })
@@ -56,9 +35,13 @@ export const currency = z.string({ error: "must be an ISO 4217 code such as KES"
 
 export const date = z.iso.date({ error: "must be a date such as 2027-03-01" });
 
-export const note = text(1000).nullish().meta({ description: "Why. It is recorded with the caller's name." });
+export const another = z
+  .boolean({ error: "must be true or false" })
+  .default(false)
+  .describe("Answers may_be_booked: this is none of the records that it listed.");
+
+export const note = text(1000).nullish().describe("Why. It is recorded with the caller's name.");
 export const noteOnly = z.strictObject({ note });
-export type Noted = z.input<typeof noteOnly>;
 
 const limit = wholeNumber(1, 1000).default(100);
 /** For lists whose cursor is an id. */
@@ -68,24 +51,24 @@ export const numberedPaging = { limit, after: wholeNumber(0, Number.MAX_SAFE_INT
 
 export interface Page<Item> {
   data: Item[];
-  /** Pass it as `after` to go on. */
+  /** Pass it as `after` to get the next page. */
   next: string | null;
   hasMore: boolean;
 }
 
-/** Asks for one row more than the limit, to learn whether there are more. */
+/** Reads one row more than the limit, to learn whether there is a next page. */
 export async function pageOf<Cursor, Row, Item>(
-  { after, limit: most }: { after?: Cursor | undefined; limit: number },
+  { after, limit }: { after?: Cursor | undefined; limit: number },
   list: (slice: { after: Cursor | undefined; limit: number }) => Promise<Row[]>,
-  cursorOf: (row: Row) => string | number,
+  cursorOf: (row: Row) => string | number | null,
   view: (row: Row) => Item,
 ): Promise<Page<Item>> {
-  const rows = await list({ after, limit: most + 1 });
-  const last = rows.at(Math.min(most, rows.length) - 1);
+  const rows = await list({ after, limit: limit + 1 });
+  const last = rows.at(Math.min(limit, rows.length) - 1);
   return {
-    data: rows.slice(0, most).map(view),
+    data: rows.slice(0, limit).map(view),
     next: last ? String(cursorOf(last)) : null,
-    hasMore: rows.length > most,
+    hasMore: rows.length > limit,
   };
 }
 
@@ -94,14 +77,9 @@ export function onePage<Item>(data: Item[]): Page<Item> {
   return { data, next: null, hasMore: false };
 }
 
-const made = new WeakSet<object>();
+export const CREATED = Symbol("created");
 
-/** Notes that this call made the thing, rather than finding it. HTTP answers 201 for those. */
-export function markCreated<Value extends object>(value: Value, created: boolean): Value {
-  if (created) made.add(value);
-  return value;
-}
-
-export function wasCreated(value: object): boolean {
-  return made.has(value);
+/** For the commands: whether a library method created its result, rather than finding it. */
+export function wasCreated(result: object): boolean {
+  return CREATED in result;
 }

@@ -3,47 +3,62 @@ import { wholeNumber } from "../config/values.ts";
 import { search } from "../reports/search.ts";
 import { orderStory, paymentStory } from "../reports/story.ts";
 import { suggestOrders } from "../reports/suggestions.ts";
-import type { OrderStory, OverviewView, PaymentStory, SearchView, Suggestion } from "../reports/views.ts";
 import { requireOrder, requirePayment } from "./find.ts";
-import { identifier, onePage, parse, type Caller, type InputsOf, type Page } from "./input.ts";
+import { onePage, trimmedIdentifier } from "./input.ts";
+import { operation, ROLES } from "./operation.ts";
 
-export const insightInputs = {
-  overview: z.strictObject({ days: wholeNumber(1, 92).default(30) }),
-  search: z.strictObject({
-    q: identifier.trim().min(1, "is empty").meta({ description: "A receipt, reference, phone number or amount." }),
-    limit: wholeNumber(1, 100).default(20),
-  }),
-  story: z.strictObject({ limit: wholeNumber(1, 1000).default(200) }),
-};
-type Inputs = InputsOf<typeof insightInputs>;
+const storyInput = z.strictObject({ limit: wholeNumber(1, 1000).default(200) });
 
-export interface Insight {
+export const insight = {
   /** The period ends today, in each account's time zone. */
-  overview(period?: Inputs["overview"]): Promise<OverviewView>;
-  search(query: Inputs["search"]): Promise<SearchView>;
-  orderStory(reference: string, latest?: Inputs["story"]): Promise<OrderStory>;
-  paymentStory(id: string, latest?: Inputs["story"]): Promise<PaymentStory>;
-  /** The likeliest first, and none for a payment that has an order. */
-  suggestions(paymentId: string): Promise<Page<Suggestion>>;
-}
+  overview: operation({
+    route: "GET /v1/overview",
+    summary: "Get money by day, each account's health, and what needs a person",
+    roles: ROLES.readers,
+    input: z.strictObject({ days: wholeNumber(1, 92).default(30) }),
+    output: "Overview",
+    // Imported on first use, to keep Luxon out of start-up.
+    run: async ({ app, input }) => (await import("../reports/overview.ts")).overviewOf(app, input.days),
+  }),
 
-export function insight({ app }: Caller): Insight {
-  const limitIn = (given: unknown = {}): number => parse(insightInputs.story, given).limit;
-  return {
-    async overview(given = {}) {
-      const { days } = parse(insightInputs.overview, given);
-      // Only now, since it loads the calendar library.
-      return (await import("../reports/overview.ts")).overviewOf(app, days);
-    },
-    async search(given) {
-      const { q, limit } = parse(insightInputs.search, given);
-      return search(app, q, limit);
-    },
-    orderStory: async (reference, latest) => orderStory(app, await requireOrder(app, reference), limitIn(latest)),
-    paymentStory: async (id, latest) => paymentStory(app, await requirePayment(app, id), limitIn(latest)),
-    async suggestions(paymentId) {
-      const data = await suggestOrders(app.engine.store, await requirePayment(app, paymentId));
-      return onePage(data);
-    },
-  };
-}
+  search: operation({
+    route: "GET /v1/search",
+    summary: "Find payments and orders by receipt, reference, phone number or amount",
+    roles: ROLES.readers,
+    input: z.strictObject({
+      q: trimmedIdentifier.describe("A receipt, reference, phone number or amount."),
+      limit: wholeNumber(1, 100).default(20),
+    }),
+    output: "SearchResult",
+    run: ({ app, input }) => search(app, input.q, input.limit),
+  }),
+
+  orderStory: operation({
+    route: "GET /v1/orders/{reference}/story",
+    summary: "Get all that happened to an order, oldest first",
+    roles: ROLES.readers,
+    input: storyInput,
+    output: "OrderStory",
+    run: async ({ app, store, input }, reference: string) =>
+      orderStory(app, await requireOrder(store, reference), input.limit),
+  }),
+
+  paymentStory: operation({
+    route: "GET /v1/payments/{id}/story",
+    summary: "Get all that happened to a payment, oldest first",
+    roles: ROLES.readers,
+    input: storyInput,
+    output: "PaymentStory",
+    run: async ({ app, store, input }, id: string) => paymentStory(app, await requirePayment(store, id), input.limit),
+  }),
+
+  /** The orders that an unmatched payment may be for, likeliest first. */
+  suggestions: operation({
+    route: "GET /v1/payments/{id}/suggestions",
+    summary: "List the orders that an unmatched payment may be for, likeliest first",
+    roles: ROLES.readers,
+    output: "SuggestionPage",
+    run: async ({ store }, paymentId: string) =>
+      onePage(await suggestOrders(store, await requirePayment(store, paymentId))),
+  }),
+};

@@ -1,66 +1,45 @@
 import { z } from "zod";
-import { PaidOnceError } from "../domain/errors.ts";
-import { ROLE_NAMES, type Role } from "../domain/roles.ts";
-import { isoTime, optionalIsoTime } from "../domain/time.ts";
-import { insertKey, revokeKey, storedKeys, type AccessKeyRow } from "../store/records/access.ts";
 import { digestOf, newKey } from "../access/credentials.ts";
+import { PaidOnceError } from "../domain/errors.ts";
+import { ROLE_NAMES } from "../domain/roles.ts";
+import { isoTime, optionalIsoTime } from "../domain/time.ts";
+import type { KeyView } from "../reports/views.ts";
+import { insertKey, revokeKey, storedKeys, type AccessKeyRow } from "../store/records/access.ts";
 import { recordAct } from "./acts.ts";
-import {
-  identifier,
-  markCreated,
-  note,
-  noteOnly,
-  onePage,
-  parse,
-  text,
-  type Caller,
-  type Noted,
-  type Page,
-} from "./input.ts";
+import { note, noteOnly, onePage, text } from "./input.ts";
+import { operation, ROLES } from "./operation.ts";
 
-export const keyInput = z.strictObject({
-  name: text(64)
-    .trim()
-    .regex(
-      /^[\p{L}\p{N}][\p{L}\p{M}\p{N} .'@_-]*$/u,
-      "must begin with a letter or digit, and hold no sign but . ' @ _ -",
-    )
-    .refine((name) => !/^(admin|library)$/i.test(name), "is kept for acts that are made without a named key"),
-  role: z.enum(ROLE_NAMES, { error: `must be one of: ${ROLE_NAMES.join(", ")}` }),
-  note,
-});
+const keyName = text(64)
+  .trim()
+  .regex(/^[\p{L}\p{N}][\p{L}\p{M}\p{N} .'@_-]*$/u, "must begin with a letter or digit, and hold no sign but . ' @ _ -")
+  .refine((name) => !/^(admin|library)$/i.test(name), "is kept for acts that are made without a named key");
 
-export interface KeyView {
-  /** Its holder's acts are recorded under this. */
-  name: string;
-  role: Role;
-  createdAt: string;
-  createdBy: string;
-  revokedAt: string | null;
-}
+export const keys = {
+  list: operation({
+    route: "GET /v1/keys",
+    summary: "List named keys",
+    roles: ROLES.admins,
+    output: "KeyPage",
+    run: async ({ store }) => onePage((await storedKeys(store)).map(keyView)),
+  }),
 
-export interface Keys {
   /** This is the only time that `key` is shown. A name is used once, so that every act leads back to one key. */
-  create(key: z.input<typeof keyInput>): Promise<KeyView & { key: string }>;
-  list(): Promise<Page<KeyView>>;
-  /** Ends the key and its sessions, at once and on every node. */
-  revoke(name: string, why?: Noted): Promise<KeyView>;
-}
-
-export function keys(caller: Caller): Keys {
-  const { store, clock } = caller.app.engine;
-  return {
-    async create(given) {
-      const { name, role, note: why } = parse(keyInput, given);
+  create: operation({
+    route: "POST /v1/keys",
+    summary: "Make a named key, which is shown only this once",
+    roles: ROLES.admins,
+    input: z.strictObject({
+      name: keyName,
+      role: z.enum(ROLE_NAMES, { error: `must be one of: ${ROLE_NAMES.join(", ")}` }),
+      note,
+    }),
+    output: "NewKey",
+    creates: true,
+    async run(call) {
+      const { store, clock, actor } = call;
+      const { name, role } = call.input;
       const key = newKey();
-      const row = {
-        name,
-        role,
-        digest: digestOf(key),
-        createdAt: clock.now(),
-        createdBy: caller.name,
-        revokedAt: null,
-      };
+      const row = { name, role, digest: digestOf(key), createdAt: clock.now(), createdBy: actor.name, revokedAt: null };
       if (!(await insertKey(store, row))) {
         throw new PaidOnceError("key_exists", {
           detail: `A key is, or was, named ${JSON.stringify(name)}. It cannot be shown again.`,
@@ -68,20 +47,26 @@ export function keys(caller: Caller): Keys {
           field: "name",
         });
       }
-      await recordAct(caller, "key.create", name, why);
-      return markCreated({ ...keyView(row), key }, true);
+      await recordAct(call, "key.create", name);
+      return { result: { ...keyView(row), key }, created: true };
     },
-    list: async () => onePage((await storedKeys(store)).map(keyView)),
-    async revoke(name, given = {}) {
-      const why = parse(noteOnly, given).note;
-      if (await revokeKey(store, parse(identifier, name, "name"), clock.now()))
-        await recordAct(caller, "key.revoke", name, why);
-      const key = (await storedKeys(store)).find((stored) => stored.name === name);
+  }),
+
+  /** Ends the key and its sessions, at once and on every node. */
+  revoke: operation({
+    route: "POST /v1/keys/{name}/revoke",
+    summary: "End a key and its sessions",
+    roles: ROLES.admins,
+    input: noteOnly,
+    output: "Key",
+    async run(call, name: string) {
+      if (await revokeKey(call.store, name, call.clock.now())) await recordAct(call, "key.revoke", name);
+      const key = (await storedKeys(call.store)).find((stored) => stored.name === name);
       if (key) return keyView(key);
       throw new PaidOnceError("key_not_found", { detail: "No key has this name." });
     },
-  };
-}
+  }),
+};
 
 function keyView({ name, role, createdAt, createdBy, revokedAt }: AccessKeyRow): KeyView {
   return { name, role, createdAt: isoTime(createdAt), createdBy, revokedAt: optionalIsoTime(revokedAt) };

@@ -1,47 +1,18 @@
 import { z } from "zod";
-import type { App } from "../app.ts";
 import { formatAmount } from "../domain/money.ts";
-import type { Posting } from "../domain/records.ts";
-import { isoTime } from "../domain/time.ts";
-import { storedAccounts } from "../store/records/accounts.ts";
-import { balances, listPostings, type NumberedPosting } from "../store/reports/ledger.ts";
+import { ledgerNames, postingView } from "../reports/views.ts";
 import { partsOf, paymentsById } from "../store/records/payments.ts";
-import { verifyBooks, type Violation } from "../store/reports/verify.ts";
-import { identifier, numberedPaging, onePage, pageOf, parse, type Caller, type Page } from "./input.ts";
+import { balances, listPostings } from "../store/reports/ledger.ts";
+import { identifier, numberedPaging, onePage, pageOf } from "./input.ts";
+import { operation, ROLES } from "./operation.ts";
 
-export const postingsInput = z.strictObject({ ...numberedPaging, payment: identifier.optional() });
-
-export interface BalanceView {
-  ledgerAccount: string;
-  currency: string;
-  /** Debit positive. */
-  balance: string;
-}
-
-export interface PostingView {
-  id: string;
-  kind: Posting["kind"];
-  debit: string;
-  credit: string;
-  amount: string;
-  currency: string;
-  payment: string | null;
-  order: string | null;
-  postedAt: string;
-}
-
-export interface Ledger {
-  balances(): Promise<Page<BalanceView>>;
-  /** Oldest first. */
-  postings(filter?: z.input<typeof postingsInput>): Promise<Page<PostingView>>;
-  /** Recomputes every promise from the stored rows, and gives what is broken. It reads all of the books. */
-  verify(): Promise<Violation[]>;
-}
-
-export function ledger({ app }: Caller): Ledger {
-  const { store } = app.engine;
-  return {
-    async balances() {
+export const ledger = {
+  balances: operation({
+    route: "GET /v1/ledger/balances",
+    summary: "Get every balance",
+    roles: ROLES.readers,
+    output: "BalancePage",
+    async run({ app, store }) {
       const nameOf = await ledgerNames(app);
       const data = (await balances(store)).map(({ ledgerAccount, currency, minor }) => ({
         ledgerAccount: nameOf(ledgerAccount),
@@ -50,42 +21,25 @@ export function ledger({ app }: Caller): Ledger {
       }));
       return onePage(data);
     },
-    async postings(given = {}) {
-      const { payment, ...slice } = parse(postingsInput, given);
+  }),
+
+  /** Oldest first. */
+  postings: operation({
+    route: "GET /v1/ledger/postings",
+    summary: "List postings, oldest first",
+    roles: ROLES.readers,
+    input: z.strictObject({ ...numberedPaging, payment: identifier.optional() }),
+    output: "PostingPage",
+    async run({ app, store, input }) {
       const nameOf = await ledgerNames(app);
-      const named = payment === undefined ? undefined : await paymentsById(store, [payment]);
+      const named = input.payment === undefined ? undefined : await paymentsById(store, [input.payment]);
       const paymentIds = named && [...named, ...(await partsOf(store, named))].map(({ id }) => id);
       return pageOf(
-        slice,
-        (rows) => listPostings(store, paymentIds, rows),
-        ({ sequence }) => sequence,
+        input,
+        (slice) => listPostings(store, paymentIds, slice),
+        (row) => row.sequence,
         (posting) => postingView(posting, nameOf),
       );
     },
-    verify: () => verifyBooks(store),
-  };
-}
-
-/** Postings never change, so a renamed account's are shown under its new name only here. */
-export async function ledgerNames({ engine }: App): Promise<(stored: string) => string> {
-  const names = new Map<string, string>(
-    (await storedAccounts(engine.store.read)).flatMap(({ origin, name }) =>
-      ["provider", "clearing"].map((kind) => [`${kind}:${origin}`, `${kind}:${name}`] as const),
-    ),
-  );
-  return (stored) => names.get(stored) ?? stored;
-}
-
-export function postingView(posting: NumberedPosting, nameOf: (stored: string) => string): PostingView {
-  return {
-    id: String(posting.sequence),
-    kind: posting.kind,
-    debit: nameOf(posting.debit),
-    credit: nameOf(posting.credit),
-    amount: formatAmount(posting.amountMinor, posting.currency),
-    currency: posting.currency,
-    payment: posting.paymentId,
-    order: posting.orderReference,
-    postedAt: isoTime(posting.postedAt),
-  };
-}
+  }),
+};

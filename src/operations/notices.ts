@@ -1,85 +1,35 @@
 import { z } from "zod";
-import type { App } from "../app.ts";
-import type { Notice, Outcome } from "../domain/records.ts";
-import { isoTime, optionalIsoTime } from "../domain/time.ts";
-import { listNotices, listRejections } from "../store/records/notices.ts";
-import { requireOrder } from "./find.ts";
-import { identifier, numberedPaging, onePage, pageOf, parse, type Caller, type Page } from "./input.ts";
+import { latestRejections, noticeView } from "../reports/views.ts";
+import { listNotices } from "../store/records/notices.ts";
+import { orderIdOf } from "./find.ts";
+import { identifier, numberedPaging, onePage, pageOf } from "./input.ts";
+import { operation, ROLES } from "./operation.ts";
 
-// A body can be a mebibyte, and a page has up to a thousand.
-const MAX_BODY_SHOWN = 8192;
-
-export const noticesInput = z.strictObject({
-  ...numberedPaging,
-  account: identifier.optional(),
-  order: identifier.optional(),
-});
-
-export interface NoticeView {
-  id: string;
-  account: string;
-  source: Notice["source"];
-  route: string | null;
-  outcome: Outcome;
-  detail: string | null;
-  attempt: string | null;
-  payment: string | null;
-  /** With credentials cut out. */
-  body: string;
-  receivedAt: string;
-  dealtAt: string | null;
-}
-
-export interface RejectionView {
-  account: string;
-  reason: string;
-  address: string | null;
-  bytes: number;
-  rejectedAt: string;
-}
-
-export interface Notices {
-  /** Callbacks and lookups, newest first, each with what became of it. */
-  list(filter?: z.input<typeof noticesInput>): Promise<Page<NoticeView>>;
-  /** The last few callbacks that each account refused, and why. */
-  rejections(): Promise<Page<RejectionView>>;
-}
-
-export function notices({ app }: Caller): Notices {
-  const { store } = app.engine;
-  return {
-    async list(given = {}) {
-      const { account, order, ...slice } = parse(noticesInput, given);
-      const orderId = order && (await requireOrder(app, order)).id;
+export const notices = {
+  /** Callbacks and lookups, newest first, each with its outcome. */
+  list: operation({
+    route: "GET /v1/notices",
+    summary: "List callbacks and lookups, newest first",
+    roles: ROLES.readers,
+    input: z.strictObject({ ...numberedPaging, account: identifier.optional(), order: identifier.optional() }),
+    output: "NoticePage",
+    async run({ store, input }) {
+      const filter = { account: input.account, orderId: await orderIdOf(store, input.order) };
       return pageOf(
-        slice,
-        (rows) => listNotices(store, { account, orderId }, rows),
-        ({ sequence }) => sequence,
+        input,
+        (slice) => listNotices(store, filter, slice),
+        (row) => row.sequence,
         noticeView,
       );
     },
-    rejections: async () => onePage(await latestRejections(app)),
-  };
-}
+  }),
 
-export async function latestRejections({ engine, intake }: App): Promise<RejectionView[]> {
-  await intake.rejections.flush();
-  const rows = await listRejections(engine.store);
-  return rows.map(({ slot, rejectedAt, ...rest }) => ({ ...rest, rejectedAt: isoTime(rejectedAt) }));
-}
-
-export function noticeView(notice: Notice & { sequence: number }): NoticeView {
-  return {
-    id: String(notice.sequence),
-    account: notice.account,
-    source: notice.source,
-    route: notice.route,
-    outcome: notice.outcome,
-    detail: notice.detail,
-    attempt: notice.attemptId,
-    payment: notice.paymentId,
-    body: notice.body.slice(0, MAX_BODY_SHOWN),
-    receivedAt: isoTime(notice.receivedAt),
-    dealtAt: optionalIsoTime(notice.dealtAt),
-  };
-}
+  /** The last few callbacks that each account rejected, and why. */
+  rejections: operation({
+    route: "GET /v1/notices/rejections",
+    summary: "List the last rejected callbacks",
+    roles: ROLES.readers,
+    output: "RejectionPage",
+    run: async ({ app }) => onePage(await latestRejections(app)),
+  }),
+};

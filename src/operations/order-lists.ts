@@ -1,49 +1,31 @@
-// An order with its payments and attempts.
-import type { App } from "../app.ts";
+// Adds to an order its lists of payments and attempts.
 import type { Order } from "../domain/records.ts";
-import {
-  attemptView,
-  orderSummary,
-  paymentView,
-  type AttemptView,
-  type OrderSummary,
-  type PaymentView,
-} from "../domain/views.ts";
+import { attemptView, orderSummary, paymentView } from "../domain/views.ts";
+import type { OrderView } from "../reports/views.ts";
 import { attemptsOf } from "../store/records/orders.ts";
 import { listPayments } from "../store/records/payments.ts";
+import type { Store } from "../store/store.ts";
 
-/** A wallet's lists have no bound, so an order shows only the latest. */
+/** An order with no amount, such as a wallet, can have any number of payments, so an order shows only the latest. */
 export const MAX_LISTED = 1000;
 const MAX_LISTED_IN_PAGE = 20;
 
-export interface OrderView extends OrderSummary {
-  payments: PaymentView[];
-  attempts: AttemptView[];
+export async function orderView(store: Store, order: Order, limit = MAX_LISTED): Promise<OrderView> {
+  return (await loadLists(store, [order], limit))(order);
 }
 
-export async function withLists(app: App, order: Order, limit = MAX_LISTED): Promise<OrderView> {
-  return (await listsFor(app, [order], limit))(order);
-}
-
-/** Orders with an amount have few payments, and share two queries. Each wallet has its own, with a limit. */
-export async function allWithLists(app: App, page: Order[]): Promise<OrderView[]> {
-  const shared = await listsFor(
-    app,
-    page.filter(({ amountMinor }) => amountMinor !== null),
-    MAX_LISTED * MAX_LISTED_IN_PAGE,
-  );
+/** Orders with an amount have few payments, so they share two queries. Each other order has its own, with a limit. */
+export async function orderViews(store: Store, orders: Order[]): Promise<OrderView[]> {
+  const withAmounts = orders.filter(({ amountMinor }) => amountMinor !== null);
+  const viewOf = await loadLists(store, withAmounts, MAX_LISTED * MAX_LISTED_IN_PAGE);
   const views: OrderView[] = [];
-  for (const order of page)
-    views.push(order.amountMinor === null ? await withLists(app, order, MAX_LISTED_IN_PAGE) : shared(order));
+  for (const order of orders)
+    views.push(order.amountMinor === null ? await orderView(store, order, MAX_LISTED_IN_PAGE) : viewOf(order));
   return views;
 }
 
-async function listsFor(
-  { engine: { store } }: App,
-  some: Order[],
-  limit: number,
-): Promise<(order: Order) => OrderView> {
-  const orderIds = some.map(({ id }) => id);
+async function loadLists(store: Store, orders: Order[], limit: number): Promise<(order: Order) => OrderView> {
+  const orderIds = orders.map(({ id }) => id);
   const [payments, attempts] = await Promise.all([
     listPayments(store, { orderIds }, { limit }),
     attemptsOf(store, orderIds, limit),

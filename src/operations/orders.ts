@@ -3,33 +3,18 @@ import { lookUp } from "../collection/lookups.ts";
 import { duration, instant, wholeNumber } from "../config/values.ts";
 import { decimalsOf, parsePositiveMoney } from "../domain/money.ts";
 import { lookupQueue, pollTask } from "../domain/queues.ts";
-import { ORDER_STATUSES, type JsonObject, type Order } from "../domain/records.ts";
+import { ORDER_STATUSES, type JsonObject } from "../domain/records.ts";
 import { MINUTE } from "../domain/time.ts";
 import { orderSummary } from "../domain/views.ts";
 import { attemptsOf, listOrders } from "../store/records/orders.ts";
 import { requireOrder } from "./find.ts";
-import {
-  actorOf,
-  amount,
-  currency,
-  identifier,
-  markCreated,
-  note,
-  noteOnly,
-  pageOf,
-  paging,
-  parse,
-  referenceIn,
-  type Caller,
-  type InputsOf,
-  type Noted,
-  type Page,
-} from "./input.ts";
-import { allWithLists, MAX_LISTED, withLists, type OrderView } from "./order-lists.ts";
+import { amount, currency, identifier, note, noteOnly, pageOf, paging } from "./input.ts";
+import { operation, ROLES } from "./operation.ts";
+import { MAX_LISTED, orderView, orderViews } from "./order-lists.ts";
 
 const MAX_METADATA_BYTES = 8192;
 const MAX_METADATA_DEPTH = 10;
-const MAX_CHECKED = 5;
+const MAX_LOOKUPS_PER_CHECK = 5;
 
 function isShallow(value: unknown, depth: number): boolean {
   if (typeof value !== "object" || value === null) return typeof value !== "bigint";
@@ -48,110 +33,122 @@ const metadata = z
   )
   .meta({ type: "object" });
 
-export const orderInputs = {
-  create: z.strictObject({
-    // A URL cannot name "." or "..".
-    reference: identifier.regex(/^(?!\.\.?$)(?=.*\S)\P{Cc}+$/u, "must be visible text, with no control characters"),
-    amount: amount.nullable().meta({ description: "Null makes an open order, such as a wallet." }),
-    currency,
-    expiresAt: instant.nullish(),
-    metadata: metadata.nullish(),
-  }),
-  get: z.strictObject({
-    afterVersion: wholeNumber(0, Number.MAX_SAFE_INTEGER).optional(),
-    wait: duration.refine((waitMs) => waitMs <= MINUTE, "must be at most 60s").optional(),
-  }),
-  list: z.strictObject({ ...paging, status: z.enum(ORDER_STATUSES).optional() }),
-  amend: z
-    .strictObject({ amount: amount.optional(), expiresAt: instant.nullish(), note })
-    .refine((given) => given.amount !== undefined || given.expiresAt !== undefined, "needs an amount or an expiresAt"),
-};
-type Inputs = InputsOf<typeof orderInputs>;
-
-export interface Orders {
+export const orders = {
   /** Safe to repeat. The same reference with other terms is `order_differs`. */
-  create(order: Inputs["create"]): Promise<OrderView>;
-  /** With `wait`, holds the answer until the order's version passes `afterVersion`, on whichever node. */
-  get(reference: string, waiting?: Inputs["get"], signal?: AbortSignal): Promise<OrderView>;
-  list(filter?: Inputs["list"]): Promise<Page<OrderView>>;
-  amend(reference: string, amendment: Inputs["amend"]): Promise<OrderView>;
-  cancel(reference: string, why?: Noted): Promise<OrderView>;
-  /** Asks the providers about the order's unpaid attempts now. */
-  check(reference: string): Promise<OrderView>;
-}
-
-export function orders(caller: Caller): Orders {
-  const { app } = caller;
-  const { store, booker } = app.engine;
-  const whole = (order: Order): Promise<OrderView> => withLists(app, order);
-  return {
-    async create(given) {
-      const {
-        reference,
-        amount: asked,
-        currency: code,
-        expiresAt = null,
-        metadata: extra = null,
-      } = parse(orderInputs.create, given);
-      const currencyCode = code.toUpperCase();
+  create: operation({
+    route: "POST /v1/orders",
+    summary: "Create an order",
+    roles: ROLES.sellers,
+    input: z.strictObject({
+      // A URL's path cannot name "." or "..".
+      reference: identifier.regex(/^(?!\.\.?$)(?=.*\S)\P{Cc}+$/u, "must be visible text, with no control characters"),
+      amount: amount.nullable().describe("Null makes an open order, such as a wallet."),
+      currency,
+      expiresAt: instant.nullish(),
+      metadata: metadata.nullish(),
+    }),
+    output: "Order",
+    creates: true,
+    async run({ store, booker, input }) {
+      const currencyCode = input.currency.toUpperCase();
+      // Throws for an unknown currency, even if the order has no amount.
       decimalsOf(currencyCode);
-      const amountMinor = asked === null ? null : parsePositiveMoney(asked, currencyCode).minor;
       const terms = {
-        reference,
-        amountMinor,
+        reference: input.reference,
+        amountMinor: input.amount === null ? null : parsePositiveMoney(input.amount, currencyCode).minor,
         currency: currencyCode,
-        expiresAt,
-        metadata: extra && (JSON.parse(JSON.stringify(extra)) as JsonObject),
+        expiresAt: input.expiresAt ?? null,
+        metadata: JSON.parse(JSON.stringify(input.metadata ?? null)) as JsonObject | null,
       };
       const { order, created } = await booker.book({ type: "createOrder", terms });
-      const bare = created && order.paidMinor === 0n;
-      return markCreated(bare ? { ...orderSummary(order), payments: [], attempts: [] } : await whole(order), created);
+      // A new order has nothing to list, unless a payment was waiting for it.
+      const isEmpty = created && order.paidMinor === 0n;
+      const result = isEmpty ? { ...orderSummary(order), payments: [], attempts: [] } : await orderView(store, order);
+      return { result, created };
     },
-    async get(reference, waiting = {}, signal) {
-      const { afterVersion, wait } = parse(orderInputs.get, waiting);
-      const order = await requireOrder(app, reference);
-      if (!wait || order.version > (afterVersion ?? order.version)) return whole(order);
-      await app.orderWatch.change(order.id, afterVersion ?? order.version, wait, signal);
-      return whole(await requireOrder(app, reference));
-    },
-    async list(filter = {}) {
-      const { status, ...slice } = parse(orderInputs.list, filter);
+  }),
+
+  list: operation({
+    route: "GET /v1/orders",
+    summary: "List orders, newest first",
+    roles: ROLES.anyone,
+    input: z.strictObject({ ...paging, status: z.enum(ORDER_STATUSES).optional() }),
+    output: "OrderPage",
+    async run({ store, input }) {
       const page = await pageOf(
-        slice,
-        (rows) => listOrders(store, status, rows),
-        ({ id }) => id,
+        input,
+        (slice) => listOrders(store, input.status, slice),
+        (row) => row.id,
         (order) => order,
       );
-      return { ...page, data: await allWithLists(app, page.data) };
+      return { ...page, data: await orderViews(store, page.data) };
     },
-    async amend(reference, given) {
-      const { note: why, ...amendment } = parse(orderInputs.amend, given);
-      return whole(
-        await booker.book({
-          type: "amendOrder",
-          reference: referenceIn(reference),
-          amendment,
-          actor: actorOf(caller, why),
-        }),
-      );
+  }),
+
+  /** With `wait`, answers only once the order's version passes `afterVersion`, on any node, or the wait is over. */
+  get: operation({
+    route: "GET /v1/orders/{reference}",
+    summary: "Get an order, or wait for it to change",
+    roles: ROLES.anyone,
+    input: z.strictObject({
+      afterVersion: wholeNumber(0, Number.MAX_SAFE_INTEGER).optional(),
+      wait: duration.refine((waitMs) => waitMs <= MINUTE, "must be at most 60s").optional(),
+    }),
+    output: "Order",
+    abortable: true,
+    async run({ app, store, input, signal }, reference: string) {
+      const order = await requireOrder(store, reference);
+      const { wait, afterVersion = order.version } = input;
+      if (!wait || order.version > afterVersion) return orderView(store, order);
+      await app.orderWatch.change(order.id, afterVersion, wait, signal);
+      return orderView(store, await requireOrder(store, reference));
     },
-    async cancel(reference, given = {}) {
-      const actor = actorOf(caller, parse(noteOnly, given).note);
-      return whole(await booker.book({ type: "cancelOrder", reference: referenceIn(reference), actor }));
-    },
-    async check(reference) {
-      const order = await requireOrder(app, reference);
+  }),
+
+  amend: operation({
+    route: "POST /v1/orders/{reference}/amend",
+    summary: "Change an unpaid order's amount or expiry",
+    roles: ROLES.sellers,
+    input: z
+      .strictObject({ amount: amount.optional(), expiresAt: instant.nullish(), note })
+      .refine(
+        (given) => given.amount !== undefined || given.expiresAt !== undefined,
+        "needs an amount or an expiresAt",
+      ),
+    output: "Order",
+    run: async ({ store, booker, actor, input: { note, ...amendment } }, reference: string) =>
+      orderView(store, await booker.book({ type: "amendOrder", reference, amendment, actor })),
+  }),
+
+  cancel: operation({
+    route: "POST /v1/orders/{reference}/cancel",
+    summary: "Cancel an order",
+    roles: ROLES.sellers,
+    input: noteOnly,
+    output: "Order",
+    run: async ({ store, booker, actor }, reference: string) =>
+      orderView(store, await booker.book({ type: "cancelOrder", reference, actor })),
+  }),
+
+  /** Asks the providers about the order's unpaid attempts now. */
+  check: operation({
+    route: "POST /v1/orders/{reference}/check",
+    summary: "Ask the providers about an order now",
+    roles: ROLES.sellers,
+    output: "Order",
+    async run({ app, store, clock }, reference: string) {
+      const order = await requireOrder(store, reference);
       const unpaid = (await attemptsOf(store, [order.id], MAX_LISTED)).filter(({ paymentId }) => paymentId === null);
       await Promise.all(
-        unpaid.slice(0, MAX_CHECKED).map(async (attempt) => {
+        unpaid.slice(0, MAX_LOOKUPS_PER_CHECK).map(async (attempt) => {
           const client = app.clients.get(attempt.account);
           if (!client || (await lookUp(app.engine, client, attempt, null)) !== "must_wait") return;
-          // The provider must be left alone just now, so ask as soon as it allows.
-          const runAt = app.engine.clock.now();
+          // The provider is rate-limited or paused, so a job makes the lookup as soon as it is allowed.
+          const runAt = clock.now();
           await app.schedule({ queue: lookupQueue(attempt.account), key: pollTask(attempt.id), payload: null, runAt });
         }),
       );
-      return whole(await requireOrder(app, reference));
+      return orderView(store, await requireOrder(store, reference));
     },
-  };
-}
+  }),
+};

@@ -1,193 +1,149 @@
 import { z } from "zod";
-import type { App } from "../app.ts";
 import { instant } from "../config/values.ts";
 import { PaidOnceError } from "../domain/errors.ts";
 import { parsePositiveMoney, type Money } from "../domain/money.ts";
 import type { Payment } from "../domain/records.ts";
 import { isoTime, MINUTE } from "../domain/time.ts";
-import { paymentView, RECEIPT_STATES, refundView, type PaymentView, type RefundView } from "../domain/views.ts";
+import { paymentView, RECEIPT_STATES, refundView, type PaymentView } from "../domain/views.ts";
+import type { Account } from "../providers/account.ts";
 import { refuseOtherCurrency } from "../providers/shared/starts.ts";
 import { cleanTypedId } from "../providers/typed-ids.ts";
+import { leadsOf } from "../reports/search.ts";
 import { LISTED_STATES, listPayments, refundsOf, withPairedFees } from "../store/records/payments.ts";
 import { cursorOf, findPayments } from "../store/reports/search.ts";
-import { leadsOf } from "../reports/search.ts";
-import { requireOrder, requirePayment } from "./find.ts";
-import {
-  actorOf,
-  amount,
-  currency,
-  identifier,
-  idIn,
-  markCreated,
-  note,
-  noteOnly,
-  pageOf,
-  paging,
-  parse,
-  type Caller,
-  type InputsOf,
-  type Noted,
-  type Page,
-} from "./input.ts";
+import type { Store } from "../store/store.ts";
+import { orderIdOf, requirePayment } from "./find.ts";
+import { amount, another, currency, identifier, note, noteOnly, pageOf, paging, trimmedIdentifier } from "./input.ts";
+import { operation, ROLES } from "./operation.ts";
 
 /** How far an operator's clock, or the provider's, may be ahead of ours. */
-const CLOCK_DIFFERENCE_MS = 5 * MINUTE;
+const MAX_CLOCK_SKEW_MS = 5 * MINUTE;
 
-const copiedId = identifier.trim().min(1, "is empty");
-const another = z
-  .boolean({ error: "must be true or false" })
-  .default(false)
-  .meta({ description: "Answers may_be_booked: this is none of the records that it listed." });
-
-export const paymentInputs = {
-  list: z.strictObject({
-    ...paging,
-    account: identifier.optional(),
-    order: identifier.optional(),
-    state: z.enum(LISTED_STATES).optional(),
-    receipt: z.enum(RECEIPT_STATES).optional().meta({ description: "`none` finds what is still provisional." }),
-    q: copiedId.optional().meta({ description: "A receipt, reference, phone number or amount." }),
-  }),
-  create: z
-    .strictObject({
-      account: identifier,
-      transactionId: copiedId,
-      amount,
-      currency,
-      order: identifier.nullish(),
-      paidAt: instant.nullish(),
-      attempt: copiedId.nullish().meta({ description: "Answers may_be_booked: this is that attempt's payment." }),
-      another,
-      note,
-    })
-    .refine((entry) => !(entry.attempt && entry.another), {
-      path: ["another"],
-      error: "cannot be given along with attempt",
+export const payments = {
+  list: operation({
+    route: "GET /v1/payments",
+    summary: "List payments, newest first",
+    roles: ROLES.readers,
+    input: z.strictObject({
+      ...paging,
+      account: identifier.optional(),
+      order: identifier.optional(),
+      state: z.enum(LISTED_STATES).optional(),
+      receipt: z.enum(RECEIPT_STATES).optional().describe("`none` finds what is still provisional."),
+      q: trimmedIdentifier.optional().describe("A receipt, reference, phone number or amount."),
     }),
-  assign: z.strictObject({ order: identifier, note }),
-  refund: z.strictObject({
-    amount: amount.optional().meta({ description: "Default: all that is left." }),
-    transactionId: copiedId.optional().meta({ description: "The provider's id of the refund, if you can see it." }),
-    another,
-    note,
-  }),
-};
-type Inputs = InputsOf<typeof paymentInputs>;
-const keyedRefund = paymentInputs.refund.extend({ idempotencyKey: identifier });
-
-export interface Payments {
-  list(filter?: Inputs["list"]): Promise<Page<PaymentView>>;
-  get(id: string): Promise<PaymentView & { refunds: RefundView[] }>;
-  /** Books what an operator saw in the provider's portal. It is provisional until the provider's own report confirms it. */
-  create(payment: Inputs["create"]): Promise<PaymentView>;
-  assign(id: string, to: Inputs["assign"]): Promise<PaymentView>;
-  unassign(id: string, why?: Noted): Promise<PaymentView>;
-  /** Takes a provisional payment out of the books. If the provider reports it after all, it is booked then. */
-  void(id: string, why?: Noted): Promise<PaymentView>;
-}
-
-export interface Refunds {
-  /** Records money that was sent back. It sends none. */
-  create(paymentId: string, refund: z.input<typeof keyedRefund>): Promise<RefundView>;
-  /** Posts back a refund that the provider undid, or that was recorded by mistake. */
-  undo(paymentId: string, refundId: string, why?: Noted): Promise<RefundView>;
-}
-
-function idAt({ clients }: App, account: string, typed: string): string {
-  return cleanTypedId(clients.get(account)?.account.provider, typed);
-}
-
-function refuseForeignCurrency({ clients }: App, name: string, money: Money): void {
-  const account = clients.get(name)?.account;
-  const taken = account?.provider.currencies?.(account.settings);
-  const objection = taken && refuseOtherCurrency(`The account ${JSON.stringify(name)}`, money, taken);
-  if (objection) throw new PaidOnceError("invalid_request", { ...objection, detail: `currency: ${objection.detail}` });
-}
-
-function refuseFutureTime({ engine }: App, paidAt: number | null): void {
-  if (paidAt === null || paidAt <= engine.clock.now() + CLOCK_DIFFERENCE_MS) return;
-  throw new PaidOnceError("invalid_request", {
-    detail: `paidAt: ${isoTime(paidAt)} is in the future.`,
-    remedy: "Check the date and the time zone.",
-    field: "paidAt",
-  });
-}
-
-export function payments(caller: Caller): Payments {
-  const { app } = caller;
-  const { store, booker } = app.engine;
-  const viewOf = async (payment: Payment): Promise<PaymentView> => {
-    const [shown = payment] = await withPairedFees(store, [payment]);
-    return paymentView(shown);
-  };
-  return {
-    async list(given = {}) {
-      const { order, account, state, receipt, q, ...slice } = parse(paymentInputs.list, given);
-      const orderId = order && (await requireOrder(app, order)).id;
-      if (q !== undefined) {
-        const leads = await leadsOf(app, q);
+    output: "PaymentPage",
+    async run({ app, store, input }) {
+      const { account, state, receipt, q } = input;
+      const orderId = await orderIdOf(store, input.order);
+      if (q === undefined) {
+        const filter = { account, state, receipt, orderIds: orderId ? [orderId] : undefined };
         return pageOf(
-          slice,
-          (rows) => findPayments(store, leads, { account, state, receipt, orderId }, rows),
-          cursorOf,
+          input,
+          (slice) => listPayments(store, filter, slice),
+          (row) => row.id,
           paymentView,
         );
       }
-      return pageOf(
-        slice,
-        (rows) => listPayments(store, { account, state, receipt, orderIds: orderId ? [orderId] : undefined }, rows),
-        ({ id }) => id,
-        paymentView,
-      );
+      const leads = await leadsOf(app, q);
+      const filter = { account, state, receipt, orderId };
+      return pageOf(input, (slice) => findPayments(store, leads, filter, slice), cursorOf, paymentView);
     },
-    async get(id) {
-      const payment = await requirePayment(app, id);
+  }),
+
+  /** Books what an operator saw in the provider's portal. It is provisional until the provider's own report confirms it. */
+  create: operation({
+    route: "POST /v1/payments",
+    summary: "Book a payment by hand",
+    roles: ROLES.operators,
+    input: z
+      .strictObject({
+        account: identifier,
+        transactionId: trimmedIdentifier,
+        amount,
+        currency,
+        order: identifier.nullish(),
+        paidAt: instant.nullish(),
+        attempt: trimmedIdentifier.nullish().describe("Answers may_be_booked: this is that attempt's payment."),
+        another,
+        note,
+      })
+      .refine((entry) => !(entry.attempt && entry.another), {
+        path: ["another"],
+        error: "cannot be given along with attempt",
+      }),
+    output: "Payment",
+    creates: true,
+    async run({ app, store, booker, clock, input, actor }) {
+      const { account, order = null, paidAt = null, attempt = null } = input;
+      const configured = app.clients.get(account)?.account;
+      const transactionId = cleanTypedId(configured?.provider, input.transactionId);
+      const money = parsePositiveMoney(input.amount, input.currency);
+      if (configured) refuseForeignCurrency(configured, money);
+      if (paidAt !== null && paidAt > clock.now() + MAX_CLOCK_SKEW_MS) {
+        throw new PaidOnceError("invalid_request", {
+          detail: `paidAt: ${isoTime(paidAt)} is in the future.`,
+          remedy: "Check the date and the time zone.",
+          field: "paidAt",
+        });
+      }
+      const booking = { account, transactionId, money, order, paidAt, attempt, another: input.another };
+      const { payment, created } = await booker.book({ type: "book", booking, actor });
+      return { result: await viewWithFee(store, payment), created };
+    },
+  }),
+
+  get: operation({
+    route: "GET /v1/payments/{id}",
+    summary: "Get a payment, with its refunds",
+    roles: ROLES.readers,
+    output: "PaymentWithRefunds",
+    async run({ store }, id: string) {
+      const payment = await requirePayment(store, id);
       return { ...paymentView(payment), refunds: (await refundsOf(store, [payment.id])).map(refundView) };
     },
-    async create(given) {
-      const { account, order = null, paidAt = null, attempt = null, ...rest } = parse(paymentInputs.create, given);
-      const transactionId = idAt(app, account, rest.transactionId);
-      const money = parsePositiveMoney(rest.amount, rest.currency);
-      refuseForeignCurrency(app, account, money);
-      refuseFutureTime(app, paidAt);
-      const booking = { account, transactionId, money, order, paidAt, attempt, another: rest.another };
-      const { payment, created } = await booker.book({ type: "book", booking, actor: actorOf(caller, rest.note) });
-      return markCreated(await viewOf(payment), created);
-    },
-    async assign(id, given) {
-      const { order: reference, note: why } = parse(paymentInputs.assign, given);
-      return viewOf(await booker.book({ type: "assign", id: idIn(id), reference, actor: actorOf(caller, why) }));
-    },
-    async unassign(id, given = {}) {
-      const actor = actorOf(caller, parse(noteOnly, given).note);
-      return viewOf(await booker.book({ type: "unassign", id: idIn(id), actor }));
-    },
-    async void(id, given = {}) {
-      const actor = actorOf(caller, parse(noteOnly, given).note);
-      return viewOf(await booker.book({ type: "void", id: idIn(id), actor }));
-    },
-  };
+  }),
+
+  assign: operation({
+    route: "POST /v1/payments/{id}/assign",
+    summary: "Put a payment on an order",
+    roles: ROLES.operators,
+    input: z.strictObject({ order: identifier, note }),
+    output: "Payment",
+    run: async ({ store, booker, input, actor }, id: string) =>
+      viewWithFee(store, await booker.book({ type: "assign", id, reference: input.order, actor })),
+  }),
+
+  unassign: operation({
+    route: "POST /v1/payments/{id}/unassign",
+    summary: "Take a payment off its order",
+    roles: ROLES.operators,
+    input: noteOnly,
+    output: "Payment",
+    run: async ({ store, booker, actor }, id: string) =>
+      viewWithFee(store, await booker.book({ type: "unassign", id, actor })),
+  }),
+
+  /** Takes a provisional payment out of the books. If the provider reports it after all, it is booked then. */
+  void: operation({
+    route: "POST /v1/payments/{id}/void",
+    summary: "Take a provisional payment out of the books",
+    roles: ROLES.operators,
+    input: noteOnly,
+    output: "Payment",
+    run: async ({ store, booker, actor }, id: string) =>
+      viewWithFee(store, await booker.book({ type: "void", id, actor })),
+  }),
+};
+
+/** A provisional payment's fee is stored on the receipt that it is paired with. */
+async function viewWithFee(store: Store, payment: Payment): Promise<PaymentView> {
+  const [withFee = payment] = await withPairedFees(store, [payment]);
+  return paymentView(withFee);
 }
 
-export function refunds(caller: Caller): Refunds {
-  const { app } = caller;
-  const { booker } = app.engine;
-  return {
-    async create(paymentId, given) {
-      const { idempotencyKey, amount: asked = null, transactionId: typed, ...rest } = parse(keyedRefund, given);
-      const transactionId = typed ? idAt(app, (await requirePayment(app, paymentId)).account, typed) : null;
-      const terms = { idempotencyKey, amount: asked, transactionId, another: rest.another };
-      const { refund, created } = await booker.book({
-        type: "recordRefund",
-        id: idIn(paymentId),
-        terms,
-        actor: actorOf(caller, rest.note),
-      });
-      return markCreated(refundView(refund), created);
-    },
-    async undo(paymentId, refundId, given = {}) {
-      const actor = actorOf(caller, parse(noteOnly, given).note);
-      return refundView(await booker.book({ type: "undoRefund", id: idIn(paymentId), refundId, actor }));
-    },
-  };
+function refuseForeignCurrency({ name, provider, settings }: Account, money: Money): void {
+  const accepted = provider.currencies?.(settings);
+  const refusal = accepted && refuseOtherCurrency(`The account ${JSON.stringify(name)}`, money, accepted);
+  if (refusal) throw new PaidOnceError("invalid_request", { ...refusal, detail: `currency: ${refusal.detail}` });
 }

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { ENDPOINTS } from "../../src/http/endpoints.ts";
+import { OPERATIONS } from "../../src/operations/index.ts";
 import { databases, sqlite } from "../support/databases.ts";
 import { openSite } from "../support/processes.ts";
 import { ADMIN_KEY, openShop } from "../support/shop.ts";
@@ -59,10 +59,10 @@ describe.for(databases)("named keys on $name", (database) => {
     const allowed = async (role: "viewer" | "shop" | "operator") => {
       const { key } = await shop.pay.keys.create({ name: role, role });
       const routes = [];
-      for (const endpoint of [...ENDPOINTS, { route: "GET /metrics" }]) {
-        const { status, body } = await shop.api(routeOf(endpoint), undefined, bearer(key));
+      for (const operation of [...OPERATIONS, { route: "GET /metrics" }]) {
+        const { status, body } = await shop.api(routeOf(operation), undefined, bearer(key));
         expect(status).not.toBe(401);
-        if (body.code !== "forbidden") routes.push(endpoint.route);
+        if (body.code !== "forbidden") routes.push(operation.route);
       }
       return routes;
     };
@@ -75,8 +75,8 @@ describe.for(databases)("named keys on $name", (database) => {
     expect(operator).toContain("POST /v1/payments/{id}/assign");
     expect([...viewer, ...operator].filter((route) => route.includes("/v1/keys"))).toEqual([]);
 
-    for (const endpoint of ENDPOINTS)
-      expect(await shop.api(routeOf(endpoint), undefined, { authorization: "" })).toMatchObject({ status: 401 });
+    for (const operation of OPERATIONS)
+      expect(await shop.api(routeOf(operation), undefined, { authorization: "" })).toMatchObject({ status: 401 });
   });
 });
 

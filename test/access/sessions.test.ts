@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { ENDPOINTS } from "../../src/http/endpoints.ts";
+import { OPERATIONS } from "../../src/operations/index.ts";
 import type { PaidOnce } from "../../src/index.ts";
 import { databases, sqlite } from "../support/databases.ts";
 import { ADMIN_KEY, answerOf, openShop } from "../support/shop.ts";
@@ -77,7 +77,7 @@ test("every write with a cookie needs that session's CSRF token, and a viewer's 
   await using shop = await openShop(sqlite);
   const admin = await signIn(shop.pay, ADMIN_KEY);
   const viewer = await signIn(shop.pay, (await shop.pay.keys.create({ name: "v", role: "viewer" })).key);
-  const writes = ENDPOINTS.map(({ route }) => route.replace(/\{\w+\}/g, "x")).filter(
+  const writes = OPERATIONS.map(({ route }) => route.replace(/\{\w+\}/g, "x")).filter(
     (route) => !route.startsWith("GET"),
   );
   const codeOf = async (route: string, headers: object) => (await call(shop.pay, route, headers)).body.code;

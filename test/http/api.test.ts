@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { ENDPOINTS } from "../../src/http/endpoints.ts";
+import { OPERATIONS } from "../../src/operations/index.ts";
+import * as schemas from "../../src/reports/schemas.ts";
 import { databases, sqlite } from "../support/databases.ts";
 import { openShop } from "../support/shop.ts";
 
@@ -39,7 +40,7 @@ test.for([
   expect((await shop.pay.orders.list()).data).toEqual([]);
 });
 
-test("other mistakes have their own status and code", async () => {
+test("a wrong key, body, limit, reference or route gets its own status and code", async () => {
   await using shop = await openShop(sqlite, { workers: false });
   const failure = async (...call: Parameters<typeof shop.api>) => {
     const { status, body } = await shop.api(...call);
@@ -65,13 +66,10 @@ test("the OpenAPI document and the library have every call", async () => {
     "amount",
     "currency",
   ]);
-  for (const { route, name } of ENDPOINTS) {
-    const [method, path] = route.split(" ");
-    expect(document.paths[path][method.toLowerCase()].operationId).toBe(name);
-    expect(
-      name.split(".").reduce((part, key) => part[key], shop.pay),
-      name,
-    ).toBeTypeOf("function");
+  for (const { route, resource, method } of OPERATIONS) {
+    const [verb, path] = route.split(" ");
+    expect(document.paths[path][verb.toLowerCase()].operationId).toBe(`${resource}.${method}`);
+    expect(shop.pay[resource][method], route).toBeTypeOf("function");
   }
 });
 
@@ -95,9 +93,9 @@ describe.for(databases)("lists on $name", (database) => {
 
       expect(pages.map((page) => page.length)).toEqual([2, 2, 1]);
       expect(pages.flat()).toEqual((await shop.api(`GET /v1/${list}`)).body.data);
-      ENDPOINTS.find(({ route }) => route === `GET /v1/${list}`).output.parse({
+      schemas[OPERATIONS.find(({ route }) => route === `GET /v1/${list}`).output].parse({
         data: pages.flat(),
-        next: null,
+        next: "0",
         hasMore: false,
       });
     },

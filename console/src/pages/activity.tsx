@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { ActView } from "../../../src/operations/acts.ts";
+import type { ActView } from "../../../src/reports/views.ts";
 import { ActItem } from "../parts/act-item.tsx";
 import { Card, Empty, Page } from "../parts/layout.tsx";
 import { Paged } from "../parts/loaded.tsx";

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { ActView } from "../../../src/operations/acts.ts";
+import type { ActView } from "../../../src/reports/views.ts";
 import { wordsFor } from "../words/in-language.ts";
 import { activityWords } from "../words/story.ts";
 import { Item } from "./item.tsx";

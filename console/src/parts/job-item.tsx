@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { JobView } from "../../../src/operations/jobs.ts";
+import type { JobView } from "../../../src/reports/views.ts";
 import { EndDeadLetter } from "../actions/dead-letters.tsx";
 import { dotted, time } from "../format.ts";
 import { orderWords } from "../words/money.ts";

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { JobView } from "../../../src/operations/jobs.ts";
+import type { JobView } from "../../../src/reports/views.ts";
 import type { Query } from "../route.ts";
 import { messageWords } from "../words/story.ts";
 import { JobItem } from "./job-item.tsx";
