@@ -20,7 +20,7 @@ export default {
     "src/domain/**/*.ts",
     // It only saves trips to the database: whatever it leaves out is asked for later.
     "!src/domain/prefetch.ts",
-    "src/intake/{intake,judging}.ts",
+    "src/intake/{intake,contents}.ts",
     "src/runtime/addresses.ts",
     "src/providers/shared/{secrets,signatures}.ts",
     "src/providers/*/authenticate.ts",

@@ -1,4 +1,4 @@
-// The one place that wires it all together.
+// Wires the store, the booker, intake and the job queues together.
 import { connect } from "./collection/connect.ts";
 import { expireOrders } from "./collection/expiry.ts";
 import { ProviderClient } from "./collection/provider-client.ts";
@@ -17,7 +17,7 @@ import { EXPIRY_TASK, lookupQueue, PAIRING_QUEUE, PAIRING_TASK, UPKEEP_QUEUE } f
 import type { Task } from "./domain/records.ts";
 import { DAY, HOUR, MINUTE, SECOND } from "./domain/time.ts";
 import { Intake } from "./intake/intake.ts";
-import { rereadHeldNotices } from "./intake/judging.ts";
+import { rereadHeldNotices } from "./intake/contents.ts";
 import { decideUpgradeHolds } from "./intake/upgrade.ts";
 import type { Queue } from "./jobs/queue.ts";
 import { recurringQueue, type RecurringTasks } from "./jobs/recurring.ts";
@@ -30,19 +30,19 @@ import { networkTransport, type Transport } from "./runtime/transport.ts";
 import type { Engine } from "./booking/engine.ts";
 import { scheduleRollupsWhenBusy, runRollups, ROLLUP_TASK } from "./booking/rollup-job.ts";
 import { Booker } from "./booking/booker.ts";
-import { Totals } from "./booking/commit-counters.ts";
+import { CommitCounters } from "./booking/commit-counters.ts";
 import type { StoredAccount } from "./store/records/accounts.ts";
 import { storeSubscribers } from "./store/jobs/subscribers.ts";
 import { missingTasks, scheduleTasks } from "./store/jobs/tasks.ts";
 import { migrate, requireMigrated } from "./store/migrations/migrate.ts";
 import { purge } from "./store/jobs/purge.ts";
-import { noticeRestore } from "./store/booking/restores.ts";
+import { detectRestore } from "./store/booking/restores.ts";
 import { openStore } from "./store/open.ts";
 import type { Store } from "./store/store.ts";
 import { reopenOldNodesCallbacks } from "./store/booking/upgrade.ts";
 
-const LOOK_FOR_JOBS_MS = 250;
-const KEPT_FOR_MS = 7 * DAY;
+const JOB_POLL_MS = 250;
+const RETENTION_MS = 7 * DAY;
 const STOP_GRACE_MS = 5 * SECOND;
 const AFTER_CALLBACK_BUDGET_MS = 25 * SECOND;
 
@@ -65,23 +65,19 @@ export async function openApp(config: Config, runtime: Runtime = {}): Promise<Ap
   const store = runtime.store ?? (await openStore(config.database, config.schema));
   try {
     await (config.migrate ? migrate(store, mode) : requireMigrated(store, mode));
-    await noticeRestore(store, clock.now());
+    await detectRestore(store, clock.now());
     const stored = await registerAccounts(store, config.accounts, clock.now());
     await storeSubscribers(store, config.subscribers);
     const accounts = new Map(stored.map((account) => [account.name, rulesFor(account, config)]));
     const newId = idMaker(clock, random);
     const restoreWindows: RestoreWindow[] = [];
     const booker = new Booker(store, () => ({ now: clock.now(), mode, accounts, restoreWindows, newId }));
-    const app = new App(
-      config,
-      { mode, accounts, store, booker, restoreWindows, clock, random, transport, logger },
-      stored,
-      runtime,
-    );
-    await reviewRestores(app.engine);
-    await decideUpgradeHolds(app.engine, [...app.clients.keys()]);
+    const engine = { mode, accounts, store, booker, restoreWindows, clock, random, transport, logger };
+    const app = new App(config, engine, stored, runtime);
+    await reviewRestores(engine);
+    await decideUpgradeHolds(engine, [...app.clients.keys()]);
     await reopenOldNodesCallbacks(store);
-    for (const { account } of app.clients.values()) await rereadHeldNotices(app.engine, account, config.proxies);
+    for (const { account } of app.clients.values()) await rereadHeldNotices(engine, account, config.proxies);
     return app;
   } catch (error) {
     await store.close();
@@ -91,12 +87,8 @@ export async function openApp(config: Config, runtime: Runtime = {}): Promise<Ap
 
 /** An account that has been retired has no settings, but its payments can still be assigned and refunded. */
 function rulesFor({ name, origin }: StoredAccount, { accounts }: Config): AccountRules {
-  const {
-    provider,
-    claims = "all",
-    walkIns = "case",
-    baseUrl = null,
-  } = accounts.find((account) => account.name === name) ?? {};
+  const settings = accounts.find((account) => account.name === name);
+  const { provider, claims = "all", walkIns = "case", baseUrl = null } = settings ?? {};
   const canAsk = baseUrl !== null && (provider?.lookup ?? provider?.listing) !== undefined;
   return { name, origin, claims, walkIns, canAsk, ...provider?.traits };
 }
@@ -108,11 +100,11 @@ export class App {
   readonly intake: Intake;
   readonly orderWatch: OrderWatch;
   readonly runner: Runner;
-  readonly totals = new Totals();
+  readonly totals = new CommitCounters();
   private readonly runtime: Runtime;
   /** The recurring tasks, with when each first runs. */
   private readonly recurring: Task[] = [];
-  private readonly leaveClock: (() => void) | undefined;
+  private readonly removeIdleHook: (() => void) | undefined;
   private readonly stopping = new AbortController();
   private closing: Promise<void> | undefined;
 
@@ -123,10 +115,8 @@ export class App {
     for (const settings of config.accounts) {
       const { createdAt = engine.clock.now(), origin = settings.name } =
         stored.find(({ name }) => name === settings.name) ?? {};
-      this.clients.set(
-        settings.name,
-        new ProviderClient(engine, connect(engine, settings, config.publicUrl, createdAt), origin),
-      );
+      const account = connect(engine, settings, config.publicUrl, createdAt);
+      this.clients.set(settings.name, new ProviderClient(engine, account, origin));
     }
     const accounts = new Map(Array.from(this.clients, ([name, { account }]) => [name, account]));
     this.intake = new Intake(engine, { accounts, proxies: config.proxies, publicUrl: config.publicUrl });
@@ -134,11 +124,11 @@ export class App {
     const deliveries = config.subscribers.map((subscriber) => deliveryQueue(engine, subscriber));
     this.runner = new Runner(
       [
-        this.upkeep(),
+        this.upkeepQueue(),
         this.recurringQueue(PAIRING_QUEUE, { [PAIRING_TASK]: () => reviewPayments(engine) }),
         ...deliveries,
         ...[...this.clients.values()]
-          .flatMap((client) => [...this.queuesOf(client), ...this.dailyOf(client)])
+          .flatMap((client) => this.queuesOf(client))
           .map((queue) => ({ ...queue, stopping: this.stopping.signal })),
       ],
       engine,
@@ -146,7 +136,7 @@ export class App {
     engine.booker.onCommit(({ queues }) => this.runner.wake(queues));
     engine.booker.onCommit((committed) => this.totals.add(committed));
     scheduleRollupsWhenBusy(engine, (task) => this.schedule(task));
-    this.leaveClock = runtime.clock?.onIdle?.(() => this.idle());
+    this.removeIdleHook = runtime.clock?.onIdle?.(() => this.idle());
   }
 
   client(account: string): ProviderClient {
@@ -158,12 +148,11 @@ export class App {
     });
   }
 
-  /** Starts the workers, unless this node leaves jobs to others. */
   async start(): Promise<void> {
     if (!this.config.workers) return;
     await this.seedRecurring();
     await this.reviewSubscribers(0);
-    this.runner.start(this.runtime.alone ? null : LOOK_FOR_JOBS_MS);
+    this.runner.start(this.runtime.alone ? null : JOB_POLL_MS);
   }
 
   async tick(budgetMs: number): Promise<{ finished: boolean }> {
@@ -196,7 +185,7 @@ export class App {
   close(): Promise<void> {
     return (this.closing ??= (async () => {
       const { booker, transport, store } = this.engine;
-      this.leaveClock?.();
+      this.removeIdleHook?.();
       this.orderWatch.close();
       this.stopping.abort();
       await this.runner.stop(STOP_GRACE_MS);
@@ -207,13 +196,13 @@ export class App {
     })());
   }
 
-  private upkeep(): Queue {
+  private upkeepQueue(): Queue {
     const { store, clock } = this.engine;
     const tasks: RecurringTasks = {
       [EXPIRY_TASK]: () => expireOrders(this.engine),
       [ROLLUP_TASK]: () => runRollups(this.engine),
       purge: async () => {
-        for (const table of ["notices", "jobs"] as const) await purge(store, table, clock.now() - KEPT_FOR_MS);
+        for (const table of ["notices", "jobs"] as const) await purge(store, table, clock.now() - RETENTION_MS);
         return clock.now() + HOUR;
       },
       subscribers: async () => {
@@ -233,25 +222,21 @@ export class App {
   private queuesOf(client: ProviderClient): Queue[] {
     const { engine, config } = this;
     const { account } = client;
-    const lookups = lookupJobs(engine, client, () => this.schedule(sweepTask(account.name, engine.clock.now())));
-    if (!listingOf(account)) return [lookups];
-    this.recurring.push(
-      sweepTask(account.name, engine.clock.now() + (account.since === null ? config.polling.after : 0)),
-    );
-    return [lookups, sweepJobs(engine, client, config.polling.sweepEvery)];
-  }
-
-  /** None for an account that has nothing to be compared with. */
-  private dailyOf(client: ProviderClient): Queue[] {
-    const { engine, config } = this;
-    const { account } = client;
-    const listFor: ListFor = (running) => (window) =>
-      listedPages(engine, client, window, (delayMs) => running.sleep(delayMs));
-    if (!listingOf(account) && account.statements.length === 0) return [];
-    this.recurring.push(
-      dailyTask(account.name, engine.clock.now() + (account.since === null ? config.polling.after : 0)),
-    );
-    return [dailyQueue(engine, account, config.reconciliation.at, listingOf(account) && listFor)];
+    const { clock } = engine;
+    const listing = listingOf(account);
+    const firstRunAt = clock.now() + (account.since === null ? config.polling.after : 0);
+    const queues = [lookupJobs(engine, client, () => this.schedule(sweepTask(account.name, clock.now())))];
+    if (listing) {
+      this.recurring.push(sweepTask(account.name, firstRunAt));
+      queues.push(sweepJobs(engine, client, config.polling.sweepEvery));
+    }
+    if (listing || account.statements.length > 0) {
+      const listFor: ListFor = (running) => (window) =>
+        listedPages(engine, client, window, (delayMs) => running.sleep(delayMs));
+      this.recurring.push(dailyTask(account.name, firstRunAt));
+      queues.push(dailyQueue(engine, account, config.reconciliation.at, listing && listFor));
+    }
+    return queues;
   }
 
   private async seedRecurring(): Promise<void> {
@@ -259,7 +244,7 @@ export class App {
     this.recurring.length = 0;
   }
 
-  private reviewSubscribers(patienceMs: number): Promise<void> {
-    return reviewSubscribers(this.engine, new Set(this.config.subscribers.map(({ name }) => name)), patienceMs);
+  private reviewSubscribers(overdueMs: number): Promise<void> {
+    return reviewSubscribers(this.engine, new Set(this.config.subscribers.map(({ name }) => name)), overdueMs);
   }
 }

@@ -12,7 +12,7 @@ interface Removal {
   tests: string;
 }
 
-const SETTLING = "src/store/postgres/booking.ts";
+const BOOKING = "src/store/postgres/booking.ts";
 const BATCH = "src/booking/batch.ts";
 const SCHEMA = "src/store/migrations/first.ts";
 
@@ -35,10 +35,10 @@ function constraints(): Removal[] {
 
 const REMOVALS = [
   lock("all of a batch's locks", BATCH, /store\.concurrent \?/, "false ?", "races"),
-  lock("the wait for a batch's first locks", SETTLING, /count\(pg_advisory_xact_lock\(number\)\)/, "count(*)", "locks"),
-  lock("the new try when a later lock is taken", SETTLING, /locked\?\.\[0\]\?\.\[0\] !== "t"/, "false", "locks"),
-  lock("a row's home lock", BATCH, /if \(this\.locks\) for/, "if (false) for", "locks"),
-  lock("the second read under the home lock", BATCH, /this\.untaken\.length > 0 &&/, "false &&", "locks"),
+  lock("the wait for a batch's first locks", BOOKING, /count\(pg_advisory_xact_lock\(number\)\)/, "count(*)", "locks"),
+  lock("the retry when a later lock is taken", BOOKING, /locked\?\.\[0\]\?\.\[0\] !== "t"/, "false", "locks"),
+  lock("a row's own lock", BATCH, /if \(this\.locks\) for/, "if (false) for", "locks"),
+  lock("the second read under a row's own lock", BATCH, /this\.toLock\.length > 0 &&/, "false &&", "locks"),
   lock(
     "the writers' sequence lock",
     "src/store/postgres/statements.ts",
@@ -47,8 +47,8 @@ const REMOVALS = [
     "locks",
   ),
   lock("the reader's sequence lock", "src/store/postgres/store.ts", /lockOn\(SEQUENCE_LOCK\)/, '"select"', "races"),
-  lock("the queue lock", "src/store/jobs/job-claims.ts", /, queueLock\(turn\.queue\)/, "", "locks"),
-  lock("the migration lock", "src/store/migrations/migrate.ts", /, "migrate"\)/, ")", "migrate"),
+  lock("the queue lock", "src/store/jobs/job-claims.ts", /, queueLock\(request\.queue\)/, "", "locks"),
+  lock("the migration lock", "src/store/postgres/store.ts", /lockOn\("migrate"\)/, '"select"', "migrate"),
   ...constraints(),
 ];
 

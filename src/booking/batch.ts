@@ -7,41 +7,36 @@ import { rowLockKey, nameOf, TABLE_OF, type Index, type RowQuery } from "../doma
 import { Changes } from "../store/booking/changes.ts";
 import type { BookingTransaction, Store } from "../store/store.ts";
 
-export type Answer = { result: unknown } | { error: unknown };
-
 export interface Committed {
   changes: Changes;
   /** The queues that have new work. */
   queues: Set<string>;
 }
 
-export async function bookBatch(
-  store: Store,
-  inputs: Input[],
-  context: () => Context,
-): Promise<Committed & { answers: Answer[] }> {
-  // Kept across tries. If a lock that is only discovered midway is taken, the next try waits for it from the start.
+type Answer = { result: unknown } | { error: unknown };
+/** `answers` has one entry for each input. */
+type Booked = Committed & { answers: Answer[] };
+
+export async function bookBatch(store: Store, inputs: Input[], context: () => Context): Promise<Booked> {
+  // Kept across retries. If a lock found midway is held elsewhere, we roll back, and the retry waits for it up front.
   const locks = store.concurrent ? new Set<string>() : null;
   for (;;) {
-    const settled = await store.book((transaction) => bookOnce(new Loader(transaction, locks), inputs, context));
-    if (settled) return settled;
+    const booked = await store.book((transaction) => tryBatch(new Loader(transaction, locks), inputs, context));
+    if (booked) return booked;
   }
 }
 
-async function bookOnce(
-  loader: Loader,
-  inputs: Input[],
-  newContext: () => Context,
-): Promise<(Committed & { answers: Answer[] }) | null> {
-  const likely: RowQuery[] = [];
+async function tryBatch(loader: Loader, inputs: Input[], newContext: () => Context): Promise<Booked | null> {
+  const prefetch: RowQuery[] = [];
   const { accounts } = newContext();
-  for (const input of inputs) addPrefetchQueries(likely, input, accounts);
-  if (!(await loader.load(likely))) return null;
+  for (const input of inputs) addPrefetchQueries(prefetch, input, accounts);
+  if (!(await loader.load(prefetch))) return null;
 
   const context = newContext();
   const changes = new Changes(loader.workingSet, context.now);
   const answers = new Array<Answer>(inputs.length);
   let undecided = [...inputs.entries()];
+  // `decide` names any rows that it needs and that are not loaded. Load them, and decide that input again.
   while (undecided.length > 0) {
     const missing: RowQuery[] = [];
     undecided = undecided.filter(([position, input]) => {
@@ -54,7 +49,7 @@ async function bookOnce(
       }
       if ("missing" in decision) return missing.push(decision.missing);
       for (const write of decision.writes) changes.add(write);
-      answers[position] = { result: decision.result };
+      answers[position] = decision.refusal ? { error: decision.refusal } : { result: decision.result };
       return false;
     });
     if (!(await loader.load(missing))) return null;
@@ -65,36 +60,36 @@ async function bookOnce(
   return { answers, changes, queues };
 }
 
-/** Fills the books, letting in no row whose lock was not held before it was read. */
+/** Fills the working set. A row enters it only if the row's lock was held before the row was read. */
 class Loader {
   readonly workingSet = new WorkingSet();
   readonly transaction: BookingTransaction;
   private readonly locks: Set<string> | null;
-  private untaken: string[];
+  private toLock: string[];
 
   constructor(transaction: BookingTransaction, locks: Set<string> | null) {
     this.transaction = transaction;
     this.locks = locks;
-    this.untaken = [...(locks ?? [])];
+    this.toLock = [...(locks ?? [])];
   }
 
   /** False if another transaction holds one of the locks. */
   async load(queries: RowQuery[]): Promise<boolean> {
-    const asked = new Map<Index, Map<string, RowQuery>>();
+    const distinct = new Map<Index, Map<string, RowQuery>>();
     for (const query of queries) {
-      ensure(asked, query.index, () => new Map<string, RowQuery>()).set(nameOf(query), query);
-      this.want(query.token);
+      ensure(distinct, query.index, () => new Map<string, RowQuery>()).set(nameOf(query), query);
+      this.addLock(query.token);
     }
 
-    const unanswered = new Map(Array.from(asked, ([index, byName]) => [index, [...byName.values()]]));
+    const unanswered = new Map(Array.from(distinct, ([index, byName]) => [index, [...byName.values()]]));
     while (unanswered.size > 0) {
-      const answers = await this.transaction.load(this.untaken.splice(0), unanswered);
-      if (!answers) return false;
+      const loaded = await this.transaction.load(this.toLock.splice(0), unanswered);
+      if (!loaded) return false;
       for (const [position, [index, answered]] of [...unanswered].entries()) {
-        const rows = answers[position] ?? [];
-        if (this.locks) for (const row of rows) this.want(rowLockKey(TABLE_OF[index], row));
-        // An index that led to a row under another lock is read again once that lock is held.
-        if (this.untaken.length > 0 && rows.some((row) => this.untaken.includes(rowLockKey(TABLE_OF[index], row))))
+        const rows = loaded[position] ?? [];
+        if (this.locks) for (const row of rows) this.addLock(rowLockKey(TABLE_OF[index], row));
+        // A row read before its own lock was held may be stale. The next pass takes the lock and reads it again.
+        if (this.toLock.length > 0 && rows.some((row) => this.toLock.includes(rowLockKey(TABLE_OF[index], row))))
           continue;
         this.workingSet.load(index, answered, rows);
         unanswered.delete(index);
@@ -103,9 +98,9 @@ class Loader {
     return true;
   }
 
-  private want(lock: string): void {
+  private addLock(lock: string): void {
     if (!this.locks || this.locks.has(lock)) return;
     this.locks.add(lock);
-    this.untaken.push(lock);
+    this.toLock.push(lock);
   }
 }

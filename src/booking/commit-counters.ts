@@ -5,8 +5,8 @@ import type { Committed } from "./batch.ts";
 type Counts = Map<string, Map<string, Map<string, number>>>;
 export type Samples = [labels: Record<string, string>, count: number][];
 
-/** What this node has committed since it began. It is kept from the start, and read only if metrics are scraped. */
-export class Totals {
+/** Counts what this node has committed since it started, for the metrics. */
+export class CommitCounters {
   private readonly noticeCounts: Counts = new Map();
   private readonly paymentCounts: Counts = new Map();
 
@@ -31,16 +31,16 @@ export class Totals {
   }
 }
 
-function count(counts: Counts, account: string, source: string, end: string): void {
+function count(counts: Counts, account: string, source: string, value: string): void {
   const sources = ensure(counts, account, () => new Map<string, Map<string, number>>());
-  const ends = ensure(sources, source, () => new Map<string, number>());
-  ends.set(end, (ends.get(end) ?? 0) + 1);
+  const values = ensure(sources, source, () => new Map<string, number>());
+  values.set(value, (values.get(value) ?? 0) + 1);
 }
 
 function samplesOf(counts: Counts, label: string): Samples {
   const samples: Samples = [];
   for (const [account, sources] of counts)
-    for (const [source, ends] of sources)
-      for (const [end, total] of ends) samples.push([{ account, source, [label]: end }, total]);
+    for (const [source, values] of sources)
+      for (const [value, total] of values) samples.push([{ account, source, [label]: value }, total]);
   return samples;
 }

@@ -7,13 +7,13 @@ import type { Transport } from "../runtime/transport.ts";
 import type { Store } from "../store/store.ts";
 import type { Booker } from "./booker.ts";
 
-/** What every feature is built on. */
+/** The services that every feature shares. */
 export interface Engine {
   mode: Mode;
   accounts: ReadonlyMap<string, AccountRules>;
   store: Store;
   booker: Booker;
-  /** What restores have made the books forget, as this node last read it. */
+  /** The periods that restores have erased, as this node last read them. */
   restoreWindows: RestoreWindow[];
   clock: Clock;
   random: Random;

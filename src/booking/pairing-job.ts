@@ -1,4 +1,4 @@
-// The job that pairs pushes with loose receipts, and then opens the cases that pairing has not made needless.
+// Pairs M-Pesa pushes that only a lookup has proven with receipts that name no order, and opens cases for the rest.
 import { ensure } from "../domain/working-set.ts";
 import { CLOCK_SKEW_MS, isLoose, PROMPT_LIFE_MS } from "../domain/expected.ts";
 import { planPairing, type Nearby } from "../domain/pairing-plan.ts";
@@ -9,7 +9,7 @@ import { attemptsInFlight, looseReceiptsDuring, paymentsToReview, pushesDuring }
 
 const SLICE = 500;
 
-/** Reviews every payment that is due. Gives when to look again. */
+/** Returns when to run next. */
 export async function reviewPayments(engine: Engine): Promise<number> {
   const { store, booker, clock, accounts } = engine;
   for (;;) {

@@ -7,7 +7,7 @@ import type { Engine } from "./engine.ts";
 
 export const ROLLUP_TASK = "rollups";
 const EVERY_MS = 10 * MINUTE;
-/** A reader rolls up what the task has not, and can do about this many rows before a person notices. */
+/** A report first rolls up whatever is left, and more rows than this would make it noticeably slow. */
 const EVERY_ROWS = 5000;
 
 export async function runRollups({ store, clock }: Engine): Promise<number> {
@@ -15,7 +15,6 @@ export async function runRollups({ store, clock }: Engine): Promise<number> {
   return clock.now() + EVERY_MS;
 }
 
-/** Calls the task forward when this node is busy. */
 export function scheduleRollupsWhenBusy(
   { booker, clock, logger }: Engine,
   schedule: (task: Task) => Promise<void>,
@@ -26,7 +25,7 @@ export function scheduleRollupsWhenBusy(
     if (rows < EVERY_ROWS) return;
     rows = 0;
     schedule({ queue: UPKEEP_QUEUE, key: ROLLUP_TASK, payload: null, runAt: clock.now() }).catch((error: unknown) => {
-      logger.warn({ error: messageOf(error) }, "the rollups could not be called forward");
+      logger.warn({ error: messageOf(error) }, "the rollups could not be scheduled");
     });
   });
 }

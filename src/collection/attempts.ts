@@ -17,9 +17,9 @@ import { takesCallbacksOnly } from "./connect.ts";
 import type { ProviderClient } from "./provider-client.ts";
 
 const REPEAT_WAIT_MS = 5 * SECOND;
-const LOOK_EVERY_MS = 50;
-/** A start older than this has most likely died with its node, and is not worth waiting for. */
-const LIKELY_START_MS = 25 * SECOND;
+const POLL_MS = 50;
+/** A start call older than this has probably died with its node. */
+const STALE_START_MS = 25 * SECOND;
 
 export interface AttemptRequest {
   idempotencyKey: string;
@@ -33,15 +33,15 @@ export interface AttemptRequest {
   details?: Record<string, string> | undefined;
 }
 
-export interface Collecting {
+export interface CollectContext {
   engine: Engine;
   client: ProviderClient;
   pollAfterMs: number;
 }
 
-/** Starts a payment, or follows one. The same request again gives the same attempt, and calls nobody. */
+/** Starts a payment, or follows one. A repeated request returns the same attempt without calling the provider. */
 export async function collect(
-  { engine, client, pollAfterMs }: Collecting,
+  { engine, client, pollAfterMs }: CollectContext,
   reference: string,
   request: AttemptRequest,
 ): Promise<{ attempt: Attempt; created: boolean }> {
@@ -50,9 +50,9 @@ export async function collect(
   const order = await orderByReference(engine.store, reference);
   if (!order) throw orderNotFound(reference);
   const requestDigest = digestOf(client, request);
-  // Before any check: by now the first request may have paid the order.
+  // Look for a repeat before validating: the first request may have paid, and so closed, the order.
   const repeated = await attemptByRequest(engine.store, order.id, idempotencyKey);
-  if (repeated) return { attempt: await onceStarted(engine, repeatOf(repeated, requestDigest)), created: false };
+  if (repeated) return { attempt: await waitForStart(engine, repeatOf(repeated, requestDigest)), created: false };
 
   const id = newAttemptCode((bound) => engine.random.below(bound));
   const followed = providerRef !== undefined;
@@ -62,7 +62,7 @@ export async function collect(
     id,
     orderReference: reference,
     money,
-    phone: await phoneOf(account, money, request.phone),
+    phone: request.phone === undefined ? null : await phoneOf(account, money, request.phone),
     providerRef: providerRef ?? start?.providerRef?.(id, engine.random.uuid()) ?? null,
     followed,
     details: request.details ?? {},
@@ -71,10 +71,11 @@ export async function collect(
     returnUrl: request.returnUrl ?? null,
     options: request.options ?? {},
   };
-  if (start) refuseUnfit(account, start, terms);
-  else refuseUnfollowable(account, terms);
+  if (start) validateStart(account, start, terms);
+  else validateFollow(account, terms);
 
-  // Save first: the callback can arrive before the provider answers us, and we can crash between the two.
+  // Save first: the callback can beat the provider's answer, and we can crash in between. Saving also schedules the
+  // poll task, which looks the payment up if no callback comes.
   const toSave: NewAttempt = {
     id,
     orderReference: reference,
@@ -90,13 +91,14 @@ export async function collect(
     pollAfterMs: account.baseUrl !== null && account.provider.lookup ? pollAfterMs : null,
   };
   const { attempt } = await engine.booker.book({ type: "createAttempt", terms: toSave });
-  // Only the request whose code was saved calls the provider, so two at once cannot prompt twice.
-  if (attempt.id !== id || !start) return { attempt: await onceStarted(engine, attempt), created: attempt.id === id };
-  const result = await send(engine, client, start, terms);
-  return { attempt: unlessRefused(await engine.booker.book({ type: "endStart", id, result })), created: true };
+  const created = attempt.id === id;
+  // Only the request whose attempt was saved calls the provider, so two at once cannot prompt twice.
+  if (!created || !start) return { attempt: await waitForStart(engine, attempt), created };
+  const result = await sendStart(engine, client, start, terms);
+  return { attempt: throwIfRefused(await engine.booker.book({ type: "endStart", id, result })), created: true };
 }
 
-async function send(
+async function sendStart(
   { logger }: Engine,
   client: ProviderClient,
   start: Start<unknown>,
@@ -127,18 +129,18 @@ async function send(
   }
 }
 
-/** A double click must get the payment page too, so a repeat waits a little for the first request's call to end. */
-async function onceStarted({ store, clock }: Engine, found: Attempt): Promise<Attempt> {
+/** A double click needs the payment page too, so a repeat waits for the first request's provider call. */
+async function waitForStart({ store, clock }: Engine, found: Attempt): Promise<Attempt> {
   let attempt = found;
-  const patienceMs = clock.now() - found.createdAt < LIKELY_START_MS ? REPEAT_WAIT_MS : 0;
-  for (let waitedMs = 0; attempt.starting && waitedMs < patienceMs; waitedMs += LOOK_EVERY_MS) {
-    await sleep(LOOK_EVERY_MS);
+  const limitMs = clock.now() - found.createdAt < STALE_START_MS ? REPEAT_WAIT_MS : 0;
+  for (let waitedMs = 0; attempt.starting && waitedMs < limitMs; waitedMs += POLL_MS) {
+    await sleep(POLL_MS);
     attempt = (await attemptById(store, found.id)) ?? attempt;
   }
-  return unlessRefused(attempt);
+  return throwIfRefused(attempt);
 }
 
-function unlessRefused(attempt: Attempt): Attempt {
+function throwIfRefused(attempt: Attempt): Attempt {
   const { failure } = attempt;
   if (!failure || failure.code === "payment_failed") return attempt;
   throw new PaidOnceError(failure.code, {
@@ -160,29 +162,24 @@ function moneyFor(order: Order, amount: string | undefined): Money {
   return { minor: due, currency: order.currency };
 }
 
-// Asking the loader for a module again costs more than reading the number.
-let phones: Promise<typeof import("./phone.ts")> | undefined;
+// Cached, since a repeated `import()` costs more than parsing the number.
+let phoneModule: Promise<typeof import("./phone.ts")> | undefined;
 
-async function phoneOf(
-  { provider, settings }: Account,
-  money: Money,
-  typed: string | undefined,
-): Promise<string | null> {
-  if (typed === undefined) return null;
-  const { readPhone } = await (phones ??= import("./phone.ts"));
+async function phoneOf({ provider, settings }: Account, money: Money, typed: string): Promise<string> {
+  const { readPhone } = await (phoneModule ??= import("./phone.ts"));
   return readPhone(typed, provider.start?.country?.(settings, money.currency) ?? null);
 }
 
-function refuseUnfit({ provider, settings, mode }: Account, start: Start<unknown>, terms: StartRequest): void {
-  const lacking = start.needs(settings, terms.options).find((field) => terms[field] === null);
-  if (lacking) throw invalid(lacking, `is needed by ${provider.name}`);
+function validateStart({ provider, settings, mode }: Account, start: Start<unknown>, terms: StartRequest): void {
+  const missing = start.needs(settings, terms.options).find((field) => terms[field] === null);
+  if (missing) throw invalid(missing, `is needed by ${provider.name}`);
   const refusal = start.refuse?.(terms, settings, mode);
   if (refusal) throw new PaidOnceError(refusal.field === "amount" ? "invalid_amount" : "invalid_request", refusal);
 }
 
-function refuseUnfollowable({ provider }: Account, { details }: StartRequest): void {
-  const lacking = provider.lookup?.followNeeds?.find((name) => !details[name]);
-  if (lacking) throw invalid(`details.${lacking}`, `is needed to ask ${provider.name} about a payment`);
+function validateFollow({ provider }: Account, { details }: StartRequest): void {
+  const missing = provider.lookup?.followNeeds?.find((name) => !details[name]);
+  if (missing) throw invalid(`details.${missing}`, `is needed to ask ${provider.name} about a payment`);
 }
 
 function digestOf(

@@ -1,16 +1,16 @@
 import { EXPIRY_LOOKAHEAD_MS } from "../domain/rules/expiry.ts";
 import type { Engine } from "../booking/engine.ts";
 import { ordersDue } from "../store/records/orders.ts";
-import { expiryWaits, reviewRestores } from "./restores.ts";
+import { isExpiryPaused, reviewRestores } from "./restores.ts";
 
 const SLICE = 500;
 
-/** Expires the orders whose time has come. Gives when to look again. */
+/** Returns when to run next. */
 export async function expireOrders(engine: Engine): Promise<number> {
   const { store, booker, clock } = engine;
   const now = clock.now();
   await reviewRestores(engine);
-  if (expiryWaits(engine)) return now + EXPIRY_LOOKAHEAD_MS;
+  if (isExpiryPaused(engine)) return now + EXPIRY_LOOKAHEAD_MS;
   const soonest = await ordersDue(store, SLICE);
   const due = soonest.filter(({ dueAt }) => dueAt <= now);
   await booker.bookAll(due.map(({ reference }) => ({ type: "expireOrder", reference }) as const));

@@ -1,4 +1,5 @@
-// Asks the provider about one payment: when a hint comes, when nothing does, and when the shop wants to know now.
+// Asks the provider about one payment: when no callback has come, when the shop asks, or after a hint (a callback that
+// proves nothing by itself).
 import { attemptCodeIn } from "../domain/attempt-code.ts";
 import { messageOf } from "../domain/errors.ts";
 import { lookupQueue, pollTask } from "../domain/queues.ts";
@@ -10,7 +11,7 @@ import { moneyOf } from "../domain/rules/allocation.ts";
 import { restoreReport, storeReport } from "../domain/stored-report.ts";
 import { clip } from "../domain/text.ts";
 import { DAY, HOUR, MINUTE, SECOND } from "../domain/time.ts";
-import { backoffMs, type Job, type Next, type Queue } from "../jobs/queue.ts";
+import { backoffMs, type Job, type Requeue, type Queue } from "../jobs/queue.ts";
 import { withoutSecrets } from "../providers/account.ts";
 import type { AttemptTerms } from "../providers/provider.ts";
 import { START_OVER_MS } from "../providers/shared/answers.ts";
@@ -19,24 +20,25 @@ import { storedAccount } from "../store/records/accounts.ts";
 import { attemptById } from "../store/records/orders.ts";
 import type { ProviderClient } from "./provider-client.ts";
 
-/** A provider that gives no answer at its deadline is asked for this much longer. */
-const PATIENCE_MS = 7 * DAY;
-const HINT_LIFE_MS = DAY;
-/** A hint that the provider has not confirmed by now is shown to a person, while we go on asking. */
-const HINT_PATIENCE_MS = 10 * MINUTE;
-const LISTED_HINT_PATIENCE_MS = 30 * SECOND;
-/** For what has looked like a repeat in one sweep, while it waits for a later one. */
-const REPEAT_PATIENCE_MS = 30 * MINUTE;
+/** If the last scheduled lookup gets no answer, it is retried for this long. */
+const RETRY_PAST_DEADLINE_MS = 7 * DAY;
+const HINT_RETRY_MS = DAY;
+/** A hint that is still unconfirmed opens a case after this long. Lookups continue. */
+const CASE_AFTER_MS = 10 * MINUTE;
+/** The same, if only the listing can confirm the hint. */
+const LISTING_CASE_AFTER_MS = 30 * SECOND;
+/** The same, for a possibly repeated refund that is waiting for a second sweep. */
+const REPEAT_CASE_AFTER_MS = 30 * MINUTE;
 
-export type Asked = Outcome | "cannot_ask" | "must_wait";
+export type LookupResult = Outcome | "cannot_ask" | "must_wait";
 
-/** Asks, and settles the answer. */
+/** Asks the provider, and books its answer as a notice. */
 export async function lookUp(
   engine: Engine,
   client: ProviderClient,
   attempt: Attempt | undefined,
   hint: Report | null,
-): Promise<Asked> {
+): Promise<LookupResult> {
   const { account } = client;
   const { lookup } = account.provider;
   if (!lookup || account.baseUrl === null) return "cannot_ask";
@@ -53,7 +55,7 @@ export async function lookUp(
   } catch (error) {
     contents = { noAnswer: clip(account.redact(messageOf(error)), 500) };
   }
-  const said = Array.isArray(contents)
+  const reports = Array.isArray(contents)
     ? contents.flatMap((reading) => (reading.kind === "alert" ? [] : storeReport(reading)))
     : [];
   const arrival = {
@@ -62,7 +64,7 @@ export async function lookUp(
     route: null,
     attemptId: attempt?.id ?? null,
     contentType: null,
-    body: account.redact(JSON.stringify(said)),
+    body: account.redact(JSON.stringify(reports)),
     addresses: null,
     doubt: null,
     detail: null,
@@ -73,19 +75,11 @@ export async function lookUp(
 
 function termsOf(attempt: Attempt): AttemptTerms {
   const { id, orderReference, phone, providerRef, followed, details, createdAt } = attempt;
-  return {
-    id,
-    orderReference,
-    money: moneyOf(attempt),
-    phone,
-    providerRef,
-    followed,
-    details: details ?? {},
-    createdAt,
-  };
+  const money = moneyOf(attempt);
+  return { id, orderReference, money, phone, providerRef, followed, details: details ?? {}, createdAt };
 }
 
-// A hint chooses the question, so a forged one can fetch some other payment. Only the answer's own facts tie it to the attempt.
+// A forged hint can make us fetch another payment, so only the answer's own ids may tie it to the attempt.
 function isAbout(reading: Reading, attempt: Attempt): boolean {
   if (reading.kind === "alert") return false;
   const { reference, providerRef, transactionId } = reading;
@@ -103,25 +97,27 @@ export function lookupJobs(engine: Engine, client: ProviderClient, sweepSoon: ()
     timeoutMs: 3 * MINUTE,
     pausedUntil: () => client.pausedUntil,
     run: (job) =>
-      job.task?.startsWith(pollTask("")) ? poll(engine, client, job) : checkHint(engine, client, job, sweepSoon),
+      job.task?.startsWith(pollTask("")) ? pollAttempt(engine, client, job) : checkHint(engine, client, job, sweepSoon),
   };
 }
 
-async function poll(engine: Engine, client: ProviderClient, job: Job): Promise<Next> {
+/** Looks the attempt up at each time in the provider's schedule, until booking clears `asking`. */
+async function pollAttempt(engine: Engine, client: ProviderClient, job: Job): Promise<Requeue> {
   const attempt = await attemptById(engine.store, job.task?.slice(pollTask("").length) ?? "");
   if (!attempt?.asking) return undefined;
-  const asked = await lookUp(engine, client, attempt, null);
-  if (asked === "must_wait") return { type: "untried" };
+  const result = await lookUp(engine, client, attempt, null);
+  if (result === "must_wait") return { type: "untried" };
   if (!(await attemptById(engine.store, attempt.id))?.asking) return undefined;
 
   const now = engine.clock.now();
   const elapsedMs = now - attempt.createdAt;
   const schedule = client.account.provider.lookup?.scheduleMs ?? [];
   const scheduledAt = attempt.createdAt + (schedule.find((offsetMs) => offsetMs > elapsedMs) ?? Infinity);
-  const failures = asked === "no_answer" ? ((job.payload as { failures: number } | null)?.failures ?? 0) + 1 : 0;
-  const retryAt =
-    failures > 0 && elapsedMs < (schedule.at(-1) ?? 0) + PATIENCE_MS ? now + backoffMs(failures, HOUR) : Infinity;
-  const at = asked === "cannot_ask" && elapsedMs >= START_OVER_MS ? Infinity : Math.min(scheduledAt, retryAt);
+  const failures = result === "no_answer" ? ((job.payload as { failures: number } | null)?.failures ?? 0) + 1 : 0;
+  const retryUntilMs = (schedule.at(-1) ?? 0) + RETRY_PAST_DEADLINE_MS;
+  const retryAt = failures > 0 && elapsedMs < retryUntilMs ? now + backoffMs(failures, HOUR) : Infinity;
+  // A start call that is still in progress may yet return the id to ask with.
+  const at = result === "cannot_ask" && elapsedMs >= START_OVER_MS ? Infinity : Math.min(scheduledAt, retryAt);
   if (at < Infinity) return { type: "again", at, payload: { failures } };
   await engine.booker.book({ type: "stopAsking", id: attempt.id });
   return undefined;
@@ -132,27 +128,28 @@ async function checkHint(
   client: ProviderClient,
   job: Job,
   sweepSoon: () => Promise<void>,
-): Promise<Next> {
+): Promise<Requeue> {
   const { store, booker, clock } = engine;
   const { name: account, provider, baseUrl } = client.account;
   const task = job.payload as HintTask & { rounds?: number };
   const { why, since, rounds = 0 } = task;
   const hint = restoreReport(task.hint);
-  const listed = provider.listing !== undefined && baseUrl !== null;
-  // After a like refund, the hint may be a repeat. Only a listing that is read well after it can say so.
-  const sweptTo = listed && hint.likeRefunds ? ((await storedAccount(store, account))?.sweptTo ?? 0) : 0;
-  const listedSince = sweptTo >= since + HINT_PATIENCE_MS;
+  const hasListing = provider.listing !== undefined && baseUrl !== null;
+  // If a refund of this amount is already booked, the hint may repeat it. `listedSince`: a sweep ran well after the
+  // hint, so it would have found a second refund.
+  const sweptTo = hasListing && hint.likeRefunds ? ((await storedAccount(store, account))?.sweptTo ?? 0) : 0;
+  const listedSince = sweptTo >= since + CASE_AFTER_MS;
   const { confirmed, attempt } = await booker.book({ type: "hintChecked", account, hint, listedSince });
   if (confirmed) return undefined;
 
-  const asked = hint.kind === "refunded" && listed ? "cannot_ask" : await lookUp(engine, client, attempt, hint);
-  if (asked === "must_wait") return { type: "untried" };
+  const result = hint.kind === "refunded" && hasListing ? "cannot_ask" : await lookUp(engine, client, attempt, hint);
+  if (result === "must_wait") return { type: "untried" };
   const ageMs = clock.now() - since;
-  const unaskable = asked === "cannot_ask" && !(attempt?.starting && ageMs < START_OVER_MS);
-  if (unaskable && listed) await sweepSoon();
-  const patienceMs = !unaskable ? HINT_PATIENCE_MS : listed ? LISTED_HINT_PATIENCE_MS : 0;
-  const giveUp = ageMs >= (sweptTo >= since ? REPEAT_PATIENCE_MS : patienceMs) ? why : undefined;
+  const cannotAsk = result === "cannot_ask" && !(attempt?.starting && ageMs < START_OVER_MS);
+  if (cannotAsk && hasListing) await sweepSoon();
+  const caseAfterMs = !cannotAsk ? CASE_AFTER_MS : hasListing ? LISTING_CASE_AFTER_MS : 0;
+  const giveUp = ageMs >= (sweptTo >= since ? REPEAT_CASE_AFTER_MS : caseAfterMs) ? why : undefined;
   if ((await booker.book({ type: "hintChecked", account, hint, giveUp })).confirmed) return undefined;
-  if (ageMs >= (unaskable && !(listed && hint.likeRefunds) ? patienceMs : HINT_LIFE_MS)) return undefined;
+  if (ageMs >= (cannotAsk && !(hasListing && hint.likeRefunds) ? caseAfterMs : HINT_RETRY_MS)) return undefined;
   return { type: "again", at: clock.now() + backoffMs(rounds + 1, HOUR), payload: { ...task, rounds: rounds + 1 } };
 }

@@ -1,7 +1,7 @@
 import { isSupportedCountry, parsePhoneNumberFromString } from "libphonenumber-js/min";
 import { PaidOnceError } from "../domain/errors.ts";
 
-/** A number as people type it, national or international, as international digits with no plus. */
+/** Parses a national or international number into international digits with no plus. */
 export function readPhone(typed: string, country: string | null): string {
   const text = typed.trim();
   const defaultCountry = country !== null && isSupportedCountry(country) ? country : undefined;

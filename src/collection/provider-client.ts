@@ -6,10 +6,10 @@ import type { Connection } from "../providers/provider.ts";
 import type { Api } from "../providers/shared/client.ts";
 import { NoAnswer } from "../providers/shared/failures.ts";
 import type { Engine } from "../booking/engine.ts";
-import { setCaseOpen } from "../booking/standing-case.ts";
-import { advance, takeCall } from "../store/records/accounts.ts";
+import { setCaseOpen } from "../booking/set-case-open.ts";
+import { advanceTime, takeRateLimitSlot } from "../store/records/accounts.ts";
 
-// One failure may be about one payment. Several in a row are about the provider.
+// One failure may concern one payment. Several in a row mean that the provider is down.
 const FAILURES_BEFORE_PAUSE = 3;
 const LONGEST_PAUSE_MS = 2 * MINUTE;
 const RECHECK_CREDENTIALS_MS = 10 * MINUTE;
@@ -17,18 +17,18 @@ const RECHECK_CREDENTIALS_MS = 10 * MINUTE;
 /** Rights are often granted one by one: a key that may start payments may still be refused the listing. */
 export type Purpose = "start payments" | "look payments up" | "list payments";
 
-interface Use {
+interface TrackedConnection {
   connection: Connection;
-  /** Does the work, and learns from how it went. */
+  /** Runs `work`, and updates the pause and the credentials case from its result. */
   run<T>(work: (connection: Connection) => Promise<T>): Promise<T>;
 }
 
-/** Our line to one account's provider: how fast we may call, when to leave it alone, and whether it accepts us. */
+/** Calls one account's provider. It keeps the rate limit, pauses in outages, and reports refused credentials. */
 export class ProviderClient {
   readonly account: Account;
   /** The name that the account was first stored under. */
   readonly origin: string;
-  /** What this node last learnt of the account's pause. */
+  /** This node's copy of the account's `nextCallAt`. */
   pausedUntil = 0;
   private readonly engine: Engine;
   private failures = 0;
@@ -40,24 +40,24 @@ export class ProviderClient {
     this.origin = origin;
   }
 
-  /** Whether a lookup or a listing call may be made now. If not, `pausedUntil` says when. */
+  /** Takes one lookup or listing call from the rate limit. If it cannot, `pausedUntil` says when to retry. */
   async tryAcquireCall(): Promise<boolean> {
     const now = this.engine.clock.now();
     if (this.pausedUntil > now) return false;
-    // The burst comes out of the allowance, so that no sixty seconds hold more than it.
+    // The burst counts against `callsPerMinute`, so that no sixty seconds exceed the limit.
     const { name, callsPerMinute } = this.account;
     const burst = Math.ceil(callsPerMinute / 3);
     const intervalMs = Math.ceil(MINUTE / (callsPerMinute - burst + 1));
-    const retryAt = await takeCall(this.engine.store, name, now, { burst, intervalMs });
+    const retryAt = await takeRateLimitSlot(this.engine.store, name, now, { burst, intervalMs });
     this.pausedUntil = Math.max(this.pausedUntil, retryAt ?? 0);
     return retryAt === null;
   }
 
-  /** The account, for a provider's function that may make any number of calls. Each first waits for `turn`. */
-  use(purpose: Purpose, turn?: () => Promise<void>): Use {
+  /** A connection for the provider's code, which may make any number of calls. */
+  use(purpose: Purpose, beforeCall?: () => Promise<void>): TrackedConnection {
     let called = false;
     const call: Api["call"] = async (request) => {
-      await turn?.();
+      await beforeCall?.();
       called = true;
       return this.account.api.call(request);
     };
@@ -68,51 +68,48 @@ export class ProviderClient {
         called = false;
         try {
           const result = await work(connection);
-          // Work that called nobody does not show that the provider is up, or that it accepts us.
-          if (called) await this.noteAnswer(purpose);
+          // Work that made no call does not show that the provider is up, or accepts our credentials.
+          if (called) {
+            this.failures = 0;
+            await this.setCredentialsCase(purpose, true);
+          }
           return result;
         } catch (error) {
-          if (error instanceof NoAnswer)
-            await this.noteTrouble(purpose, error).catch((failure: unknown) => this.log(failure));
+          if (error instanceof NoAnswer) await this.recordFailure(purpose, error).catch(this.logStoreError);
           throw error;
         }
       },
     };
   }
 
-  private noteAnswer(purpose: Purpose): Promise<void> {
-    this.failures = 0;
-    return this.noteCredentials(purpose, true);
-  }
-
-  private async noteTrouble(purpose: Purpose, { trouble, retryAfterMs }: NoAnswer): Promise<void> {
-    if (trouble === "unauthorized") return this.noteCredentials(purpose, false);
+  private async recordFailure(purpose: Purpose, { trouble, retryAfterMs }: NoAnswer): Promise<void> {
+    if (trouble === "unauthorized") return this.setCredentialsCase(purpose, false);
     if (trouble === "unclear") return;
-    const beyond = ++this.failures - (trouble === "down" ? FAILURES_BEFORE_PAUSE - 1 : 0);
-    const pauseMs = retryAfterMs ?? (beyond > 0 ? backoffMs(beyond, LONGEST_PAUSE_MS) : 0);
+    const pauses = ++this.failures - (trouble === "down" ? FAILURES_BEFORE_PAUSE - 1 : 0);
+    const pauseMs = retryAfterMs ?? (pauses > 0 ? backoffMs(pauses, LONGEST_PAUSE_MS) : 0);
     if (pauseMs === 0) return;
     this.pausedUntil = Math.max(this.pausedUntil, this.engine.clock.now() + Math.min(pauseMs, HOUR));
-    await advance(this.engine.store, this.account.name, "nextCallAt", this.pausedUntil);
+    await advanceTime(this.engine.store, this.account.name, "nextCallAt", this.pausedUntil);
   }
 
-  private async noteCredentials(purpose: Purpose, accepted: boolean): Promise<void> {
+  private async setCredentialsCase(purpose: Purpose, accepted: boolean): Promise<void> {
     const { name, provider } = this.account;
     const now = this.engine.clock.now();
     if (accepted && (this.acceptedAt.get(purpose) ?? -Infinity) > now - RECHECK_CREDENTIALS_MS) return;
     this.acceptedAt.set(purpose, accepted ? now : -Infinity);
-    // The call's own result matters more than this.
+    // Failing to store the case must not fail the provider call.
     await setCaseOpen(this.engine, !accepted, {
       subject: `credentials_refused/${this.origin}/${purpose}`,
       kind: "credentials_refused",
       detail: `${provider.name} refuses the credentials of "${name}" when we ${purpose}. Check the keys and their rights.`,
       account: name,
-    }).catch((failure: unknown) => this.log(failure));
+    }).catch(this.logStoreError);
   }
 
-  private log(failure: unknown): void {
+  private readonly logStoreError = (error: unknown): void => {
     this.engine.logger.error(
-      { account: this.account.name, error: messageOf(failure) },
+      { account: this.account.name, error: messageOf(error) },
       "the provider's state could not be stored",
     );
-  }
+  };
 }

@@ -9,7 +9,7 @@ import { declareRestore, endRestores } from "./restores.ts";
 import { listingOf, sweep, type Sleep } from "./sweeps.ts";
 
 const SLICE = 200;
-// Past this the provider is down, and each further lookup would only wait out a longer pause.
+// After this many the provider is down, and each further lookup would only wait out a longer pause.
 const MAX_UNANSWERED = 4;
 
 interface AccountRecovery {
@@ -25,7 +25,7 @@ interface AccountRecovery {
 
 export interface Recovery {
   accounts: AccountRecovery[];
-  /** The books were restored, and their gap had not been recovered before. */
+  /** There was a restore window that had not been recovered yet. */
   restored: boolean;
   /** How many events wait for a person. */
   held: number;
@@ -33,31 +33,29 @@ export interface Recovery {
 
 export interface RecoveryTerms {
   clients: ProviderClient[];
-  /** These are all of the accounts, so that a restore's gap can be closed. */
+  /** Only a recovery of every account can close a restore window. */
   everyAccount: boolean;
   since: (client: ProviderClient) => number;
   /** A person says that the books were restored. */
   restored?: boolean | undefined;
 }
 
-/** Books what was missed from `since`, or from the start of a restore's gap if that is earlier. */
+/** Books what was missed from `since`, or from the start of a restore window if that is earlier. */
 export async function recover(
   engine: Engine,
   { clients, everyAccount, since, restored }: RecoveryTerms,
 ): Promise<Recovery> {
   if (restored) await declareRestore(engine, Math.min(engine.clock.now(), ...clients.map(since)));
-  const restoreWindows = engine.restoreWindows.filter(({ recovered }) => !recovered);
+  const windows = engine.restoreWindows.filter(({ recovered }) => !recovered);
   const accounts = await Promise.all(
     clients.map((client) =>
-      recoverAccount(engine, client, Math.min(since(client), ...restoreWindows.map(({ from }) => from))),
+      recoverAccount(engine, client, Math.min(since(client), ...windows.map(({ from }) => from))),
     ),
   );
-  if (everyAccount && accounts.every(({ problems }) => problems.length === 0))
-    await endRestores(engine, restoreWindows);
-  return { accounts, restored: restoreWindows.length > 0, held: await heldEventCount(engine.store) };
+  if (everyAccount && accounts.every(({ problems }) => problems.length === 0)) await endRestores(engine, windows);
+  return { accounts, restored: windows.length > 0, held: await heldEventCount(engine.store) };
 }
 
-/** Sweeps the listing, and looks up every unpaid attempt. */
 async function recoverAccount(engine: Engine, client: ProviderClient, askedSince: number): Promise<AccountRecovery> {
   const { account } = client;
   const { clock } = engine;
@@ -67,14 +65,14 @@ async function recoverAccount(engine: Engine, client: ProviderClient, askedSince
 
   const listing = listingOf(account);
   if (listing) {
-    const reach = clock.now() - (listing.reachMs ?? Infinity) + MINUTE;
-    if (since < reach)
+    const earliest = clock.now() - (listing.reachMs ?? Infinity) + MINUTE;
+    if (since < earliest)
       recovery.problems.push("The listing does not reach back that far. Reconcile the earlier days from a statement.");
     try {
       const counts = await sweep(
         engine,
         client,
-        { from: Math.max(since - listing.overlapMs, reach), to: clock.now() + MINUTE, since },
+        { from: Math.max(since - listing.overlapMs, earliest), to: clock.now() + MINUTE, since },
         sleep,
       );
       recovery.listed = [...counts.values()].reduce((sum, count) => sum + count, 0);
@@ -88,12 +86,12 @@ async function recoverAccount(engine: Engine, client: ProviderClient, askedSince
   for (let after: string | undefined; ;) {
     const attempts = await unpaidAttempts(engine.store, account.name, since, { after, limit: SLICE });
     for (const attempt of attempts) {
-      let asked;
-      while ((asked = await lookUp(engine, client, attempt, null)) === "must_wait")
+      let result;
+      while ((result = await lookUp(engine, client, attempt, null)) === "must_wait")
         await sleep(client.pausedUntil - clock.now());
-      if (asked !== "cannot_ask") recovery.lookedUp++;
-      if (asked === "booked") recovery.booked++;
-      if (asked === "no_answer" && ++unanswered >= MAX_UNANSWERED) break;
+      if (result !== "cannot_ask") recovery.lookedUp++;
+      if (result === "booked") recovery.booked++;
+      if (result === "no_answer" && ++unanswered >= MAX_UNANSWERED) break;
     }
     if (attempts.length < SLICE || unanswered >= MAX_UNANSWERED) break;
     after = attempts.at(-1)?.id;

@@ -1,16 +1,16 @@
-// The time between a restore and the recovery of what it forgot.
+// A restore window is the time that a restore erased: from the backup to the next start.
 import type { RestoreWindow } from "../domain/unit-of-work.ts";
 import { DAY, isoTime } from "../domain/time.ts";
 import type { Engine } from "../booking/engine.ts";
 import { changeRestoreWindows, storedRestoreWindows } from "../store/booking/restores.ts";
 
-const EXPIRY_PATIENCE_MS = DAY;
+const EXPIRY_PAUSE_MS = DAY;
 
 function subjectOf({ to }: RestoreWindow): string {
   return `restored/${to}`;
 }
 
-/** Learns what any node or command has recorded, and tells a person of each gap that has not been recovered. */
+/** Reloads `engine.restoreWindows`, and opens a case for each window that is not recovered. */
 export async function reviewRestores({ store, booker, restoreWindows }: Engine): Promise<void> {
   restoreWindows.splice(0, Infinity, ...(await storedRestoreWindows(store.read)));
   for (const restore of restoreWindows.filter(({ recovered }) => !recovered)) {
@@ -19,27 +19,23 @@ export async function reviewRestores({ store, booker, restoreWindows }: Engine):
   }
 }
 
-/** An order that was paid in the gap looks unpaid until its money is recovered, and must not expire meanwhile. */
-export function expiryWaits({ restoreWindows, clock }: Engine): boolean {
-  return restoreWindows.some(({ to, recovered }) => !recovered && clock.now() < to + EXPIRY_PATIENCE_MS);
+/** An order paid in a restore window looks unpaid until its money is recovered, and must not expire meanwhile. */
+export function isExpiryPaused({ restoreWindows, clock }: Engine): boolean {
+  return restoreWindows.some(({ to, recovered }) => !recovered && clock.now() < to + EXPIRY_PAUSE_MS);
 }
 
 /** Takes a person's word for a restore that left no trace. */
 export async function declareRestore(engine: Engine, since: number): Promise<void> {
   const restore = { from: since, to: engine.clock.now(), recovered: false };
-  await changeRestoreWindows(engine.store, (restoreWindows) =>
-    restoreWindows.some(({ to }) => to > since) ? restoreWindows : [...restoreWindows, restore],
-  );
+  await changeRestoreWindows(engine.store, (all) => (all.some(({ to }) => to > since) ? all : [...all, restore]));
   await reviewRestores(engine);
 }
 
 export async function endRestores(engine: Engine, ended: RestoreWindow[]): Promise<void> {
   for (const restore of ended)
     await engine.booker.book({ type: "closeCase", subject: subjectOf(restore), note: "`paidonce recover` has run." });
-  await changeRestoreWindows(engine.store, (restoreWindows) =>
-    restoreWindows.map((restore) =>
-      ended.some(({ to }) => to === restore.to) ? { ...restore, recovered: true } : restore,
-    ),
+  await changeRestoreWindows(engine.store, (all) =>
+    all.map((restore) => (ended.some(({ to }) => to === restore.to) ? { ...restore, recovered: true } : restore)),
   );
   await reviewRestores(engine);
 }

@@ -8,20 +8,21 @@ import type { Queue, Running } from "../jobs/queue.ts";
 import type { Account } from "../providers/account.ts";
 import type { Listing } from "../providers/provider.ts";
 import type { Engine } from "../booking/engine.ts";
-import { setCaseOpen } from "../booking/standing-case.ts";
-import { advance, storedAccount } from "../store/records/accounts.ts";
+import { setCaseOpen } from "../booking/set-case-open.ts";
+import { advanceTime, storedAccount } from "../store/records/accounts.ts";
 import { listCases } from "../store/records/cases.ts";
 import { saveProgress } from "../store/jobs/tasks.ts";
 import type { ProviderClient } from "./provider-client.ts";
 
-// The provider's whole overlap can be days of pages, so most sweeps go back only a little way.
+// A listing can show a row late, so sweeps overlap. The provider's full overlap can be days of pages, so only an hourly
+// "deep" sweep reads it all.
 const SHORT_OVERLAP_MS = 30 * MINUTE;
 const DEEP_EVERY_MS = HOUR;
 // The provider's clock may be ahead of ours.
 const LOOK_AHEAD_MS = MINUTE;
 const NARROWEST_MS = 10 * SECOND;
-// Enough to narrow days to seconds.
-const MOST_CUTS = 12;
+// Each interruption quarters the window, so this many narrow days to seconds.
+const MAX_INTERRUPTIONS = 12;
 
 export type Sleep = (delayMs: number) => Promise<void>;
 
@@ -33,14 +34,13 @@ export function sweepTask(account: string, runAt: number): Task {
   return { queue: sweepQueue(account), key: "sweep", payload: null, runAt };
 }
 
-/** The listing's pages, at the pace that the account allows. */
 export async function* listedPages(
   { clock }: Engine,
   client: ProviderClient,
   window: Window,
   sleep: Sleep,
 ): AsyncGenerator<Reading[]> {
-  // Each call waits its turn, since one page can take many: Flutterwave's refunds need their charges.
+  // Each call is rate limited, since one page can take many: Flutterwave's refunds need their charges.
   const use = client.use("list payments", async () => {
     while (!(await client.tryAcquireCall())) await sleep(client.pausedUntil - clock.now());
   });
@@ -52,7 +52,7 @@ export async function* listedPages(
   }
 }
 
-/** Books what the listing has for the window, except what moved before `since`. Gives how many rows had each outcome. */
+/** Books the window's listed rows, except those before `since`. Returns a count for each outcome. */
 export async function sweep(
   engine: Engine,
   client: ProviderClient,
@@ -76,14 +76,14 @@ interface Progress {
   deepAt?: number | undefined;
   since?: number;
   /** Set while a sweep is unfinished. */
-  place?: Place;
+  place?: Position;
 }
 
-interface Place {
+interface Position {
   from: number;
   /** How wide a window may be, if that has had to be limited. */
   spanMs: number | null;
-  /** How many tries in a row were cut short in this window. */
+  /** How many job runs in a row were interrupted in this window. */
   cuts: number;
 }
 
@@ -102,8 +102,8 @@ export function sweepJobs(engine: Engine, client: ProviderClient, everyMs: numbe
       // A `since` that has been moved back asks for that history too.
       const movedBack = since < (last.since ?? since);
       const sweptTo = movedBack ? since : Math.max((await storedAccount(store, account.name))?.sweptTo ?? since, since);
-      const reach = now - reachMs + LOOK_AHEAD_MS;
-      if (sweptTo < reach) await reportUnreachable(engine, client, { from: sweptTo, to: reach });
+      const earliest = now - reachMs + LOOK_AHEAD_MS;
+      if (sweptTo < earliest) await reportUnreachable(engine, client, { from: sweptTo, to: earliest });
 
       const resumed = movedBack ? undefined : last.place;
       const deepIsDue = now - (last.deepAt ?? 0) >= DEEP_EVERY_MS;
@@ -112,9 +112,9 @@ export function sweepJobs(engine: Engine, client: ProviderClient, everyMs: numbe
       const start = deep
         ? Math.min(sweptTo, last.deepAt ?? sweptTo) - overlapMs
         : sweptTo - Math.min(overlapMs, SHORT_OVERLAP_MS);
-      const from = Math.max(resumed?.from ?? start, reach);
-      const save = (place: Place): Promise<void> => saveProgress(store, job.id, { ...progress, place });
-      await sweepOnFrom(
+      const from = Math.max(resumed?.from ?? start, earliest);
+      const save = (place: Position): Promise<void> => saveProgress(store, job.id, { ...progress, place });
+      await sweepWindows(
         engine,
         client,
         { spanMs: null, cuts: 0, ...resumed, from },
@@ -125,47 +125,47 @@ export function sweepJobs(engine: Engine, client: ProviderClient, everyMs: numbe
   };
 }
 
-interface Pass {
+interface SweepRun {
   sweptTo: number;
   now: number;
   since: number;
   running: Running;
-  /** Stores where the next try begins, should this one get no further. */
-  save: (place: Place) => Promise<void>;
+  /** Stores where the next job run starts if this one is interrupted. */
+  save: (place: Position) => Promise<void>;
 }
 
-/** Sweeps up to `now` a window at a time, so that it keeps what it has gained if it is cut short. */
-async function sweepOnFrom(
+/** Sweeps up to `now` a window at a time, so that an interruption loses only one window. */
+async function sweepWindows(
   engine: Engine,
   client: ProviderClient,
-  place: Place,
-  { sweptTo, now, since, running, save }: Pass,
+  place: Position,
+  { sweptTo, now, since, running, save }: SweepRun,
 ): Promise<void> {
   const { account } = client;
-  if (place.cuts >= MOST_CUTS) await reportUnfinished(engine, client, true);
+  if (place.cuts >= MAX_INTERRUPTIONS) await setUnfinishedCase(engine, client, true);
   for (let { from, spanMs } = place; from < now;) {
     running.signal.throwIfAborted();
     const to = Math.min(from + (spanMs ?? Infinity), Math.max(from, sweptTo) + DAY, now);
-    const asWide = { from, spanMs, cuts: 0 };
-    // A listing cannot be taken up in mid-window, so one that outlasts a whole tick is tried again narrower.
+    const sameWidth = { from, spanMs, cuts: 0 };
+    // A listing cannot resume in mid-window, so a window that outlasts a whole tick is retried narrower.
     const narrower = { from, spanMs: Math.max(Math.floor((to - from) / 4), NARROWEST_MS), cuts: place.cuts + 1 };
-    await save(from === place.from ? narrower : asWide);
+    await save(from === place.from ? narrower : sameWidth);
     const window = { from, to: to === now ? now + LOOK_AHEAD_MS : to, since };
     await sweep(engine, client, window, (delayMs) => running.sleep(delayMs)).catch(async (error: unknown) => {
-      // A failure says nothing of the window's width.
-      if (!running.signal.aborted) await save(asWide);
+      // Only an interruption shows that the window was too wide.
+      if (!running.signal.aborted) await save(sameWidth);
       throw new Error(account.redact(messageOf(error)));
     });
-    await advance(engine.store, account.name, "sweptTo", to);
-    if (spanMs !== null) await reportUnfinished(engine, client, false);
+    await advanceTime(engine.store, account.name, "sweptTo", to);
+    if (spanMs !== null) await setUnfinishedCase(engine, client, false);
     from = to;
     spanMs &&= Math.min(2 * spanMs, DAY);
   }
 }
 
-function reportUnfinished(engine: Engine, { account, origin }: ProviderClient, troubled: boolean): Promise<void> {
+function setUnfinishedCase(engine: Engine, { account, origin }: ProviderClient, open: boolean): Promise<void> {
   const detail = `Sweeps of ${account.provider.name} keep being stopped before their end, so money that nothing announces is not found. Give \`tick\` a larger budget, or run a worker.`;
-  return setCaseOpen(engine, troubled, {
+  return setCaseOpen(engine, open, {
     subject: `unfinished_sweep/${origin}`,
     kind: "unexplained",
     account: account.name,
@@ -187,5 +187,5 @@ async function reportUnreachable(
     type: "openCase",
     terms: { subject, kind: "unexplained", account: name, detail, facts: { from }, reopen: true },
   });
-  await advance(store, name, "sweptTo", to);
+  await advanceTime(store, name, "sweptTo", to);
 }

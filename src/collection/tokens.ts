@@ -7,17 +7,17 @@ import { repeat } from "../runtime/repeat.ts";
 import type { Engine } from "../booking/engine.ts";
 import { claimToken, storedAccount, updateAccount, type StoredAccount } from "../store/records/accounts.ts";
 
-/** Short, and renewed while the provider is being asked, so that a node that dies holds the others up little. */
+/** Short, and renewed during the fetch, so that a node that dies does not block the others for long. */
 const CLAIM_MS = 5 * SECOND;
 const RENEW_EVERY_MS = SECOND;
 /** Longer than a fetch can take. */
 const LONGEST_WAIT_MS = 25 * SECOND;
-const LOOK_EVERY_MS = 50;
+const POLL_MS = 50;
 const [NONCE_BYTES, TAG_BYTES] = [12, 16];
 
 /** One token for all nodes, fetched by one of them: at some providers a new token cancels the last. */
 export function sharedTokens({ store, clock }: Engine, { name, secrets, baseUrl }: AccountSettings): TokenCache {
-  // A copy of the database must not be enough to call the provider. Changed credentials also void the token this way.
+  // Encrypted, so that a copy of the database cannot call the provider. New credentials also void the stored token.
   const key = hash("sha256", JSON.stringify([baseUrl, secrets]), "buffer");
   let token: Token | null = null;
   let loading: Promise<Token> | undefined;
@@ -27,15 +27,15 @@ export function sharedTokens({ store, clock }: Engine, { name, secrets, baseUrl 
     store.write((transaction) => updateAccount(transaction, name, changes));
 
   async function load(fetch: () => Promise<Token>, refused?: string): Promise<Token> {
-    for (let waitedMs = 0; ; waitedMs += LOOK_EVERY_MS) {
+    for (let waitedMs = 0; ; waitedMs += POLL_MS) {
       const stored = await storedAccount(store, name);
-      const sealed = stored?.token ?? null;
-      const value = sealed && unseal(key, sealed);
+      const encrypted = stored?.token ?? null;
+      const value = encrypted && decrypt(key, encrypted);
       const shared = value ? { value, expiresAt: stored?.tokenExpiresAt ?? 0 } : null;
       if (usable(shared, refused)) return shared;
       const now = clock.now();
-      if (waitedMs >= LONGEST_WAIT_MS || (await claimToken(store, name, sealed, now, now + CLAIM_MS))) break;
-      await sleep(LOOK_EVERY_MS);
+      if (waitedMs >= LONGEST_WAIT_MS || (await claimToken(store, name, encrypted, now, now + CLAIM_MS))) break;
+      await sleep(POLL_MS);
     }
     let renewal = Promise.resolve();
     const stopRenewing = repeat(
@@ -45,7 +45,7 @@ export function sharedTokens({ store, clock }: Engine, { name, secrets, baseUrl 
     let changes = {};
     try {
       const fresh = await fetch();
-      changes = { token: seal(key, fresh.value), tokenExpiresAt: Math.floor(fresh.expiresAt) };
+      changes = { token: encrypt(key, fresh.value), tokenExpiresAt: Math.floor(fresh.expiresAt) };
       return fresh;
     } finally {
       stopRenewing();
@@ -63,15 +63,15 @@ export function sharedTokens({ store, clock }: Engine, { name, secrets, baseUrl 
   };
 }
 
-function seal(key: Buffer, text: string): string {
+function encrypt(key: Buffer, text: string): string {
   const nonce = randomBytes(NONCE_BYTES);
   const cipher = createCipheriv("aes-256-gcm", key, nonce);
   return Buffer.concat([nonce, cipher.update(text), cipher.final(), cipher.getAuthTag()]).toString("base64");
 }
 
-function unseal(key: Buffer, sealed: string): string | null {
+function decrypt(key: Buffer, encrypted: string): string | null {
   try {
-    const bytes = Buffer.from(sealed, "base64");
+    const bytes = Buffer.from(encrypted, "base64");
     const decipher = createDecipheriv("aes-256-gcm", key, bytes.subarray(0, NONCE_BYTES)).setAuthTag(
       bytes.subarray(-TAG_BYTES),
     );

@@ -4,7 +4,7 @@ import { repeat } from "../runtime/repeat.ts";
 import type { Engine } from "../booking/engine.ts";
 import { orderVersions } from "../store/records/orders.ts";
 
-const LOOK_EVERY_MS = 200;
+const POLL_MS = 200;
 const MAX_WAITERS = 10_000;
 
 interface Waiter {
@@ -12,13 +12,13 @@ interface Waiter {
   wake(): void;
 }
 
-/** Holds answers until an order changes: at once for this node's commits, and by one shared query for other nodes'. */
+/** Long polling for orders. It sees this node's commits at once, and other nodes' through one shared query. */
 export class OrderWatch {
   private readonly engine: Engine;
   private readonly waiters = new Map<string, Set<Waiter>>();
   private count = 0;
   private closed = false;
-  private stopLooking: (() => void) | undefined;
+  private stopPolling: (() => void) | undefined;
 
   constructor(engine: Engine) {
     this.engine = engine;
@@ -27,20 +27,18 @@ export class OrderWatch {
     });
   }
 
-  /** Resolves when the order's version passes `afterVersion`, or the wait is over. Past the bound, it does not wait. */
+  /** Resolves when the order's version passes `afterVersion`, or after `waitMs`. At once if too many are waiting. */
   async change(orderId: string, afterVersion: number, waitMs: number, signal?: AbortSignal): Promise<void> {
     if (this.closed || this.count >= MAX_WAITERS || signal?.aborted) return;
     const { store, clock } = this.engine;
-    const waiter: Waiter = { afterVersion, wake: () => undefined };
-    const woken = new Promise<void>((resolve) => (waiter.wake = resolve));
-    const wake = (): void => waiter.wake();
+    let wake = (): void => undefined;
+    const woken = new Promise<void>((resolve) => (wake = () => resolve()));
+    const waiter = { afterVersion, wake };
     const cancel = clock.after(waitMs, wake);
     const others = ensure(this.waiters, orderId, () => new Set()).add(waiter);
     signal?.addEventListener("abort", wake);
     this.count++;
-    this.stopLooking ??= repeat(LOOK_EVERY_MS, async () =>
-      this.notify(await orderVersions(store, [...this.waiters.keys()])),
-    );
+    this.stopPolling ??= repeat(POLL_MS, async () => this.notify(await orderVersions(store, [...this.waiters.keys()])));
 
     await woken;
     cancel();
@@ -48,8 +46,8 @@ export class OrderWatch {
     others.delete(waiter);
     if (others.size === 0) this.waiters.delete(orderId);
     if (--this.count > 0) return;
-    this.stopLooking();
-    this.stopLooking = undefined;
+    this.stopPolling();
+    this.stopPolling = undefined;
   }
 
   close(): void {

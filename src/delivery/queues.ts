@@ -14,7 +14,7 @@ export function deliveryQueue(
     concurrency,
     timeoutMs,
     retryWaitsMs,
-    foreign: true,
+    runsShopCode: true,
     async run({ event, tries }, running) {
       if (!event) throw new Error("The job's event is missing.");
       if ("url" in target) {

@@ -1,7 +1,7 @@
 // Tells a person when a subscriber is not getting its events.
 import { HELD_EVENTS } from "../domain/rules/restores.ts";
 import type { Engine } from "../booking/engine.ts";
-import { setCaseOpen } from "../booking/standing-case.ts";
+import { setCaseOpen } from "../booking/set-case-open.ts";
 import { dueQueues } from "../store/jobs/job-claims.ts";
 import { hasDeadLetters } from "../store/jobs/dead-letters.ts";
 import { storedSubscribers } from "../store/jobs/subscribers.ts";
@@ -34,10 +34,10 @@ export async function reviewAbsence(engine: Engine, subscriber: string, stranded
 export async function reviewSubscribers(
   engine: Engine,
   configured: ReadonlySet<string>,
-  patienceMs: number,
+  overdueMs: number,
 ): Promise<void> {
   const stored = (await storedSubscribers(engine.store)).map(({ name }) => name);
-  const waiting = stored.length > 0 ? await dueQueues(engine.store, stored, engine.clock.now() - patienceMs) : [];
+  const waiting = stored.length > 0 ? await dueQueues(engine.store, stored, engine.clock.now() - overdueMs) : [];
   for (const name of stored) {
     await reviewDeadLetters(engine, name);
     await reviewAbsence(engine, name, !configured.has(name) && waiting.includes(name));

@@ -26,6 +26,6 @@ export interface Subscriber {
 
 export interface Endpoint {
   url: string;
-  /** Each delivery is signed with every one, so that a secret can be rotated. */
+  /** Each delivery is signed with every key, so that a secret can be rotated. */
   keys: Buffer[];
 }

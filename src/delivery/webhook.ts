@@ -31,9 +31,9 @@ export async function postEvent(
   const answer = await transport.send({ url, method: "POST", headers, body, maxBytes: MAX_ANSWER_BYTES, ...limits });
   if (answer.status >= 200 && answer.status < 300) return;
 
-  // Its body is left out: an error page can show the shop's own secrets.
+  // The error omits the body, since an error page can show the shop's secrets.
   const redirect = answer.status >= 300 && answer.status < 400 ? " Redirects are not followed." : "";
-  // 410 asks us to stop, but the shop must hear of everything, so a person decides.
+  // 410 asks us to stop, but no event may be dropped, so the job becomes a dead letter for a person.
   const wait = answer.status === 410 ? "never" : (retryAfterMs(answer, clock.now()) ?? 0);
   throw new JobFailure(`The endpoint answered ${answer.status}.${redirect}`, wait);
 }

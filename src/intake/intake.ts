@@ -9,7 +9,7 @@ import { Body } from "../providers/shared/body.ts";
 import { isOneOf } from "../providers/shared/secrets.ts";
 import { hopsOf, senderAmong, type AddressList } from "../runtime/addresses.ts";
 import type { Engine } from "../booking/engine.ts";
-import { contentsOf, doubtSender } from "./judging.ts";
+import { contentsOf, doubtSender } from "./contents.ts";
 import { LargeBodyThrottle, SMALL_BYTES } from "./large-body-throttle.ts";
 import { Rejections } from "./rejections.ts";
 
@@ -44,7 +44,7 @@ export interface IntakeSettings {
 
 export class Intake {
   readonly rejections: Rejections;
-  private readonly pacing = new LargeBodyThrottle();
+  private readonly throttle = new LargeBodyThrottle();
   private readonly engine: Engine;
   private readonly settings: IntakeSettings;
 
@@ -76,17 +76,13 @@ export class Intake {
 
     let verdict: Verdict = { trust: "rejected", reason: "The secret in the URL is wrong or missing." };
     if (!urlSecrets || isOneOf(secret, urlSecrets)) {
-      if (bytes.length > SMALL_BYTES) await this.pacing.turnFor(bytes.length);
+      if (bytes.length > SMALL_BYTES) await this.throttle.wait(bytes.length);
       const url = publicUrl && `${publicUrl}/hooks/${[account.name, ...rest].join("/")}`;
       verdict = await verdictOn({ method, publicUrl: url, header, body }, account);
     }
     if (verdict.trust === "rejected") {
-      this.rejections.add({
-        account: account.name,
-        reason: account.redact(verdict.reason),
-        address: sender,
-        bytes: bytes.length,
-      });
+      const reason = account.redact(verdict.reason);
+      this.rejections.add({ account: account.name, reason, address: sender, bytes: bytes.length });
       throw new PaidOnceError("unauthorized", { detail: "The callback could not be authenticated." });
     }
 
@@ -103,7 +99,7 @@ export class Intake {
       detail: verdict.trust === "hint" ? verdict.reason : senderDoubt,
       receivedAt: this.engine.clock.now(),
     };
-    // Returned rather than awaited, so that the parsed body, which can be many times its bytes, does not wait too.
+    // Not awaited here, so that the parsed body, often many times its size in bytes, is freed before the commit.
     return this.store(arrival, account, contentsOf(account, body, arrival.attemptId), bytes.length);
   }
 
@@ -111,7 +107,7 @@ export class Intake {
     const { booker, logger } = this.engine;
     const outcome = await booker.book({ type: "notice", arrival, contents }, bytes).catch((error: unknown) => {
       if (error instanceof PaidOnceError && error.kind === "unavailable") throw error;
-      // It would fail the same way each time it came, so keep it for a person.
+      // A resend would fail the same way, so store the callback as unreadable for a person.
       logger.error({ account: account.name, error: messageOf(error) }, "callback could not be booked");
       const unreadable = `It could not be booked: ${account.redact(messageOf(error))}`;
       return booker.book({ type: "notice", arrival, contents: { unreadable } }, bytes);
@@ -121,7 +117,7 @@ export class Intake {
   }
 }
 
-/** Providers can come from anyone, so whatever is not one of the three verdicts is a rejection. */
+/** A provider may be third-party code, so anything but the three verdicts is a rejection. */
 async function verdictOn(callback: Callback, account: Account): Promise<Verdict> {
   try {
     const verdict = await account.provider.authenticate(callback, account);

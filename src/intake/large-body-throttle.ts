@@ -8,13 +8,13 @@ const BYTES_A_SECOND = 2 * 1024 * 1024;
 const LONGEST_WAIT_MS = 5 * SECOND;
 
 /**
- * Some providers put their proof inside the body, so anyone can have a body parsed, and nothing else runs meanwhile.
- * Large ones take turns, at a pace that leaves most of the time to the rest. It shares out real time, not the clock's.
+ * Some providers sign inside the body, so anyone can make us parse one, which blocks the event loop. Large bodies are
+ * therefore limited to a byte rate, in real time.
  */
 export class LargeBodyThrottle {
   private freeAt = 0;
 
-  async turnFor(bytes: number): Promise<void> {
+  async wait(bytes: number): Promise<void> {
     const now = performance.now();
     const waitMs = Math.max(this.freeAt - now, 0);
     if (waitMs > LONGEST_WAIT_MS)

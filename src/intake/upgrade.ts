@@ -14,7 +14,7 @@ export async function decideUpgradeHolds({ store, booker, logger }: Engine, acco
     const decisions = holds
       .filter(({ account }) => accounts.includes(account))
       .map(({ token, account }) =>
-        // One that fails is tried again at the next start, and must stop neither this start nor the others.
+        // A failure is retried at the next start-up, and must not stop the others or this one.
         booker.book({ type: "upgradeHold", token }).catch((error: unknown) => {
           logger.error({ account, error: messageOf(error) }, "A report that was held before the upgrade is still held");
         }),

@@ -14,12 +14,11 @@ export interface JobRunParts {
   queue: Queue;
   clock: Clock;
   random: Random;
-  /** Called once, when the try ends. */
-  onEnd: (ended: JobRun, ending: JobResult) => void;
+  onEnd: (run: JobRun, result: JobResult) => void;
   onSleep: () => void;
 }
 
-/** One try at one job. It ends once: whatever a handler does after its time is up counts for nothing. */
+/** One run of one job. Only the first result counts, so a handler that returns after its timeout is ignored. */
 export class JobRun implements Running {
   readonly job: Job;
   sleeping = false;
@@ -33,7 +32,7 @@ export class JobRun implements Running {
     this.parts = parts;
   }
 
-  // Made on demand: most handlers never ask, and it costs more than an empty job.
+  // Created lazily: most handlers never use it, and it costs more than an empty job.
   get signal(): AbortSignal {
     return (this.controller ??= new AbortController()).signal;
   }
@@ -55,17 +54,17 @@ export class JobRun implements Running {
   async sleep(delayMs: number): Promise<void> {
     const { signal } = this;
     const { stopping } = this.parts.queue;
-    const giveBack = (): void => this.abort(new Error("The worker is stopping."), { type: "untried" });
-    if (stopping?.aborted) giveBack();
+    const release = (): void => this.abort(new Error("The worker is stopping."), { type: "untried" });
+    if (stopping?.aborted) release();
     signal.throwIfAborted();
-    stopping?.addEventListener("abort", giveBack);
+    stopping?.addEventListener("abort", release);
     this.sleeping = true;
     this.parts.onSleep();
     await new Promise<void>((resolve) => {
       const wake = (): void => {
         cancel();
         signal.removeEventListener("abort", wake);
-        stopping?.removeEventListener("abort", giveBack);
+        stopping?.removeEventListener("abort", release);
         this.sleeping = false;
         resolve();
       };
@@ -75,9 +74,9 @@ export class JobRun implements Running {
     signal.throwIfAborted();
   }
 
-  /** Without an `ending`, it counts as a failure. */
-  abort(reason: Error, ending?: JobResult): void {
-    if (ending) this.end(ending);
+  /** Without a `result`, the run counts as failed. */
+  abort(reason: Error, result?: JobResult): void {
+    if (result) this.end(result);
     else this.fail(reason);
     (this.controller ??= new AbortController()).abort(reason);
   }
@@ -86,20 +85,21 @@ export class JobRun implements Running {
     if (this.ended) return;
     const { queue, clock, random } = this.parts;
     const { tries, errors } = this.job;
-    const asked = error instanceof JobFailure ? error.retryAfterMs : 0;
+    const retryAfter = error instanceof JobFailure ? error.retryAfterMs : 0;
     const waitMs = queue.retryWaitsMs ? queue.retryWaitsMs[tries - 1] : backoffMs(tries, TASK_WAIT_CAP_MS);
     const retryAt =
-      waitMs === undefined || asked === "never"
+      waitMs === undefined || retryAfter === "never"
         ? null
-        : clock.now() + Math.max(waitMs + random.below(Math.floor(waitMs / 5) + 1), Math.min(asked, LONGEST_WAIT_MS));
+        : clock.now() +
+          Math.max(waitMs + random.below(Math.floor(waitMs / 5) + 1), Math.min(retryAfter, LONGEST_WAIT_MS));
     const latest = { at: isoTime(clock.now()), message: clip(messageOf(error), MAX_ERROR_LENGTH) };
     this.end({ type: "failed", retryAt, errors: [...errors, latest].slice(-ERRORS_KEPT) });
   }
 
-  private end(ending: JobResult): void {
+  private end(result: JobResult): void {
     if (this.ended) return;
     this.ended = true;
     this.cancelTimer?.();
-    this.parts.onEnd(this, ending);
+    this.parts.onEnd(this, result);
   }
 }

@@ -6,34 +6,32 @@ export type { Job };
 export interface Running {
   /** Aborts when the job runs out of time, loses its lease or is cut short by a stop. */
   readonly signal: AbortSignal;
-  /** Waits on the clock. */
   sleep(delayMs: number): Promise<void>;
 }
 
-/** What a job that did not fail may ask for. Nothing means that it is done. */
-export type Next = Extract<JobResult, { type: "again" | "untried" }> | undefined;
+/** How a job that did not fail asks to run again. Undefined means that it is done. */
+export type Requeue = Extract<JobResult, { type: "again" | "untried" }> | undefined;
 
-/** One kind of work, with limits of its own, so that it can delay no other. */
+/** One kind of job. Each queue has its own limits, so that a slow one delays no other. */
 export interface Queue {
   name: string;
   concurrency: number;
   timeoutMs: number;
   /** The waits between tries, after which a job is a dead letter. Unset, it is tried for ever. */
   retryWaitsMs?: readonly number[];
-  /** It runs the shop's own code, which may never end. */
-  foreign?: boolean;
-  /** Once this aborts, a job that sleeps is given back, rather than waited for. */
+  /** The shop's own code may hang. */
+  runsShopCode?: boolean;
+  /** Once this aborts, a sleeping job goes back to the queue instead of delaying the shutdown. */
   stopping?: AbortSignal;
-  run(job: Job, running: Running): Promise<Next>;
+  run(job: Job, running: Running): Promise<Requeue>;
   /** Nothing is claimed before this time. */
   pausedUntil?(): number;
   /** Called after the commit that made a dead letter. */
   onDeadLetter?(): Promise<void>;
 }
 
-/** A failure that says more about when to try again. */
 export class JobFailure extends Error {
-  /** The least wait, or `never` for a dead letter at once. */
+  /** The minimum wait, or `never` for a dead letter at once. */
   readonly retryAfterMs: number | "never";
 
   constructor(message: string, retryAfterMs: number | "never") {

@@ -1,7 +1,7 @@
 import { HOUR } from "../domain/time.ts";
 import type { Queue } from "./queue.ts";
 
-/** Each gives the time of its next run. As a job, it survives a crash and runs on one node at a time. */
+/** Each returns its next run time. Being jobs, they survive a crash and run on one node at a time. */
 export type RecurringTasks = Record<string, () => Promise<number>>;
 
 export function recurringQueue(name: string, tasks: RecurringTasks): Queue {

@@ -5,17 +5,17 @@ import type { JobRun } from "./job-run.ts";
 import { Worker, type WorkerParts } from "./worker.ts";
 
 /** How long `idle` waits for one call of the shop's code, which may be hung. */
-const FOREIGN_PATIENCE_MS = 1000;
+const HUNG_AFTER_MS = 1000;
 
-/** Runs this node's queues, for good after `start`, or for a while in `tick`. */
+/** Runs this node's workers: continuously after `start`, or for a limited time in `tick`. */
 export class Runner {
   private readonly workers = new Map<string, Worker>();
   private readonly parts: WorkerParts;
   private readonly watchers = new Set<() => void>();
-  private readonly waitedOut = new WeakSet<JobRun>();
-  /** The start, and each tick, that wants jobs to be claimed. */
-  private users = 0;
-  private stopLooking: (() => void) | undefined;
+  private readonly hung = new WeakSet<JobRun>();
+  /** Counts `start` and each `tick` in progress. Workers claim jobs while it is above zero. */
+  private activations = 0;
+  private stopPolling: (() => void) | undefined;
 
   constructor(queues: Queue[], parts: WorkerParts) {
     this.parts = parts;
@@ -23,67 +23,67 @@ export class Runner {
     for (const queue of queues) this.workers.set(queue.name, new Worker(queue, parts, changed));
   }
 
-  /** `lookEveryMs` is how often to look for jobs that other nodes wrote. */
-  start(lookEveryMs: number | null): void {
-    if (this.stopLooking) return;
+  /** `pollMs` is how often to check for jobs that other nodes wrote. */
+  start(pollMs: number | null): void {
+    if (this.stopPolling) return;
     const names = [...this.workers.keys()];
-    const look = async (): Promise<void> => this.wake(await dueQueues(this.parts.store, names, this.parts.clock.now()));
-    this.stopLooking = lookEveryMs === null ? () => undefined : repeat(lookEveryMs, look);
-    this.use(names);
+    const poll = async (): Promise<void> => this.wake(await dueQueues(this.parts.store, names, this.parts.clock.now()));
+    this.stopPolling = pollMs === null ? () => undefined : repeat(pollMs, poll);
+    this.activate(names);
   }
 
   wake(queues: Iterable<string>): void {
     for (const name of queues) this.workers.get(name)?.wake();
   }
 
-  /** Works until nothing is due, or the budget is spent. It begins with `queues`, and takes on whatever they cause. */
+  /** Runs the due jobs of `queues`, and any jobs that they create, until none is due or the budget is spent. */
   async tick(budgetMs: number, queues: Iterable<string> = this.workers.keys()): Promise<{ finished: boolean }> {
-    this.use(queues);
-    const finished = await this.until(budgetMs, (worker) => !worker.holdsJobs);
-    if (--this.users === 0) await this.windDown(0);
+    this.activate(queues);
+    const finished = await this.waitForAll(budgetMs, (worker) => !worker.holdsJobs);
+    if (--this.activations === 0) await this.drain(0);
     return { finished };
   }
 
   /** Running jobs get `graceMs` to end. The rest are given back untried. */
   async stop(graceMs: number): Promise<void> {
-    this.stopLooking?.();
-    if (this.stopLooking) this.users--;
-    this.stopLooking = undefined;
-    await this.windDown(graceMs);
+    this.stopPolling?.();
+    if (this.stopPolling) this.activations--;
+    this.stopPolling = undefined;
+    await this.drain(graceMs);
   }
 
   /** For a virtual clock: resolves once everything that is due has run. */
   async idle(): Promise<void> {
     const awaited = ({ activity }: Worker): true | JobRun[] =>
-      activity === true || activity.filter((running) => !this.waitedOut.has(running));
+      activity === true || activity.filter((run) => !this.hung.has(run));
     const quiet = (worker: Worker): boolean => {
       const busy = awaited(worker);
       return busy !== true && busy.length === 0;
     };
     for (;;) {
-      const foreign = [...this.workers.values()].filter(({ queue }) => queue.foreign).map(awaited);
-      if (await this.until(FOREIGN_PATIENCE_MS, quiet)) return;
-      for (const tries of foreign) if (tries !== true) for (const running of tries) this.waitedOut.add(running);
+      const shopRuns = [...this.workers.values()].filter(({ queue }) => queue.runsShopCode).map(awaited);
+      if (await this.waitForAll(HUNG_AFTER_MS, quiet)) return;
+      for (const runs of shopRuns) if (runs !== true) for (const run of runs) this.hung.add(run);
     }
   }
 
-  private use(queues: Iterable<string>): void {
-    this.users++;
+  private activate(queues: Iterable<string>): void {
+    this.activations++;
     for (const worker of this.workers.values()) worker.claiming = true;
     this.wake(queues);
   }
 
-  private async windDown(graceMs: number): Promise<void> {
+  private async drain(graceMs: number): Promise<void> {
     for (const worker of this.workers.values()) worker.stopClaiming();
-    if (await this.until(graceMs, (worker) => !worker.holdsJobs)) return;
+    if (await this.waitForAll(graceMs, (worker) => !worker.holdsJobs)) return;
     for (const worker of this.workers.values()) if (!worker.claiming) worker.abortRunning();
-    await this.until(null, (worker) => worker.claiming || !worker.holdsJobs);
+    await this.waitForAll(null, (worker) => worker.claiming || !worker.holdsJobs);
   }
 
-  private async until(limitMs: number | null, holds: (worker: Worker) => boolean): Promise<boolean> {
+  private async waitForAll(limitMs: number | null, test: (worker: Worker) => boolean): Promise<boolean> {
     let watcher = (): void => undefined;
     const met = new Promise<void>((resolve) => {
-      watcher = () => void ([...this.workers.values()].every(holds) && resolve());
+      watcher = () => void ([...this.workers.values()].every(test) && resolve());
     });
     this.watchers.add(watcher);
     watcher();

@@ -12,7 +12,7 @@ import { JobRun, type JobRunParts } from "./job-run.ts";
 const LEASE_MS = 10 * SECOND;
 const RENEW_AFTER_MS = 3 * SECOND;
 const MAX_HELD = 500;
-const AFTER_ERROR_MS = SECOND;
+const RETRY_MS = SECOND;
 
 export interface WorkerParts {
   store: Store;
@@ -22,23 +22,23 @@ export interface WorkerParts {
   logger: Logger;
 }
 
-/** Works one queue on this node. */
+/** Claims and runs one queue's jobs on this node. A claim leases a job, so that no other worker runs it. */
 export class Worker {
   readonly queue: Queue;
-  /** Whether it claims jobs. It ends those that it holds either way. */
+  /** While false, the worker claims nothing new but still stores the results of its jobs. */
   claiming = false;
   private readonly parts: WorkerParts;
-  private readonly tryParts: JobRunParts;
+  private readonly runParts: JobRunParts;
   private readonly onChange: () => void;
   private readonly lease: string;
   private ready: Job[] = [];
   private readonly running = new Set<JobRun>();
-  private endings: [Job, JobResult][] = [];
-  /** Every lease that it holds is good until this time plus `LEASE_MS`. */
+  private results: [Job, JobResult][] = [];
+  /** Every lease held is valid until this time plus `LEASE_MS`. */
   private renewedAt = 0;
   private mayHaveJobs = false;
-  private turning = false;
-  private woken = false;
+  private looping = false;
+  private claimRequested = false;
   private cancelTimer: (() => void) | undefined;
   private nextAt: number | null = null;
 
@@ -47,151 +47,146 @@ export class Worker {
     this.parts = parts;
     this.onChange = onChange;
     this.lease = parts.random.uuid().slice(-12);
-    this.tryParts = { queue, ...parts, onEnd: (ended, ending) => this.end(ended, ending), onSleep: onChange };
+    this.runParts = { queue, ...parts, onEnd: this.recordResult.bind(this), onSleep: onChange };
   }
 
-  /** The tries that are at work, or `true` while it is at the database. */
+  /** The runs that are not sleeping, or `true` while a claim is in progress. */
   get activity(): true | JobRun[] {
-    return this.turning || [...this.running].filter((running) => !running.sleeping);
+    return this.looping || [...this.running].filter((running) => !running.sleeping);
   }
 
   get holdsJobs(): boolean {
-    return this.turning || this.running.size > 0;
+    return this.looping || this.running.size > 0;
   }
 
-  /** Says that there may be jobs to claim. */
   wake(): void {
     this.mayHaveJobs = true;
-    if (this.claiming) this.turn();
+    if (this.claiming) this.requestClaim();
   }
 
-  /** Claims no more, and gives back what has not started. */
+  /** Also returns the jobs that have not started to the queue. */
   stopClaiming(): void {
     this.claiming = false;
-    this.turn();
+    this.requestClaim();
   }
 
   abortRunning(): void {
     for (const running of [...this.running]) running.abort(new Error("The worker is stopping."), { type: "untried" });
   }
 
-  private end(ended: JobRun, ending: JobResult): void {
-    this.running.delete(ended);
-    this.endings.push([ended.job, ending]);
-    if (ending.type === "failed") {
-      const facts = {
-        queue: this.queue.name,
-        job: ended.job.id,
-        tries: ended.job.tries,
-        error: ending.errors.at(-1)?.message,
-      };
-      this.parts.logger.warn(facts, ending.retryAt === null ? "job is a dead letter" : "job failed");
+  private recordResult(run: JobRun, result: JobResult): void {
+    this.running.delete(run);
+    this.results.push([run.job, result]);
+    if (result.type === "failed") {
+      const { id, tries } = run.job;
+      const facts = { queue: this.queue.name, job: id, tries, error: result.errors.at(-1)?.message };
+      this.parts.logger.warn(facts, result.retryAt === null ? "job is a dead letter" : "job failed");
     }
     this.mayHaveJobs = true;
-    this.turn();
+    this.requestClaim();
     this.startReady();
   }
 
   private startReady(): void {
     while (this.claiming && this.running.size < this.queue.concurrency && this.ready.length > 0) {
-      // After a freeze these may be another worker's by now. The next turn will tell.
-      if (this.parts.clock.now() >= this.renewedAt + LEASE_MS) return this.turn();
-      const started = new JobRun(this.ready.shift() as Job, this.tryParts);
-      this.running.add(started);
-      started.start();
+      // If the process froze, the leases may have passed to another worker. Renew them before starting.
+      if (this.parts.clock.now() >= this.renewedAt + LEASE_MS) return this.requestClaim();
+      const run = new JobRun(this.ready.shift() as Job, this.runParts);
+      this.running.add(run);
+      run.start();
     }
   }
 
-  private turn(): void {
-    this.woken = true;
-    if (this.turning) return;
-    this.turning = true;
-    void this.takeTurns();
+  private requestClaim(): void {
+    this.claimRequested = true;
+    if (this.looping) return;
+    this.looping = true;
+    void this.claimLoop();
   }
 
-  private async takeTurns(): Promise<void> {
+  private async claimLoop(): Promise<void> {
     const { store, booker, clock, logger } = this.parts;
     let failed = false;
-    while (this.woken && !failed) {
-      // Jobs that end together share a commit, and so does the claim of those that are about to be written.
+    while (this.claimRequested && !failed) {
+      // Wait, so that jobs that end together share one commit. On SQLite also wait for the booker's batch, so that this
+      // claim sees the jobs that it writes.
       await new Promise(setImmediate);
       if (!store.concurrent) await booker.currentBatch;
-      this.woken = false;
-      await this.takeOneTurn().catch((error: unknown) => {
+      this.claimRequested = false;
+      await this.claimOnce().catch((error: unknown) => {
         logger.error({ queue: this.queue.name, error: messageOf(error) }, "jobs could not be claimed or ended");
         failed = true;
       });
     }
-    this.turning = false;
+    this.looping = false;
     this.cancelTimer?.();
-    const times = [
-      failed && this.claiming ? clock.now() + AFTER_ERROR_MS : Infinity,
+    const at = Math.min(
+      failed && this.claiming ? clock.now() + RETRY_MS : Infinity,
       !failed && this.running.size + this.ready.length > 0 ? this.renewedAt + RENEW_AFTER_MS : Infinity,
       !failed && this.claiming ? (this.nextAt ?? Infinity) : Infinity,
-    ];
-    const at = Math.min(...times);
-    const ring = (): void => {
+    );
+    const onTimer = (): void => {
       this.mayHaveJobs = true;
-      this.turn();
+      this.requestClaim();
     };
-    this.cancelTimer = at === Infinity ? undefined : clock.after(Math.max(at - clock.now(), 1), ring);
+    this.cancelTimer = at === Infinity ? undefined : clock.after(Math.max(at - clock.now(), 1), onTimer);
     this.onChange();
   }
 
-  private async takeOneTurn(): Promise<void> {
+  private async claimOnce(): Promise<void> {
     const { queue, lease } = this;
     const now = this.parts.clock.now();
-    if (!this.claiming) for (const job of this.ready.splice(0)) this.endings.push([job, { type: "untried" }]);
+    if (!this.claiming) for (const job of this.ready.splice(0)) this.results.push([job, { type: "untried" }]);
     const held = [...this.ready, ...Array.from(this.running, ({ job }) => job)];
     const renew = now >= this.renewedAt + RENEW_AFTER_MS ? held.map(({ id }) => id) : [];
-    const claim = this.room(now, held.length);
-    if (claim === 0 && renew.length === 0 && this.endings.length === 0) return;
+    const claim = this.claimLimit(now, held.length);
+    if (claim === 0 && renew.length === 0 && this.results.length === 0) return;
 
-    const endings = this.endings.splice(0);
+    const results = this.results.splice(0);
     if (claim > 0) this.mayHaveJobs = false;
-    const turn = { queue: queue.name, lease, now, leaseEndsAt: now + LEASE_MS, endings, renew, claim };
-    const { renewed, claimed, nextAt } = await completeAndClaim(this.parts.store, turn).catch((error: unknown) => {
-      this.endings = [...endings.map((ended) => safeToRepeat(ended, now)), ...this.endings];
+    const request = { queue: queue.name, lease, now, leaseEndsAt: now + LEASE_MS, results, renew, claim };
+    const { renewed, claimed, nextAt } = await completeAndClaim(this.parts.store, request).catch((error: unknown) => {
+      this.results = [...results.map((each) => safeToRepeat(each, now)), ...this.results];
       throw error;
     });
 
     if (renew.length > 0 || held.length === 0) this.renewedAt = now;
-    if (renewed.length < renew.length) this.drop(new Set(renew.filter((id) => !renewed.includes(id))));
+    if (renewed.length < renew.length) this.dropLostJobs(new Set(renew.filter((id) => !renewed.includes(id))));
     if (claim > 0) this.nextAt = nextAt;
     if (nextAt !== null && nextAt <= now) this.wake();
     this.ready.push(...claimed);
-    if (!this.claiming && claimed.length > 0) this.turn();
+    if (!this.claiming && claimed.length > 0) this.requestClaim();
     this.startReady();
-    if (endings.some(([, ending]) => ending.type === "failed" && ending.retryAt === null)) await queue.onDeadLetter?.();
+    if (results.some(([, result]) => result.type === "failed" && result.retryAt === null)) await queue.onDeadLetter?.();
   }
 
-  /** Enough to stay busy until the turn after next, judging by how many have just ended. */
-  private room(now: number, held: number): number {
+  /** Enough jobs to stay busy for two more claims, judging by how many have just ended. */
+  private claimLimit(now: number, held: number): number {
     const pausedUntil = this.queue.pausedUntil?.() ?? 0;
     if (pausedUntil > now) this.nextAt = pausedUntil;
     if (!this.claiming || !this.mayHaveJobs || pausedUntil > now) return 0;
     const wanted = Math.min(
-      this.queue.concurrency + 2 * this.endings.length,
+      this.queue.concurrency + 2 * this.results.length,
       Math.max(MAX_HELD, this.queue.concurrency),
     );
     if (wanted <= held) this.nextAt = null;
     return Math.max(wanted - held, 0);
   }
 
-  private drop(lost: Set<number>): void {
+  private dropLostJobs(lost: Set<number>): void {
     this.ready = this.ready.filter(({ id }) => !lost.has(id));
     for (const running of [...this.running]) {
       if (lost.has(running.job.id)) running.abort(new Error("The job's lease was lost."), { type: "untried" });
     }
-    this.endings = this.endings.filter(([{ id }]) => !lost.has(id));
+    this.results = this.results.filter(([{ id }]) => !lost.has(id));
   }
 }
 
 /**
- * A turn that seemed to fail may have committed, and claimed a task again that was asked for while it ran. To end it a
- * second time would swallow that request, so it runs once more instead.
+ * A claim that threw may still have committed, and claimed the same task for a new request. Storing the old result
+ * again would cancel that request, so the task is run once more instead.
  */
-function safeToRepeat([job, ending]: [Job, JobResult], now: number): [Job, JobResult] {
-  if (job.task === null || (ending.type !== "done" && ending.type !== "again")) return [job, ending];
-  return [job, { ...ending, type: "again", at: now }];
+function safeToRepeat([job, result]: [Job, JobResult], now: number): [Job, JobResult] {
+  if (job.task === null || (result.type !== "done" && result.type !== "again")) return [job, result];
+  return [job, { ...result, type: "again", at: now }];
 }

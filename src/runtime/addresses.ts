@@ -1,6 +1,6 @@
 import { BlockList, isIP } from "node:net";
 
-const REMEMBERED = 1000;
+const CACHE_SIZE = 1000;
 
 export const LOOPBACK = ["127.0.0.0/8", "::1"];
 
@@ -18,7 +18,7 @@ export class AddressList {
   readonly entries: readonly string[];
   private readonly list = new BlockList();
   // Callbacks come from a handful of addresses, and a check costs as much as a signature.
-  private readonly answers = new Map<string, boolean>();
+  private readonly cache = new Map<string, boolean>();
 
   constructor(entries: readonly string[]) {
     this.entries = entries;
@@ -30,10 +30,10 @@ export class AddressList {
   }
 
   has(address: string): boolean {
-    let answer = this.answers.get(address);
+    let answer = this.cache.get(address);
     if (answer === undefined) {
-      if (this.answers.size >= REMEMBERED) this.answers.clear();
-      this.answers.set(address, (answer = isIP(address) !== 0 && this.list.check(address, familyOf(address))));
+      if (this.cache.size >= CACHE_SIZE) this.cache.clear();
+      this.cache.set(address, (answer = isIP(address) !== 0 && this.list.check(address, familyOf(address))));
     }
     return answer;
   }
@@ -57,7 +57,7 @@ export function hopsOf(peer: string, forwardedFor: string | undefined): string[]
   return [...forwardedFor.split(",").slice(-MAX_HOPS).map(bare), peer];
 }
 
-/** The nearest hop that is not a proxy of ours. What lies beyond it is only that hop's word. */
+/** The nearest hop that is not our proxy. That hop could have forged any before it. */
 export function senderAmong(hops: readonly string[], proxies: AddressList): string {
   return hops.findLast((hop) => !proxies.has(hop)) ?? hops[0] ?? "";
 }

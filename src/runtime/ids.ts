@@ -2,7 +2,7 @@ import { randomInt, randomUUID } from "node:crypto";
 import { timeStamp } from "../domain/ids.ts";
 import type { Clock } from "./clock.ts";
 
-/** All chance passes through here, so that a simulation can be replayed from its seed. */
+/** All randomness passes through here, so that a simulation can be replayed from its seed. */
 export interface Random {
   below(bound: number): number;
   uuid(): string;

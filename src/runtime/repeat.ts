@@ -1,16 +1,16 @@
 /**
- * Looks for what other nodes have done. It runs on real time: it stands in for a message, and is no rule of ours.
- * PostgreSQL's LISTEN would not pass through a pooler, and SQLite has none. Gives a function that stops it.
+ * Polls in real time, and returns a function that stops it. Nodes poll for each other's work because PostgreSQL's
+ * LISTEN does not pass through a pooler, and SQLite has none.
  */
-export function repeat(intervalMs: number, look: () => Promise<void>): () => void {
-  let looking = false;
+export function repeat(intervalMs: number, poll: () => Promise<void>): () => void {
+  let polling = false;
   const timer = setInterval(() => {
-    if (looking) return;
-    looking = true;
-    // The next look is the retry.
-    void look()
+    if (polling) return;
+    polling = true;
+    // The next poll is the retry.
+    void poll()
       .catch(() => undefined)
-      .finally(() => (looking = false));
+      .finally(() => (polling = false));
   }, intervalMs);
   return () => clearInterval(timer);
 }

@@ -1,4 +1,4 @@
-// How the rows that settling writes turn into columns, and back.
+// Converts the rows that booking writes to columns, and back.
 import type { Rows } from "../domain/row-queries.ts";
 import type { Task } from "../domain/records.ts";
 import type { KeyRow, Logs, Stored } from "./tables.ts";
@@ -12,11 +12,10 @@ export interface Column {
   field: string;
   name: string;
   kind: Kind;
-  /** An update may change it. */
-  changes: boolean;
+  mutable: boolean;
 }
 
-/** Every field of the row is in one of the two: those set once, and those that can change. */
+/** The types force each field to be listed, as either fixed or changing. */
 function columns<Row>() {
   return <Fixed extends keyof Row>(
     fixed: Record<Fixed, Kind>,
@@ -25,7 +24,7 @@ function columns<Row>() {
     [fixed, changing].flatMap((fields) =>
       Object.entries<Kind>(fields).map(([field, kind]) => {
         const name = field.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`);
-        return { field, name, kind, changes: fields === changing };
+        return { field, name, kind, mutable: fields === changing };
       }),
     );
 }
@@ -96,7 +95,7 @@ export const COLUMNS: { [Table in keyof Written]: Column[] } = {
   tasks: columns<Written["tasks"]>()({ queue: text, key: text, payload: json, runAt: integer }, {}),
 };
 
-// A row that gains its many fields one by one becomes a dictionary in V8, and slow to read or copy. A parsed one does not.
+// Templates for decoded rows. V8 makes an object slow if it gains many fields one by one, but not a parsed one.
 const BLANKS = JSON.parse(
   JSON.stringify(COLUMNS, (_table, value: unknown) =>
     Array.isArray(value) ? Object.fromEntries((value as Column[]).map(({ field }) => [field, null])) : value,
@@ -123,6 +122,13 @@ export function decode<Table extends keyof Written>(table: Table, stored: Stored
   for (const { field, kind } of COLUMNS[table])
     row[field] = decodeValue((stored as Record<string, unknown>)[field], kind);
   return row as unknown as Written[Table];
+}
+
+export async function fetchAll<Table extends keyof Written>(
+  table: Table,
+  query: { execute(): Promise<Stored<Written[Table]>[]> },
+): Promise<Written[Table][]> {
+  return (await query.execute()).map((row) => decode(table, row));
 }
 
 /** As `decode`, from values in the order of the table's columns. */

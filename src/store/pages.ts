@@ -52,15 +52,15 @@ export function whereIndexed<Tables, From extends keyof Tables, Row>(
 }
 
 /**
- * Tests the rows that an index gives. It offers no index of its own, and looks to PostgreSQL as if nearly every row
- * passed: expecting few, it would fetch and sort them all rather than stop at the limit.
+ * A condition that the planner cannot use an index for. PostgreSQL also assumes that nearly every row passes it: if it
+ * expected few, it would fetch and sort them all rather than stop at the limit.
  */
 export function postFilter(test: Expression<unknown>): Expression<SqlBool> {
   return sql`case when ${test} then 0 else 1 end <> 1`;
 }
 
-/** Sifts for the columns that have a value here. */
-export function having(values: Record<string, string | undefined>): Expression<SqlBool> {
+/** A `postFilter` of `column = value`, for each value that is given. */
+export function filterEquals(values: Record<string, string | undefined>): Expression<SqlBool> {
   const tests = Object.entries(values).flatMap(([column, value]) => (value ? sql`${sql.ref(column)} = ${value}` : []));
   return postFilter(sql.join([sql`true`, ...tests], sql` and `));
 }

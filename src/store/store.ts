@@ -6,35 +6,34 @@ import type { Logs, Tables } from "./tables.ts";
 
 export type Queries = Kysely<Tables>;
 
-/** One settling transaction. It is rolled back unless it is committed. */
+/** Rolled back unless `commit` is called. */
 export interface BookingTransaction {
   /**
-   * Takes the locks, then answers the needs, in the order given. The first call waits for its locks. A later one must
-   * not, or two transactions could wait for each other: it gives null if any is taken.
+   * Takes the locks, then runs the queries in order. Only the first call waits for locks. A later wait could deadlock,
+   * so a later call returns null if any lock is held elsewhere.
    */
   load(locks: string[], queries: Map<Index, RowQuery[]>): Promise<Rows[Table][][] | null>;
-  /** Gives the subscribers that now have new jobs. */
+  /** Also writes a delivery job for each event and subscriber. Returns the subscribers that have new jobs. */
   commit(changes: Changes): Promise<string[]>;
 }
 
-/** How to tell a database that was put back from a backup from the one that was in use. */
+/** Detects that the database was restored from a backup. */
 export interface RestoreDetector {
   /** Stays the same unless the database is replaced. */
   name(): Promise<string>;
-  /** Whether something outside the database has seen events that it lacks, or has never seen it. */
+  /** Whether a record outside the database is missing, or shows events that the database lacks. */
   isBehind(): boolean;
-  /** Takes the database as it now is. */
-  adopt(): void;
+  /** Accepts the database as it now is. */
+  markCurrent(): void;
 }
 
 /** All that differs between the databases. Each call throws `database_unavailable` if the database cannot be used. */
 export interface Store {
   dialect: "sqlite" | "postgres";
   schema: string;
-  /** Whether settling transactions can overlap. If not, they need no locks. */
+  /** Whether booking transactions can overlap. If not, they need no locks. */
   concurrent: boolean;
   restoreDetector: RestoreDetector;
-  /** Reads what is committed. */
   read: Queries;
   /** A transaction. No two that name one `lock` overlap, on any node. */
   write<T>(work: (transaction: Queries) => Promise<T>, lock?: string): Promise<T>;

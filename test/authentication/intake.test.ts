@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { PaidOnceError } from "../../src/domain/errors.ts";
 import { Intake, MAX_CALLBACK_BYTES } from "../../src/intake/intake.ts";
-import { rereadHeldNotices } from "../../src/intake/judging.ts";
+import { rereadHeldNotices } from "../../src/intake/contents.ts";
 import { AddressList } from "../../src/runtime/addresses.ts";
 import { insertAccount } from "../../src/store/records/accounts.ts";
 import { migrate } from "../../src/store/migrations/migrate.ts";
@@ -31,14 +31,14 @@ function accountOf(changes = {}, provider = {}) {
   };
 }
 
-/** An intake whose settler only records its inputs, after failing with each of `faults`. */
+/** An intake whose booker only records its inputs, after failing with each of `faults`. */
 function intakeOf(account, { mode = "live", publicUrl = null, faults = [] } = {}) {
   const inputs = [];
   const rejected = [];
   const logged = [];
-  const settle = async (input) => (faults.length > 0 ? Promise.reject(faults.shift()) : inputs.push(input) && "booked");
+  const book = async (input) => (faults.length > 0 ? Promise.reject(faults.shift()) : inputs.push(input) && "booked");
   const logger = { error: (fields) => logged.push(fields), debug: (fields) => logged.push(fields) };
-  const engine = { mode, booker: { settle }, clock: { now: () => 7 }, logger };
+  const engine = { mode, booker: { book }, clock: { now: () => 7 }, logger };
   const accounts = new Map([account, accountOf({ name: "api" })].map((each) => [each.name, each]));
   const intake = new Intake(engine, { accounts, proxies, publicUrl });
   intake.rejections.add = (rejection) => rejected.push(rejection);
@@ -49,24 +49,24 @@ function intakeOf(account, { mode = "live", publicUrl = null, faults = [] } = {}
   return { intake, post, inputs, rejected, logged };
 }
 
-describe("a callback", () => {
+describe("intake", () => {
   test.for([
     ["/hooks/shop/a/b?c=/d", ["a", "b"]],
     ["/api/hooks/shop//a", ["a"]],
     ["/hooks/v1/shop/a", ["a"]],
     ["shop", []],
-  ])("to %s is for the account", ([path, rest]) => {
+  ])("a callback to %s finds its account", ([path, rest]) => {
     const account = accountOf();
     expect(intakeOf(account).intake.hookAt(path)).toEqual({ account, rest });
   });
 
-  test("to no account is refused", () => {
+  test("a callback to no account is refused", () => {
     const { intake } = intakeOf(accountOf());
     expect(() => intake.hookAt("/hooks/other")).toThrow(expect.objectContaining({ code: "account_not_found" }));
     expect(MAX_CALLBACK_BYTES).toBe(2 ** 20);
   });
 
-  test("that is proven is stored without its credentials, and then acknowledged", async () => {
+  test("a proven callback is stored without its credentials, and then acknowledged", async () => {
     const { post, inputs, logged } = intakeOf(accountOf());
     const headers = { "content-type": "application/json", "x-forwarded-for": STRANGER };
 
@@ -89,7 +89,7 @@ describe("a callback", () => {
     expect(logged).toEqual([{ account: "shop", outcome: "booked" }]);
   });
 
-  test("names its route and attempt after the URL's secret, and its provider sees the public URL", async () => {
+  test("the route and attempt follow the URL's secret, and the provider sees the public URL", async () => {
     const seen = [];
     const provider = {
       routes: ["push", "till"],
@@ -121,7 +121,7 @@ describe("a callback", () => {
       "/hooks/shop/new",
       { then: (end) => end({ trust: "rejected", reason: "" }) },
     ],
-  ])("with %s is rejected", async ([, path, verdict]) => {
+  ])("a callback with %s is rejected", async ([, path, verdict]) => {
     const { post, inputs, rejected } = intakeOf(accountOf(WITH_URL_SECRET, { authenticate: () => verdict }));
     await expect(post(path)).rejects.toMatchObject({ code: "unauthorized" });
     expect(inputs).toEqual([]);
@@ -135,7 +135,7 @@ describe("a callback", () => {
     throw cause;
   };
   test.for([throwing, async () => throwing()])(
-    "that cannot be judged is to be sent again (%#)",
+    "a callback that cannot be authenticated just now is to be sent again (%#)",
     async (authenticate) => {
       const { post, inputs } = intakeOf(accountOf({}, { authenticate }));
       await expect(post("/hooks/shop")).rejects.toMatchObject({ code: "provider_unavailable", cause });
@@ -150,7 +150,7 @@ describe("a callback", () => {
     ["live", PROXY, `${LISTED}, ${STRANGER}`, STRANGER],
     ["live", undefined, LISTED, "unknown"],
     ["test", undefined, undefined, null],
-  ])("in %s mode, from %s for %s, has the doubtful sender %s", async ([mode, peer, forwarded, sender]) => {
+  ])("a callback in %s mode, from %s for %s, has the doubtful sender %s", async ([mode, peer, forwarded, sender]) => {
     const { post, inputs } = intakeOf(accountOf({ allowIps: new AddressList([LISTED, "127.0.0.1"]) }), { mode });
     await post("/hooks/shop", { peer, headers: { "x-forwarded-for": forwarded } });
     expect(inputs[0].arrival).toMatchObject({
@@ -159,7 +159,7 @@ describe("a callback", () => {
     });
   });
 
-  test("whose credentials prove nothing is a hint, whoever sent it", async () => {
+  test("a callback whose credentials prove nothing is a hint, whoever sent it", async () => {
     const provider = { authenticate: async () => ({ trust: "hint", reason: "Unsigned." }) };
     const { post, inputs } = intakeOf(accountOf({ allowIps: new AddressList([LISTED]) }, provider));
     await post("/hooks/shop");
@@ -167,7 +167,7 @@ describe("a callback", () => {
     for (const { arrival } of inputs) expect(arrival).toMatchObject({ doubt: "credentials", detail: "Unsigned." });
   });
 
-  test("that cannot be read or booked is kept, and one that cannot be stored is not acknowledged", async () => {
+  test("a callback that cannot be read or booked is kept, and one that cannot be stored is not acknowledged", async () => {
     const faults = [new PaidOnceError("invalid_amount", { detail: "Bad password." })];
     const { post, inputs, logged } = intakeOf(accountOf(), { faults });
     await post("/hooks/shop");
@@ -198,10 +198,9 @@ describe("when an account's settings change", () => {
       });
       const starts = [[], []];
       for (const inputs of starts) {
-        const settle = async (input) =>
-          inputs.push(input) && refuses(input) ? Promise.reject(new Error("No.")) : null;
+        const book = async (input) => (inputs.push(input) && refuses(input) ? Promise.reject(new Error("No.")) : null);
         await rereadHeldNotices(
-          { store, booker: { settle } },
+          { store, booker: { book } },
           accountOf({ allowIps: new AddressList([LISTED]) }),
           proxies,
         );
@@ -213,7 +212,7 @@ describe("when an account's settings change", () => {
     }
   }
 
-  test("waiting callbacks are judged again, once, and only a doubt about the sender can be lifted", async () => {
+  test("waiting callbacks are read again, once, and only a doubt about the sender can be lifted", async () => {
     const [first, second] = await twoStarts([
       { doubt: "sender", addresses: `${LISTED},${PROXY}`, attemptId: CODE, contentType: "text/plain" },
       { doubt: "sender", addresses: `${LISTED},${STRANGER}` },
@@ -231,7 +230,7 @@ describe("when an account's settings change", () => {
     expect(second).toEqual([]);
   });
 
-  test("one that still cannot be booked holds back no other, and is tried at the next start", async () => {
+  test("a callback that still cannot be booked holds back no other, and is tried at the next start", async () => {
     const notices = Array(120).fill({ outcome: "unreadable" });
     const starts = await twoStarts(notices, ({ contents }) => contents[0].transactionId === "119");
     expect(starts.map((inputs) => inputs.length)).toEqual([120, 120]);

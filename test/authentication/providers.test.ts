@@ -50,7 +50,7 @@ test.for([
   ["flutterwave", { secretHash: KEYS }, V4, { "flutterwave-signature": "key" }, "hint"],
   ["paydunya", { masterKey: KEYS }, { data: { hash: digest("key", "sha512") } }, {}, "hint"],
   ["paydunya", { masterKey: KEYS }, { data: { hash: digest("key") } }, {}, "rejected"],
-])("%s (%#)", ([id, settings, body, headers, trust]) => {
+])("the verdict on a callback from %s (%#)", ([id, settings, body, headers, trust]) => {
   expect(judge(id, settings, body, headers).trust).toBe(trust);
 });
 
@@ -119,7 +119,7 @@ describe("pawaPay's callback", () => {
     { headers: unsigned },
     { keyid: "unknown", settings: {} },
     { keyid: "unknown", publicUrl: null },
-  ])("is a hint at best (%#)", async (changes) => {
+  ])("a signed callback is a hint at best (%#)", async (changes) => {
     expect((await pawapay(changes)).trust).toBe("hint");
   });
 
@@ -137,11 +137,11 @@ describe("pawaPay's callback", () => {
     { omit: "content-digest" },
     { omit: "@authority" },
     { omit: "@path" },
-  ])("is rejected (%#)", async (changes) => {
+  ])("a badly signed callback is rejected (%#)", async (changes) => {
     expect((await pawapay(changes)).trust).toBe("rejected");
   });
 
-  test("has no verdict while pawaPay's keys cannot be had", async () => {
+  test("a callback has no verdict while pawaPay's keys cannot be fetched", async () => {
     await expect(pawapay({ keys: {} })).rejects.toMatchObject({ name: "NoAnswer" });
   });
 });

@@ -15,7 +15,7 @@ import { AddressList, hopsOf, isAddressOrRange, LOOPBACK, senderAmong } from "..
 describe("secrets", () => {
   const faults = (schema, value) => schema.safeParse(value).error?.issues.map(({ message }) => message) ?? [];
 
-  test("are one or a list, of plain text with nothing around it", () => {
+  test("a secret setting is one value or a list, of plain text with nothing around it", () => {
     expect(["k", ["new key", "ab"]].map((value) => secrets().parse(value))).toEqual([["k"], ["new key", "ab"]]);
     expect(faults(secrets(), "")).toEqual(["is empty"]);
     expect(faults(secrets(), undefined)).toEqual(["must be set, as text"]);
@@ -25,12 +25,12 @@ describe("secrets", () => {
     expect([() => "token", "token"].map((value) => accessToken().safeParse(value).success)).toEqual([true, false]);
   });
 
-  test("are known by their schema, so that they can be hidden", () => {
+  test("secrets are known by their schema, so that they can be hidden", () => {
     const schemas = [secrets(), urlSecret().optional(), z.string(), z.string().optional()];
     expect(schemas.map(isSecretSchema)).toEqual([true, true, false, false]);
   });
 
-  test("match any one of a list, whole", () => {
+  test("a secret matches only a whole entry of the list", () => {
     const given = ["old", "new", "ne", "NEW", "", undefined];
     expect(given.filter((secret) => isOneOf(secret, ["old", "new", ""]))).toEqual(["old", "new"]);
     // From `printf key | md5sum`.
@@ -53,11 +53,11 @@ describe("signatures", () => {
     [`sha256=${mac("other")}`, "rejected"],
     ["sha256=", "rejected"],
     [undefined, "rejected"],
-  ])("of the body: %s is %s", ([header, trust]) => {
+  ])("a signature of the body: %s is %s", ([header, trust]) => {
     expect(judgeSignature(signed(header), SHA256_HEX, "sha256=").trust).toBe(trust);
   });
 
-  test("in base64 keep their case", () => {
+  test("base64 signatures are case-sensitive", () => {
     const scheme = { hash: "sha256", encoding: "base64" };
     expect(judgeSignature(signed(mac("body", "base64")), scheme).trust).toBe("proven");
     expect(isSigned(scheme, ["key"], ["body"], [mac("body", "base64").toLowerCase()])).toBe(false);
@@ -75,7 +75,7 @@ describe("signatures", () => {
     [stamped(`${NOW}.0`), "rejected", "form"],
     [`v1=${mac(".body")}`, "rejected", "form"],
     [undefined, "rejected", "missing"],
-  ])("with a time: %s is %s", ([header, trust, cause = ""]) => {
+  ])("a signature with a time: %s is %s", ([header, trust, cause = ""]) => {
     const { trust: judged, reason = "" } = judgeTimestamped(signed(header), ".", NOW * 1000);
     expect([judged, reason]).toEqual([trust, expect.stringContaining(cause)]);
   });

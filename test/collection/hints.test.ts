@@ -33,7 +33,7 @@ describe.for(databases)("hints on $name", (database) => {
     expect(shipped).toEqual(["order.paid"]);
   });
 
-  test("a PayTech promotion that the callback tells of first lowers the lookup's amount", async () => {
+  test("a PayTech promotion that the callback reports first lowers the lookup's amount", async () => {
     await using shop = await openShop(database, { simulated: { main: "paytech" } });
     const counter = new Counter(shop);
     const { reference, request } = await counter.sale();
@@ -43,7 +43,7 @@ describe.for(databases)("hints on $name", (database) => {
     await counter.expectTruth();
   });
 
-  test("a promotion that the callback tells of after the lookup is a conflict", async () => {
+  test("a promotion that the callback reports after the lookup is a conflict", async () => {
     await using shop = await openShop(database, { simulated: { main: "paytech" } });
     const { reference, request } = await new Counter(shop).sale();
     const payment = await request.pay({ amount: "4000", promotion: true, callbacks: "held" });
@@ -130,7 +130,7 @@ describe.for(databases)("hints on $name", (database) => {
     expect(await shop.cases()).toEqual([]);
   });
 
-  test("with no way to ask, a hint is held, and judged again when the list changes", async () => {
+  test("with no way to ask, a hint is held, and read again when the list changes", async () => {
     await using shop = await openShop(database, { simulated: { main: { provider: "hmac", allowIps: ELSEWHERE } } });
     const counter = new Counter(shop);
     const reference = await counter.order();

@@ -40,7 +40,7 @@ async function holdFirstLookup(shop: Shop, account: string) {
 }
 
 describe.for(databases)("lookups on $name", (database) => {
-  test("they follow the provider's schedule to its deadline, and later money still counts", async () => {
+  test("lookups follow the provider's schedule to its deadline, and later money still counts", async () => {
     await using shop = await openShop(database, { simulated: { main: "mpesa" }, polling: { sweepEvery: "1d" } });
     const counter = new Counter(shop);
     const { reference, request } = await counter.sale();
@@ -109,7 +109,7 @@ describe.for(databases)("lookups on $name", (database) => {
     await down.expectTruth();
   });
 
-  test("Retry-After is kept by every node", async () => {
+  test("Retry-After is obeyed by every node", async () => {
     await using shop = await openShop(database, { simulated: { main: "mtn-momo" } });
     const counter = new Counter(shop);
     const { reference, request } = await counter.sale();
@@ -202,7 +202,7 @@ describe.for(databases)("lookups on $name", (database) => {
     },
   );
 
-  test("a lookup that calls nobody does not close that case", async () => {
+  test("a lookup that calls nobody does not close the credentials case", async () => {
     await using shop = await openShop(database, { simulated: { main: "paytech" }, workers: false });
     const counter = new Counter(shop);
     const known = await counter.sale();

@@ -145,7 +145,7 @@ describe.for(databases)("M-Pesa on $name", (database) => {
 
   describe.for(["receipts", "queries"])("two pushes from one phone, whose %s come first and are crossed", (earlier) => {
     test.for(["a later callback", "assigning", "booking by hand"])(
-      "are paid at once, and sorted out by %s",
+      "both orders are paid at once, and the receipts are paired by %s",
       async (remedy) => {
         await using shop = await openMpesa(database, TILL);
         const counter = new Counter(shop);

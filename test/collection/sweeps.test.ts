@@ -33,7 +33,7 @@ async function tickUntilAsleep({ app, clock }: Shop) {
 }
 
 describe.for(databases)("sweeps on $name", (database) => {
-  test.for(LISTED)("%s: every page is read, and a failed page moves nothing on", async (provider) => {
+  test.for(LISTED)("%s: every page is read, and a failed page does not advance the sweep", async (provider) => {
     const main = { provider, claims: "attempts", ...(provider === "flutterwave" && { currency: "NGN" }) };
     await using shop = await openShop(database, { simulated: { main } });
     const counter = new Counter(shop);
@@ -65,7 +65,7 @@ describe.for(databases)("sweeps on $name", (database) => {
     expect(await shop.cases()).toMatchObject([{ kind: "unmatched" }]);
   });
 
-  test.for(LISTED)("%s: history before the first start is left, until since asks for it", async (provider) => {
+  test.for(LISTED)("%s: history before the first start is not swept until since asks for it", async (provider) => {
     await using shop = await openShop(database, { simulated: { main: provider }, workers: false });
     const counter = new Counter(shop);
     await counter.provider.receive(dropped);
@@ -128,7 +128,7 @@ describe.for(databases)("sweeps on $name", (database) => {
     expect(await shop.cases()).toEqual([]);
   });
 
-  test("a stop gives back a sweep that is waiting for its turn", async () => {
+  test("a stop requeues a sweep that is waiting for the rate limit", async () => {
     await using shop = await openShop(database, { simulated: { main: { provider: "paystack", callsPerMinute: 1 } } });
     await shop.clock.advance("61s");
     const sweepJob = ({ engine }: App) =>
@@ -141,7 +141,7 @@ describe.for(databases)("sweeps on $name", (database) => {
     expect(await sweepJob(await shop.otherApp())).toEqual([{ state: "queued", tries: 0 }]);
   });
 
-  test("Paystack: a second like refund with no id opens a case while the listing is down", async () => {
+  test("Paystack: a second refund of one amount with no id opens a case while the listing is down", async () => {
     await using shop = await openShop(database, { simulated: { main: "paystack" } });
     const counter = new Counter(shop);
     const { reference, request } = await counter.sale();
@@ -159,7 +159,7 @@ describe.for(databases)("sweeps on $name", (database) => {
     expect(await shop.cases()).toEqual([]);
   });
 
-  test("Paystack: a refund that is told again is dealt with, with no case, once a later sweep shows no other", async () => {
+  test("Paystack: a repeated refund callback opens no case, once a later sweep shows no other", async () => {
     await using shop = await openShop(database, { simulated: { main: "paystack" } });
     const { request } = await new Counter(shop).sale();
     const refund = await (await request.pay()).refund({ amount: "2" });
@@ -187,7 +187,7 @@ describe.for(databases)("sweeps on $name", (database) => {
   });
 
   test.for(["paystack", "stripe", "pawapay", "flutterwave"])(
-    "%s: two part refunds of one amount are two, however often they are told",
+    "%s: two part refunds of one amount are two, however often they are reported",
     async (provider) => {
       await using shop = await openShop(database, { simulated: { main: provider } });
       const counter = new Counter(shop);
@@ -209,7 +209,7 @@ describe.for(databases)("sweeps on $name", (database) => {
   );
 
   test.for(["wave", "paystack", "stripe", "flutterwave"])(
-    "%s: a refund that no callback tells of is found, days later",
+    "%s: a refund that no callback reports is found, days later",
     async (provider) => {
       await using shop = await openShop(database, { simulated: { main: provider } });
       const counter = new Counter(shop);

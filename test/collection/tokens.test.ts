@@ -5,7 +5,7 @@ import { databases } from "../support/databases.ts";
 import { openShop } from "../support/shop.ts";
 
 describe.for(databases)("the claim to fetch a token ($name)", (database) => {
-  test("lasts while its node waits for the provider, and ends five seconds after that node's last word", async () => {
+  test("a claim lasts while its node waits for the provider, and ends five seconds after its last renewal", async () => {
     await using shop = await openShop(database, { workers: false });
     const { engine, config } = shop.app;
     const { store, clock } = engine;

@@ -95,7 +95,7 @@ describe.for(databases)("intake on $name", (database) => {
     expect(await shop.payments()).toHaveLength(1);
   });
 
-  test("a sender off the list is held, and judged again when the proxy is trusted", async () => {
+  test("a sender off the list is held, and read again when the proxy is trusted", async () => {
     await using shop = await openShop(database, { accounts: partner({ allowIps: ["192.0.2.0/24"] }) });
     await shop.order("A");
     expect((await shop.send(callback, { headers: { "x-forwarded-for": "192.0.2.7" } })).status).toBe(200);

@@ -13,7 +13,7 @@ async function sell(shop: Shop, reference: string) {
 }
 
 describe.for(databases)("jobs on $name", (database) => {
-  test("wait 2 s, 8 s, 32 s and on for about three days, and then are a dead letter", async () => {
+  test("a failing job is retried after 2 s, 8 s, 32 s and so on for three days, then is a dead letter", async () => {
     const times: number[] = [];
     const handle = () => (times.push((shop.clock.now() - Date.parse(START)) / 1000), fail());
     await using shop: Shop = await openShop(database, { subscribers: { receipt: { events: ["order.paid"], handle } } });
@@ -87,32 +87,32 @@ describe.for(databases)("jobs on $name", (database) => {
     ]);
   });
 
-  test("a worker that lost its lease cannot finish the job, and its try still counts", async () => {
+  test("a worker that lost its lease cannot finish the job, and its run still counts", async () => {
     await using shop = await openShop(database, {
       workers: false,
       subscribers: { shop: { events: ["order.paid"], handle: never } },
     });
     await sell(shop, "A");
-    const turn = (lease: string, terms: object) => {
+    const claimAs = (lease: string, terms: object) => {
       const now = shop.clock.now();
       return completeAndClaim(shop.app.engine.store, {
         queue: "shop",
         lease,
         now,
         leaseEndsAt: now + 10_000,
-        endings: [],
+        results: [],
         renew: [],
         claim: 0,
         ...terms,
       });
     };
 
-    const [job] = (await turn("frozen", { claim: 5 })).claimed;
-    expect((await turn("next", { claim: 5 })).claimed).toEqual([]);
+    const [job] = (await claimAs("frozen", { claim: 5 })).claimed;
+    expect((await claimAs("next", { claim: 5 })).claimed).toEqual([]);
     await shop.clock.advance("10s");
-    expect((await turn("next", { claim: 5 })).claimed).toMatchObject([{ id: job.id, tries: 2 }]);
+    expect((await claimAs("next", { claim: 5 })).claimed).toMatchObject([{ id: job.id, tries: 2 }]);
 
-    expect((await turn("frozen", { endings: [[job, { type: "done" }]], renew: [job.id] })).renewed).toEqual([]);
+    expect((await claimAs("frozen", { results: [[job, { type: "done" }]], renew: [job.id] })).renewed).toEqual([]);
     expect((await shop.pay.jobs.list()).data).toMatchObject([{ state: "running" }]);
   });
 

@@ -40,9 +40,9 @@ async function openTradingShop(database: DatabaseKind) {
       await shop.restart();
     },
     async recover(restored = false) {
-      const lines = [...shop.app.clients.values()];
+      const clients = [...shop.app.clients.values()];
       const since = () => Date.parse(START);
-      const recovery = await recover(shop.app.engine, { lines, everyAccount: true, since, restored });
+      const recovery = await recover(shop.app.engine, { clients, everyAccount: true, since, restored });
       await shop.app.idle();
       return recovery;
     },
@@ -136,7 +136,7 @@ describe.for(databases)("after a restore on $name", (database) => {
     expect(await shop.pay.jobs.discardAll({ state: "held" })).toEqual({ count: 2 });
   });
 
-  test("money that a person places again ships nothing until it is released", async () => {
+  test("money that a person assigns again ships nothing until it is released", async () => {
     await using shop = await openTradingShop(database);
     await Promise.all([shop.order("first"), shop.order("second")]);
     await shop.send({ transactionId: "T1", reference: "typo", amount: "100.00" });
@@ -166,7 +166,7 @@ describe.for(databases)("after a restore on $name", (database) => {
     expect(await shop.heldJobs()).toMatchObject([{ event: { type: "order.paid" } }]);
   });
 
-  test("an order that was paid in the gap does not expire before recover has run", async () => {
+  test("an order that was paid in the restore window does not expire before recover has run", async () => {
     await using shop = await openTradingShop(database);
     for (const reference of ["paid", "unpaid"])
       await shop.order(reference, "100", { expiresAt: "2027-03-01T10:00:00Z" });

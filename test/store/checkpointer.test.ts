@@ -14,14 +14,14 @@ test("a busy writer's log is copied into the database by a thread, and a quiet o
   const checkpointer = new Checkpointer(path, writer);
   using now = vi.spyOn(performance, "now").mockReturnValue(60_000);
 
-  checkpointer.note(20_000);
+  checkpointer.countRows(20_000);
   await checkpointer.close();
   expect(statSync(path).size).toBeLessThan(500_000);
 
   const busy = new Checkpointer(path, writer);
-  busy.note(20_000);
+  busy.countRows(20_000);
   now.mockReturnValue(61_000);
-  busy.note(20_000);
+  busy.countRows(20_000);
   await busy.close();
   expect(statSync(path).size).toBeGreaterThan(500_000);
   writer.database.close();

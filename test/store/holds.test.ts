@@ -4,7 +4,7 @@ import { databases } from "../support/databases.ts";
 import { openShop } from "../support/shop.ts";
 
 describe.for(databases)("holds on $name", (database) => {
-  test("wait under an account's new name, in every token that ends them", async () => {
+  test("renaming an account renames it in every lock key that its holds wait for", async () => {
     await using shop = await openShop(database, { workers: false });
     const { store, booker } = shop.app.engine;
     const reading = {

@@ -18,7 +18,7 @@ const PAYMENT = {
   money: shillings(10_000n),
 };
 const REFUND = { kind: "refunded", transactionId: "R1", providerRef: "P1", money: shillings(100n) };
-const TURN = { queue: "shop", lease: "lease", now: 0, leaseEndsAt: 1, endings: [], renew: [], claim: 1 };
+const CLAIM = { queue: "shop", lease: "lease", now: 0, leaseEndsAt: 1, results: [], renew: [], claim: 1 };
 
 async function paidShop(database = postgres) {
   const shop = await openShop(database, { workers: false });
@@ -28,11 +28,11 @@ async function paidShop(database = postgres) {
 }
 
 test.for([
-  ["a report, for its key", "key/partner/transaction:T1", ({ booker }) => booker.book(row(PAYMENT))],
-  ["a refund, for an order that it finds midway", "reference/A1", ({ booker }) => booker.book(row(REFUND))],
-  ["a commit, for a reader of the sequences", SEQUENCE_LOCK, ({ booker }) => booker.book(row(REFUND))],
-  ["a worker, for another's turn at its queue", queueLock("shop"), ({ store }) => completeAndClaim(store, TURN)],
-])("%s, waits", async ([, lock, act]) => {
+  ["a report waits for its key", "key/partner/transaction:T1", ({ booker }) => booker.book(row(PAYMENT))],
+  ["a refund waits for an order that it finds midway", "reference/A1", ({ booker }) => booker.book(row(REFUND))],
+  ["a commit waits for a reader of the sequences", SEQUENCE_LOCK, ({ booker }) => booker.book(row(REFUND))],
+  ["a worker waits for another's claim", queueLock("shop"), ({ store }) => completeAndClaim(store, CLAIM)],
+])("%s", async ([, lock, act]) => {
   await using shop = await paidShop();
   const { database, schema = "" } = shop.database.settings;
   const holder = new pg.Client(database);
@@ -54,10 +54,10 @@ test("a payment found by its second key is read again under its own lock, so no 
   await using shop = await paidShop();
   const { store, booker } = shop.app.engine;
   let feeGiven;
-  const interrupted = (settling) => ({
-    commit: (changes) => settling.commit(changes),
-    async load(locks, needs) {
-      const rows = await settling.load(locks, needs);
+  const interrupted = (transaction) => ({
+    commit: (changes) => transaction.commit(changes),
+    async load(locks, queries) {
+      const rows = await transaction.load(locks, queries);
       await (feeGiven ??= booker.book(row({ kind: "received", transactionId: "T1", fee: shillings(50n) })));
       return rows;
     },
@@ -65,7 +65,7 @@ test("a payment found by its second key is read again under its own lock, so no 
   const accounts = new Map([["partner", { name: "partner", origin: "partner", claims: "all" }]]);
 
   await bookBatch(
-    { concurrent: true, book: (work) => store.book((settling) => work(interrupted(settling))) },
+    { concurrent: true, book: (work) => store.book((transaction) => work(interrupted(transaction))) },
     [row(REFUND)],
     () => ({ now: shop.clock.now(), mode: "test", accounts, restoreWindows: [], newId: (prefix) => `${prefix}_1` }),
   );

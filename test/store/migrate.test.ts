@@ -12,7 +12,7 @@ describe.for(databases)("migrating $name", (kind) => {
   test.for([
     { books: "an empty database", format: 0, source: kind },
     { books: "books of format 1", format: 1, source: filledFrom("guessed-links", kind) },
-  ])("$books is done by exactly one of several nodes that start together", async ({ format, source }) => {
+  ])("$books is migrated by exactly one of several nodes that start together", async ({ format, source }) => {
     await using database = await source.create();
     const { database: url, schema = "" } = database.settings;
     const stores = await Promise.all(Array.from({ length: 5 }, () => openStore(url, schema)));

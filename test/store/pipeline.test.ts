@@ -30,7 +30,7 @@ test("an integer that a number cannot hold is refused, not rounded", () => {
   expect(() => binaryArray("bigint", [2n ** 53n + 1n])).toThrow("cannot be stored exactly");
 });
 
-test("nothing behind a failed statement is run, and the next trip is unharmed", async () => {
+test("nothing behind a failed statement is run, and the next pipeline is unharmed", async () => {
   await using connections = await connect();
   await using database = await postgres.create();
   const { schema } = database.settings;

@@ -18,11 +18,11 @@ export class Changes {
   };
   readonly tasks = new Map<string, Task>();
   readonly droppedHolds = new Set<string>();
-  /** Subject, then the outcome that its notices end with, if that changes. */
+  /** The subjects whose waiting notices are now dealt with, and their new outcome if it changes. */
   readonly releases = new Map<string, Outcome | null>();
   readonly now: number;
-  /** The stored keys that a row has given up, as `account/key`. Another row must take each. */
-  private readonly givenUp = new Set<string>();
+  /** Stored keys that a row has dropped, as `account/key`. Another row must take each. */
+  private readonly freedKeys = new Set<string>();
   private readonly workingSet: WorkingSet;
 
   constructor(workingSet: WorkingSet, now: number) {
@@ -30,7 +30,7 @@ export class Changes {
     this.now = now;
   }
 
-  /** Also lays the write over the books, for the batch's later decisions. */
+  /** Also updates the working set, so that the batch's later decisions see the write. */
   add(write: Write): void {
     switch (write.type) {
       case "put":
@@ -66,10 +66,10 @@ export class Changes {
     }
   }
 
-  /** A key moves only if its owner gave it up. Any other is inserted, so that the database refuses a second owner. */
+  /** Only a freed key is moved. Any other is inserted, so that the database refuses a second owner. */
   keys(): { added: KeyRow[]; moved: KeyRow[] } {
-    if (this.givenUp.size === 0) return { added: this.appended.keys, moved: [] };
-    const free = new Set(this.givenUp);
+    if (this.freedKeys.size === 0) return { added: this.appended.keys, moved: [] };
+    const free = new Set(this.freedKeys);
     const moved = this.appended.keys.filter(({ account, kind, value }) => free.delete(`${account}/${kind}:${value}`));
     return { added: this.appended.keys.filter((key) => !moved.includes(key)), moved };
   }
@@ -82,7 +82,7 @@ export class Changes {
     if (table !== "payments" && table !== "refunds") return;
     const had = before ? keysIn({ table, row: before } as Put) : [];
     const has = keysIn({ table, row } as Put);
-    for (const key of had) if (!has.includes(key)) this.giveUp(row.account, key, row.id);
+    for (const key of had) if (!has.includes(key)) this.freeKey(row.account, key, row.id);
     for (const key of has) {
       if (had.includes(key)) continue;
       const [kind, value] = splitKey(key);
@@ -90,10 +90,10 @@ export class Changes {
     }
   }
 
-  private giveUp(account: string, key: Key, ownerId: string): void {
+  private freeKey(account: string, key: Key, ownerId: string): void {
     const { keys } = this.appended;
     const gained = keys.findIndex((each) => each.ownerId === ownerId && `${each.kind}:${each.value}` === key);
-    if (gained < 0) this.givenUp.add(`${account}/${key}`);
+    if (gained < 0) this.freedKeys.add(`${account}/${key}`);
     else keys.splice(gained, 1);
   }
 

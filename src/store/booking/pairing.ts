@@ -2,26 +2,25 @@
 import { sql } from "kysely";
 import type { Attempt, Payment } from "../../domain/records.ts";
 import type { Window } from "../../domain/time.ts";
-import { decode } from "../columns.ts";
+import { fetchAll } from "../columns.ts";
 import type { Store } from "../store.ts";
 
 const MAX_PUSHES = 2000;
 const MAX_RECEIPTS = 10_000;
 
-/** The payments that are marked for review, soonest first. */
-export async function paymentsToReview(store: Store, limit: number): Promise<Payment[]> {
+export function paymentsToReview(store: Store, limit: number): Promise<Payment[]> {
   const marked = store.read.selectFrom("payments").selectAll().where("reviewAt", "is not", null);
-  return (await marked.orderBy("reviewAt").limit(limit).execute()).map((row) => decode("payments", row));
+  return fetchAll("payments", marked.orderBy("reviewAt").limit(limit));
 }
 
-/** The payments of these amounts that expect a push's receipt from this time, oldest first. */
+/** The pushes of these amounts whose receipt is expected in this window, oldest first. */
 export async function pushesDuring(
   store: Store,
   account: string,
   amounts: number[],
   { from, to }: Window,
 ): Promise<Payment[]> {
-  const rows = await store.read
+  const latest = store.read
     .selectFrom("payments")
     .selectAll()
     .where("account", "=", account)
@@ -31,12 +30,8 @@ export async function pushesDuring(
     .where("state", "<>", "voided")
     .orderBy("expectedTo", "desc")
     .orderBy("id", "desc")
-    .limit(MAX_PUSHES)
-    .execute();
-  return rows
-    .map((row) => decode("payments", row))
-    .filter(({ expected }) => expected?.providerRef)
-    .reverse();
+    .limit(MAX_PUSHES);
+  return (await fetchAll("payments", latest)).filter(({ expected }) => expected?.providerRef).reverse();
 }
 
 /** The receipts of these amounts that are on no order and answer no known request, oldest first. */
@@ -46,7 +41,7 @@ export async function looseReceiptsDuring(
   amounts: number[],
   { from, to }: Window,
 ): Promise<Payment[]> {
-  const rows = await store.read
+  const latest = store.read
     .selectFrom("payments")
     .selectAll()
     .where("account", "=", account)
@@ -57,17 +52,15 @@ export async function looseReceiptsDuring(
     .where(sql<boolean>`provisional = 0 and coalesce(order_id, provider_ref, attempt_id, merged_into) is null`)
     .orderBy("paidAt", "desc")
     .orderBy("id", "desc")
-    .limit(MAX_RECEIPTS)
-    .execute();
-  return rows.map((row) => decode("payments", row)).reverse();
+    .limit(MAX_RECEIPTS);
+  return (await fetchAll("payments", latest)).reverse();
 }
 
-/** The attempts, made since this time, that have no result yet. */
-export async function attemptsInFlight(store: Store, account: string, since: number): Promise<Attempt[]> {
+export function attemptsInFlight(store: Store, account: string, since: number): Promise<Attempt[]> {
   const pending = store.read
     .selectFrom("attempts")
     .selectAll()
     .where("status", "=", sql.lit("pending" as const));
   const recent = pending.where("account", "=", account).where("createdAt", ">=", since);
-  return (await recent.orderBy("createdAt", "desc").limit(MAX_PUSHES).execute()).map((row) => decode("attempts", row));
+  return fetchAll("attempts", recent.orderBy("createdAt", "desc").limit(MAX_PUSHES));
 }

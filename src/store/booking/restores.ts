@@ -1,4 +1,4 @@
-// What the database knows of having been put back from a backup.
+// Restore windows are stored in `meta` under "gaps", and the detector's name under "lineage".
 import { sql } from "kysely";
 import type { RestoreWindow } from "../../domain/unit-of-work.ts";
 import type { Queries, Store } from "../store.ts";
@@ -11,37 +11,33 @@ export async function storedRestoreWindows(queries: Queries): Promise<RestoreWin
 
 export function changeRestoreWindows(
   store: Store,
-  change: (restoreWindows: RestoreWindow[]) => RestoreWindow[],
+  change: (windows: RestoreWindow[]) => RestoreWindow[],
 ): Promise<void> {
   return store.write(async (transaction) => {
     await setMeta(transaction, "gaps", JSON.stringify(change(await storedRestoreWindows(transaction))));
   }, LOCK);
 }
 
-/** Records a gap if this is not the database that was last in use. */
-export async function noticeRestore(store: Store, now: number): Promise<void> {
-  const { restoreDetector } = store;
-  const name = await restoreDetector.name();
-  if ((await metaValue(store.read, "lineage")) !== name || restoreDetector.isBehind()) {
+/** Records a restore window if this is not the database that was last in use. */
+export async function detectRestore(store: Store, now: number): Promise<void> {
+  const detector = store.restoreDetector;
+  const name = await detector.name();
+  if ((await metaValue(store.read, "lineage")) !== name || detector.isBehind()) {
     await store.write(async (transaction) => {
       const known = await metaValue(transaction, "lineage");
-      if (known === undefined) restoreDetector.adopt();
-      else if (known !== name || restoreDetector.isBehind()) {
-        const restore: RestoreWindow = {
-          from: Math.min(await lastSignOfLife(store, transaction), now),
-          to: now,
-          recovered: false,
-        };
+      if (known === undefined) detector.markCurrent();
+      else if (known !== name || detector.isBehind()) {
+        const restore = { from: Math.min(await lastWriteTime(store, transaction), now), to: now, recovered: false };
         await setMeta(transaction, "gaps", JSON.stringify([...(await storedRestoreWindows(transaction)), restore]));
       }
       await setMeta(transaction, "lineage", name);
     }, LOCK);
   }
-  restoreDetector.adopt();
+  detector.markCurrent();
 }
 
 /** No later than the backup. */
-async function lastSignOfLife(store: Store, queries: Queries): Promise<number> {
+async function lastWriteTime(store: Store, queries: Queries): Promise<number> {
   const { rows } = await sql<{ time: number | null }>`select max(time) as time from (
     select max(created_at) as time from ${store.table("accounts")}
     union all select created_at from ${store.table("orders")} where id = (select max(id) from ${store.table("orders")})
@@ -60,7 +56,7 @@ async function metaValue(queries: Queries, name: string): Promise<string | undef
   return (await queries.selectFrom("meta").select("value").where("name", "=", name).executeTakeFirst())?.value;
 }
 
-async function setMeta(transaction: Queries, name: string, value: string): Promise<void> {
+export async function setMeta(transaction: Queries, name: string, value: string): Promise<void> {
   const insert = transaction.insertInto("meta").values({ name, value });
   await insert.onConflict((conflict) => conflict.column("name").doUpdateSet({ value })).execute();
 }

@@ -1,8 +1,8 @@
-// The SQL of settling that both databases share. `@` stands for our schema, and `$1`... for one need's values.
+// The booking SQL that both databases share. `@` stands for our schema, and `$1`... for a row query's values.
 import { MAX_LOADED, type Index } from "../../domain/row-queries.ts";
 
 const BY_KEY = "id = (select owner_id from @keys where account = $1 and kind = $2 and value = $3)";
-/** Any number of customers can have typed one reference. The rest keep their cases. */
+/** Bounds the payments that one new order picks up. Any others that typed its reference keep their cases. */
 const MAX_WAITING = 500;
 const [FROM, TO] = ["cast($4 as bigint)", "cast($5 as bigint)"];
 
@@ -39,7 +39,7 @@ export function stateAndTime(runAt: string): string {
 }
 
 /** One job for each of `events` and each stored subscriber that wants it. */
-export function jobsFor(events: string): string {
+export function insertJobsFor(events: string): string {
   return `insert into @jobs (queue, event_sequence, order_id, state, run_at, created_at)
     select subscriber.name, event.sequence, event.order_id, ${stateAndTime("event.created_at")}, event.created_at
     from ${events} as event cross join @subscribers as subscriber
@@ -47,8 +47,8 @@ export function jobsFor(events: string): string {
     order by event.sequence`;
 }
 
-/** Stores tasks. One that waits is called forward; one that is running is marked to run again. */
-export function scheduling(rows: string): string {
+/** A task that is already queued takes the earlier of the two times. A running one is marked to run again. */
+export function upsertTasks(rows: string): string {
   const sooner = (column: string): string =>
     `case when job.${column} <= excluded.run_at then job.${column} else excluded.run_at end`;
   return `insert into @jobs as job (queue, task, payload, run_at, created_at) ${rows}

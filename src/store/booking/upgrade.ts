@@ -20,8 +20,8 @@ export function upgradeHolds(
 }
 
 /**
- * A node of format 1 that outlives the migration fails on the `guessed` column, and keeps each callback as `unreadable`.
- * Forgetting what an account's notices were judged under has this start judge them again, which books those callbacks.
+ * A node of format 1 that outlives the migration fails on the `guessed` column, and stores callbacks as `unreadable`.
+ * Clearing `judgedUnder` makes this start read those callbacks again, and book them.
  */
 export async function reopenOldNodesCallbacks(store: Store): Promise<void> {
   const accounts = await store.read

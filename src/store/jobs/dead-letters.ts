@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import { LISTED_UNDER } from "./deliveries.ts";
+import { STATE_AND_QUEUE } from "./deliveries.ts";
 import { queueLock, unpark } from "./job-claims.ts";
 import type { Store } from "../store.ts";
 import { storedSubscribers } from "./subscribers.ts";
@@ -24,7 +24,7 @@ export async function endDeadLetters(
       ? ({ state: "queued", runAt: now, tries: 0 } as const)
       : ({ state: "discarded", finishedAt: now } as const);
   let count = 0;
-  // Each job is passed once, or a bulk retry would chase jobs that die again.
+  // Page by id, or a bulk retry would loop on jobs that fail again.
   for (let after = (id ?? 1) - 1; ;) {
     const ids = await store.write(async (transaction) => {
       const dead = transaction
@@ -57,14 +57,14 @@ export async function hasDeadLetters(store: Store, subscriber: string): Promise<
   return (await dead.limit(1).executeTakeFirst()) !== undefined;
 }
 
-/** One for each subscriber, with or without any. */
+/** Includes subscribers that have none. */
 export async function deadLetterCounts(store: Store): Promise<{ subscriber: string; count: number }[]> {
   const counts = [];
   for (const { name } of await storedSubscribers(store)) {
     const dead = store.read
       .selectFrom("jobs")
       .where("eventSequence", "is not", null)
-      .where(LISTED_UNDER, "=", `dead ${name}`);
+      .where(STATE_AND_QUEUE, "=", `dead ${name}`);
     const { count } = await dead.select(sql<number>`count(*)`.as("count")).executeTakeFirstOrThrow();
     counts.push({ subscriber: name, count });
   }

@@ -1,11 +1,11 @@
 // The jobs that carry events to subscribers, as people see them.
 import { sql } from "kysely";
 import type { EventType } from "../../domain/records.ts";
-import { having, newestFirst, whereIndexed, type Slice } from "../pages.ts";
+import { filterEquals, newestFirst, whereIndexed, type Slice } from "../pages.ts";
 import type { Store } from "../store.ts";
 import type { JobState } from "../tables.ts";
 
-export const LISTED_UNDER = sql`(state || ' ' || queue)`;
+export const STATE_AND_QUEUE = sql`(state || ' ' || queue)`;
 
 export interface Delivery {
   id: number;
@@ -43,34 +43,34 @@ export async function listDeliveries(store: Store, filter: DeliveryFilter, slice
 async function deliveryIds(store: Store, filter: DeliveryFilter, slice: Slice<number>): Promise<number[]> {
   const { id, state, subscriber, orderId } = filter;
   const all = store.read.selectFrom("jobs").select("id");
-  let walks;
+  let queries;
   if (id !== undefined || orderId) {
     let query = orderId ? all.where("orderId", "=", orderId) : all;
     if (id !== undefined) query = query.where("id", "=", id);
-    if (state ?? subscriber) query = query.where(having({ state, queue: subscriber }));
-    walks = [newestFirst(query, sql`id + 0`, slice)];
+    if (state ?? subscriber) query = query.where(filterEquals({ state, queue: subscriber }));
+    queries = [newestFirst(query, sql`id + 0`, slice)];
   } else {
-    walks = (await listingKeys(store))
+    queries = (await statesAndQueues(store))
       .filter((key) => key.startsWith(state ? `${state} ` : "") && key.endsWith(subscriber ? ` ${subscriber}` : ""))
       .map((key) =>
-        newestFirst(whereIndexed(store, all.where("eventSequence", "is not", null), LISTED_UNDER, key), "id", slice),
+        newestFirst(whereIndexed(store, all.where("eventSequence", "is not", null), STATE_AND_QUEUE, key), "id", slice),
       );
   }
-  const rows = await Promise.all(walks.map((walk) => walk.execute()));
+  const rows = await Promise.all(queries.map((query) => query.execute()));
   return rows
     .flatMap((jobs) => jobs.map((job) => job.id))
     .sort((a, b) => b - a)
     .slice(0, slice.limit);
 }
 
-/** Each state and subscriber that has deliveries, found by hopping along the index. */
-async function listingKeys(store: Store): Promise<string[]> {
+/** The distinct values of `STATE_AND_QUEUE` among deliveries, by a skip scan of the index. */
+async function statesAndQueues(store: Store): Promise<string[]> {
   const { rows } = await sql<{ name: string }>`
     with recursive listed (name) as (
       select '' ${sql.raw(store.dialect === "postgres" ? 'collate "C"' : "")}
       union all select (
-        select ${LISTED_UNDER} from ${store.table("jobs")}
-        where event_sequence is not null and ${LISTED_UNDER} > listed.name order by 1 limit 1
+        select ${STATE_AND_QUEUE} from ${store.table("jobs")}
+        where event_sequence is not null and ${STATE_AND_QUEUE} > listed.name order by 1 limit 1
       ) from listed where name is not null
     )
     select name from listed where name <> ''`.execute(store.read);

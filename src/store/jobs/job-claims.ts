@@ -1,7 +1,8 @@
-// A worker's visit to one queue: it ends jobs, renews leases and claims more, all in one commit.
+// In one commit, a worker stores its job results, renews its leases and claims more jobs.
 import { sql, type RawBuilder } from "kysely";
 import type { StoredEvent } from "../../domain/records.ts";
 import type { Queries, Store } from "../store.ts";
+import type { JobRow } from "../tables.ts";
 
 export interface JobError {
   at: string;
@@ -10,7 +11,7 @@ export interface JobError {
 
 export interface Job {
   id: number;
-  /** This try's number. */
+  /** Counts this run too. */
   tries: number;
   task: string | null;
   payload: unknown;
@@ -20,11 +21,11 @@ export interface Job {
 
 export type JobResult =
   | { type: "done" }
-  /** A task that is not over. */
+  /** The task runs again at `at`. */
   | { type: "again"; at: number; payload?: object }
   /** A null `retryAt` makes it a dead letter. */
   | { type: "failed"; retryAt: number | null; errors: JobError[] }
-  /** It was not tried, so the try is given back. */
+  /** The job goes back to the queue, and the run does not count in `tries`. */
   | { type: "untried" };
 
 export interface ClaimRequest {
@@ -32,7 +33,7 @@ export interface ClaimRequest {
   lease: string;
   now: number;
   leaseEndsAt: number;
-  endings: [Job, JobResult][];
+  results: [Job, JobResult][];
   renew: number[];
   claim: number;
 }
@@ -45,22 +46,29 @@ export interface ClaimResult {
   nextAt: number | null;
 }
 
-/** Turns on one queue never overlap, so a job cannot be parked behind another just as that one ends. */
-export function completeAndClaim(store: Store, turn: ClaimRequest): Promise<ClaimResult> {
+/** Takes the queue's lock. Otherwise a job could be parked behind one that is just finishing, and never run. */
+export function completeAndClaim(store: Store, request: ClaimRequest): Promise<ClaimResult> {
   return store.write(async (transaction) => {
-    await end(store, transaction, turn);
-    const renewed = turn.renew.length > 0 ? await renew(store, transaction, turn) : [];
-    return { renewed, ...(turn.claim > 0 ? await claim(store, transaction, turn) : { claimed: [], nextAt: null }) };
-  }, queueLock(turn.queue));
+    await storeResults(store, transaction, request);
+    const renewed = request.renew.length > 0 ? await renewLeases(store, transaction, request) : [];
+    return {
+      renewed,
+      ...(request.claim > 0 ? await claimJobs(store, transaction, request) : { claimed: [], nextAt: null }),
+    };
+  }, queueLock(request.queue));
 }
 
 export function queueLock(queue: string): string {
   return `queue/${queue}`;
 }
 
-async function end(store: Store, transaction: Queries, { queue, lease, now, endings }: ClaimRequest): Promise<void> {
-  const idsOf = (test: (job: Job, ending: JobResult) => boolean): number[] =>
-    endings.filter(([job, ending]) => test(job, ending)).map(([job]) => job.id);
+async function storeResults(
+  store: Store,
+  transaction: Queries,
+  { queue, lease, now, results }: ClaimRequest,
+): Promise<void> {
+  const idsOf = (test: (job: Job, result: JobResult) => boolean): number[] =>
+    results.filter(([job, result]) => test(job, result)).map(([job]) => job.id);
   // A worker that has lost its lease changes nothing.
   const ours = transaction.updateTable("jobs").set({ lease: null, againAt: null }).where("lease", "=", lease);
 
@@ -69,9 +77,9 @@ async function end(store: Store, transaction: Queries, { queue, lease, now, endi
     await ours.set({ state: "done", runAt: null, finishedAt: now }).where(store.among("id", delivered)).execute();
     await unpark(store, transaction, queue, delivered, now);
   }
-  const over = idsOf((job, { type }) => type === "done" && job.task !== null);
-  if (over.length > 0) {
-    const those = store.among("id", over);
+  const doneTasks = idsOf((job, { type }) => type === "done" && job.task !== null);
+  if (doneTasks.length > 0) {
+    const those = store.among("id", doneTasks);
     await transaction.deleteFrom("jobs").where(those).where("lease", "=", lease).where("againAt", "is", null).execute();
     await ours
       .set((row) => ({ state: "queued", runAt: row.ref("againAt"), tries: 0 }))
@@ -87,22 +95,22 @@ async function end(store: Store, transaction: Queries, { queue, lease, now, endi
   }
 
   const sooner = (at: number): RawBuilder<number> => sql`case when again_at < ${at} then again_at else ${at} end`;
-  for (const [job, ending] of endings) {
+  for (const [job, result] of results) {
     const one = ours.where("id", "=", job.id);
-    if (ending.type === "again") {
-      const payload = JSON.stringify(ending.payload ?? job.payload);
-      await one.set({ state: "queued", runAt: sooner(ending.at), payload, tries: 0, errors: null }).execute();
-    } else if (ending.type === "failed") {
+    if (result.type === "again") {
+      const payload = JSON.stringify(result.payload ?? job.payload);
+      await one.set({ state: "queued", runAt: sooner(result.at), payload, tries: 0, errors: null }).execute();
+    } else if (result.type === "failed") {
       const next =
-        ending.retryAt === null
+        result.retryAt === null
           ? ({ state: "dead", runAt: null } as const)
-          : ({ state: "queued", runAt: sooner(ending.retryAt) } as const);
-      await one.set({ ...next, errors: JSON.stringify(ending.errors) }).execute();
+          : ({ state: "queued", runAt: sooner(result.retryAt) } as const);
+      await one.set({ ...next, errors: JSON.stringify(result.errors) }).execute();
     }
   }
 }
 
-/** Lets the next job of each of these jobs' orders run. */
+/** Makes the next parked job of each finished job's order due. */
 export async function unpark(
   store: Store,
   transaction: Queries,
@@ -120,7 +128,7 @@ export async function unpark(
     )`.execute(transaction);
 }
 
-async function renew(
+async function renewLeases(
   store: Store,
   transaction: Queries,
   { lease, leaseEndsAt, renew }: ClaimRequest,
@@ -133,21 +141,17 @@ async function renew(
   return (await kept.returning("id").execute()).map(({ id }) => id);
 }
 
-interface ClaimedRow {
-  id: number;
-  lease: string | null;
-  tries: number;
-  task: string | null;
-  payload: string | null;
-  errors: string | null;
-  eventSequence: number | null;
-}
+type ClaimedRow = Pick<JobRow, "lease" | "task" | "payload" | "errors" | "eventSequence"> & Pick<Job, "id" | "tries">;
 
-async function claim(store: Store, transaction: Queries, turn: ClaimRequest): Promise<Omit<ClaimResult, "renewed">> {
-  const { queue, lease, now, leaseEndsAt } = turn;
+async function claimJobs(
+  store: Store,
+  transaction: Queries,
+  request: ClaimRequest,
+): Promise<Omit<ClaimResult, "renewed">> {
+  const { queue, lease, now, leaseEndsAt } = request;
   const jobs = store.table("jobs");
-  // A job behind an unfinished one of its order is parked, so that no later claim has to step over it again.
-  // SQLite plans a statement anew each time if its limit is a bare parameter.
+  // An order's events are delivered in sequence, so a job behind an unfinished one is parked (`run_at` null), and later
+  // claims skip it. `+ 0`: SQLite replans a statement each time if its limit is a bare parameter.
   const { rows } = await sql<ClaimedRow>`
     with due as materialized (
       select job.id as due_id, job.order_id is not null and job.id > (
@@ -155,7 +159,7 @@ async function claim(store: Store, transaction: Queries, turn: ClaimRequest): Pr
         where earlier.order_id = job.order_id and earlier.queue = job.queue and earlier.finished_at is null
       ) as behind
       from ${jobs} as job where job.queue = ${queue} and job.run_at <= ${now}
-      order by job.run_at, job.id limit ${turn.claim} + 0
+      order by job.run_at, job.id limit ${request.claim} + 0
     )
     update ${jobs} set
       state = case when behind then 'queued' else 'running' end,
@@ -167,11 +171,8 @@ async function claim(store: Store, transaction: Queries, turn: ClaimRequest): Pr
     returning id, lease, tries, task, payload, errors, event_sequence`.execute(transaction);
 
   const ours = rows.filter((row) => row.lease !== null).sort((left, right) => left.id - right.id);
-  const events = await eventsAt(
-    store,
-    transaction,
-    ours.flatMap(({ eventSequence }) => eventSequence ?? []),
-  );
+  const sequences = ours.flatMap(({ eventSequence }) => eventSequence ?? []);
+  const events = await eventsAt(store, transaction, sequences);
   const claimed = ours.map(({ id, tries, task, payload, errors, eventSequence }) => ({
     id,
     tries,
@@ -180,7 +181,7 @@ async function claim(store: Store, transaction: Queries, turn: ClaimRequest): Pr
     errors: errors === null ? [] : (JSON.parse(errors) as JobError[]),
     event: events.get(eventSequence ?? 0) ?? null,
   }));
-  if (rows.length === turn.claim) return { claimed, nextAt: now };
+  if (rows.length === request.claim) return { claimed, nextAt: now };
 
   const waiting = transaction
     .selectFrom("jobs")
@@ -208,7 +209,6 @@ export async function firstRunTimes(
   return rows;
 }
 
-/** Those of the queues that had a job to claim at that time. */
 export async function dueQueues(store: Store, queues: string[], time: number): Promise<string[]> {
   const firsts = await firstRunTimes(store, queues);
   return firsts.filter(({ runAt }) => runAt !== null && runAt <= time).map(({ queue }) => queue);

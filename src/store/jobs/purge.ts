@@ -10,14 +10,12 @@ const COLUMNS = {
 
 /** Deletes what ended before `cutoff`, in slices, oldest first. Rows are numbered in time order, so it needs no index. */
 export async function purge(store: Store, name: keyof typeof COLUMNS, cutoff: number): Promise<void> {
-  // Their counts outlive them.
+  // Count the notices before they are deleted.
   if (name === "notices") await rollUp(store, [name]);
   const table = store.table(name);
-  const [number, began, ended] = [
-    sql.ref(COLUMNS[name].number),
-    sql.ref(COLUMNS[name].began),
-    sql.ref(COLUMNS[name].ended),
-  ];
+  const number = sql.ref(COLUMNS[name].number);
+  const began = sql.ref(COLUMNS[name].began);
+  const ended = sql.ref(COLUMNS[name].ended);
   for (let after = 0; ;) {
     const { rows } = await sql<{ last: number | null; oldest: number }>`
       select max(number) as last, min(began) as oldest from (

@@ -48,14 +48,14 @@ export function removeSubscriber(store: Store, name: string, now: number): Promi
 
 /** Makes new jobs for the events after the cursor that the subscriber wants. Gives how many. */
 export async function replayEvents(store: Store, subscriber: string, after: number, now: number): Promise<number> {
-  const committedWatermark = await store.committedWatermark("events");
+  const watermark = await store.committedWatermark("events");
   let count = 0;
-  for (let from = after; from < committedWatermark; from += SLICE) {
+  for (let from = after; from < watermark; from += SLICE) {
     const insert = sql`
       insert into ${store.table("jobs")} (queue, event_sequence, order_id, state, run_at, created_at)
       select subscriber.name, event.sequence, event.order_id, ${sql.raw(stateAndTime(String(now)))}, cast(${now} as bigint)
       from ${store.table("events")} as event cross join ${store.table("subscribers")} as subscriber
-      where subscriber.name = ${subscriber} and event.sequence > ${from} and event.sequence <= ${Math.min(from + SLICE, committedWatermark)}
+      where subscriber.name = ${subscriber} and event.sequence > ${from} and event.sequence <= ${Math.min(from + SLICE, watermark)}
         and (${sql.raw(WANTS_EVENT)})
       order by event.sequence`;
     count += Number(

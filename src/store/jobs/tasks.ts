@@ -1,24 +1,22 @@
-// Jobs that paidonce gives itself, each under a key.
+// A task is a job that paidonce schedules for itself, such as a lookup. A queue has at most one for each key.
 import { sql } from "kysely";
 import type { Task } from "../../domain/records.ts";
-import { scheduling } from "../booking/sql.ts";
+import { upsertTasks } from "../booking/sql.ts";
 import type { Store } from "../store.ts";
 
-/** Stores tasks that are not there yet, and calls forward those that are due later. */
 export async function scheduleTasks(store: Store, tasks: Task[], now: number): Promise<void> {
   if (tasks.length === 0) return;
   const rows = tasks.map(
     ({ queue, key, payload, runAt }) =>
       sql`(${queue}, ${key}, ${payload && JSON.stringify(payload)}, ${runAt}, ${now})`,
   );
-  const [before = "", after = ""] = scheduling("\0").replaceAll("@", `"${store.schema}".`).split("\0");
+  const [before = "", after = ""] = upsertTasks("\0").replaceAll("@", `"${store.schema}".`).split("\0");
   await store.write(
     (transaction) => sql`${sql.raw(before)} values ${sql.join(rows)} ${sql.raw(after)}`.execute(transaction),
     "tasks",
   );
 }
 
-/** The tasks among these that are not stored. */
 export async function missingTasks(store: Store, tasks: Task[]): Promise<Task[]> {
   const missing: Task[] = [];
   for (const task of tasks) {
@@ -32,7 +30,7 @@ export async function missingTasks(store: Store, tasks: Task[]): Promise<Task[]>
   return missing;
 }
 
-/** Replaces a running task's payload, so that its next try starts from there even if this one is cut short. */
+/** Replaces a running task's payload, so that its next run resumes there if this one is interrupted. */
 export async function saveProgress(store: Store, id: number, payload: object): Promise<void> {
   await store.write((transaction) =>
     transaction

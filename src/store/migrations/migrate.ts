@@ -6,6 +6,7 @@ import { insight } from "./first-insight.ts";
 import { reconciliationTables } from "./first-reconciliation.ts";
 import { first } from "./first.ts";
 import { second } from "./second.ts";
+import { setMeta } from "../booking/restores.ts";
 import type { Queries, Store } from "../store.ts";
 
 const MIGRATIONS: ((words: DialectWords) => Step[])[] = [
@@ -34,14 +35,8 @@ export async function migrate(store: Store, mode: Mode): Promise<Migrated> {
       );
     }
     for (const step of steps) await (typeof step === "string" ? sql.raw(step).execute(transaction) : step(transaction));
-    await transaction
-      .insertInto("meta")
-      .values([
-        { name: "version", value: String(to) },
-        { name: "mode", value: mode },
-      ])
-      .onConflict((conflict) => conflict.column("name").doUpdateSet((row) => ({ value: row.ref("excluded.value") })))
-      .execute();
+    await setMeta(transaction, "version", String(to));
+    await setMeta(transaction, "mode", mode);
     return { from, to };
   });
 }

@@ -1,5 +1,5 @@
-// A migration knows no account's settings, so it cannot decide a held report. It leaves each one under a token that
-// every start looks for. A crash between the two steps therefore loses nothing.
+// A migration has no account settings, so it cannot decide a held report. It files each one under a special `token`,
+// which every start-up checks (`decideUpgradeHolds`), so a crash in between loses nothing.
 import { digest } from "../../domain/digest.ts";
 import type { Hold } from "../../domain/records.ts";
 import { UPGRADE_TOKEN_PREFIX } from "../../domain/rules/upgrade.ts";
@@ -45,7 +45,7 @@ async function turnPairsIntoReports(transaction: Queries): Promise<void> {
     const money: [string, string] = [String(guess.amountMinor), guess.currency];
     const report = { kind: "received", transactionId, providerRef, money, fee: null } as const;
     const content: Hold["content"] = { type: "report", report, source: "callback", seenAt: guess.seenAt };
-    // That of the callback's `conflict` case, which closes once the callback is booked.
+    // The subject of the callback's `conflict` case, which closes once the callback is booked.
     const subject = `conflict/${digest(guess.origin, "received", ...money, transactionId)}`;
     await transaction
       .updateTable("holds")

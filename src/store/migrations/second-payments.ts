@@ -42,7 +42,7 @@ const FIND_CANDIDATES = [
         or (guessed = 1 and exists (select 1 from @acts where target = payment.id and action = 'payment.book')))
       and coalesce(reference, payer_phone, payer_name, payer_email, fee_currency, more_keys) is null
       and (provider_ref is null or guessed = 1)`,
-  // So do these. The lookup that led to a guess gave no receipt.
+  // A sighting, a provider's refund or a duplicate notice shows one too, unless it was the lookup behind a guess.
   `delete from @candidates where id in (
     select payment_id from @sightings
     union all select payment_id from @refunds where source <> 'operator'

@@ -3,7 +3,7 @@ import type { Value } from "../columns.ts";
 const TYPE_IDS = { text: 25, bigint: 20 };
 const HEADER_BYTES = 20;
 const WORD = 2 ** 32;
-/** Up to this length, a loop copies text sooner than a call into Node.js can begin to. */
+/** Up to this length, a loop copies text faster than `Buffer.write`. */
 const SHORT = 48;
 
 export type ArrayType = keyof typeof TYPE_IDS;

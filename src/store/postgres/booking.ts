@@ -9,7 +9,7 @@ import { BEGIN, lockNumber, SAFE_SETTINGS } from "./locks.ts";
 import type { BookingStatements } from "./statements.ts";
 import type { TextRow } from "./pipeline.ts";
 
-// A plan made while a table was empty would go on scanning it as it grows. Every statement here is a set of index probes.
+// Force index probes. A plan cached while a table was empty would go on scanning the table as it grows.
 const SETTINGS = `select ${SAFE_SETTINGS},
   set_config('plan_cache_mode', 'force_generic_plan', true), set_config('jit', 'off', true),
   set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),
@@ -30,11 +30,11 @@ export class PostgresBooking implements BookingTransaction {
 
   async load(locks: string[], queries: Map<Index, RowQuery[]>): ReturnType<BookingTransaction["load"]> {
     const { statements } = this;
-    // Everyone waits in one order, so nobody waits in a circle.
+    // Locking in one order prevents deadlock.
     const numbers = locks.map((name) => lockNumber(statements.schema, name)).sort((left, right) => left - right);
     const [locked, ...answers] = await this.send([
       [this.open ? TRY_LOCKS : WAIT_FOR_LOCKS, binaryArray("bigint", numbers)],
-      ...Array.from(queries, ([index, asked]) => statements.reading(index, asked)),
+      ...Array.from(queries, ([index, asked]) => statements.loadStatement(index, asked)),
     ]);
     if (locked?.[0]?.[0] !== "t") return null;
     return Array.from(queries.keys(), (index, position) =>
@@ -44,7 +44,7 @@ export class PostgresBooking implements BookingTransaction {
 
   async commit(changes: Changes): Promise<string[]> {
     const { statements } = this;
-    const answers = await this.send([statements.sharingSequences, statements.writing(changes), ["commit"]]);
+    const answers = await this.send([statements.shareSequenceLock, statements.writeStatement(changes), ["commit"]]);
     this.open = false;
     return (answers.at(-2) ?? []).map(([subscriber]) => subscriber as string);
   }

@@ -11,7 +11,7 @@ const CONNECT_LIMIT_MS = 5000;
 // Connection faults, exhausted resources, shutdowns, I/O errors, the idle time limit, and a read-only standby.
 const UNAVAILABLE = /^(08|53|57|58|25P03|25006)/;
 // A pooler in transaction mode hands each transaction a different server, which may or may not know a statement.
-const POOLER_SIGNS = new Set(["26000", "42P05"]);
+const POOLER_ERRORS = new Set(["26000", "42P05"]);
 const LOCK_TABLE_FULL = "53200";
 const DEADLOCK = "40P01";
 const LOCK_TIMEOUT = "55P03";
@@ -41,7 +41,7 @@ export class Connections {
       connectionTimeoutMillis: CONNECT_LIMIT_MS,
       fallback_application_name: "paidonce",
     });
-    // A lost connection fails its queries, which is how we hear of it. Unheard, the event would end the process.
+    // A lost connection already fails its queries. Without a listener, its error event would end the process.
     const ignore = (): void => undefined;
     this.pool.on("error", ignore).on("connect", (client) => client.on("error", ignore));
   }
@@ -53,7 +53,7 @@ export class Connections {
         return await this.useOnce(limitMs, work);
       } catch (error) {
         const code = error instanceof pg.DatabaseError ? (error.code ?? "") : "";
-        if (POOLER_SIGNS.has(code)) this.behindPooler = true;
+        if (POOLER_ERRORS.has(code)) this.behindPooler = true;
         else if (code === LOCK_TIMEOUT) await this.useOnce(CONNECT_LIMIT_MS, ({ query }) => query(END_ABANDONED));
         else if (code !== DEADLOCK) throw error;
         if (tries === 3) throw databaseUnavailable(messageOf(error), error);
@@ -73,16 +73,16 @@ export class Connections {
     // A half-open connection would otherwise hold its batch for as long as the kernel cares to wait.
     const watchdog = limitMs === null ? undefined : setTimeout(() => stream.destroy(), limitMs);
     let last: Promise<unknown> = Promise.resolve();
-    // Whatever is asked for behind a failed statement fails with it, unsent.
-    const inTurn = <Answer>(ask: () => Promise<Answer>): Promise<Answer> =>
-      (last = last.then(() => ask().catch(explain))) as Promise<Answer>;
+    // Statements queued behind a failed one fail too, and are never sent.
+    const enqueue = <Answer>(ask: () => Promise<Answer>): Promise<Answer> =>
+      (last = last.then(() => ask().catch(throwTranslated))) as Promise<Answer>;
     let failed = false;
     try {
       return await work({
-        query: (text, values = []) => inTurn(() => client.query(text, values as unknown[])),
+        query: (text, values = []) => enqueue(() => client.query(text, values as unknown[])),
         pipeline: (prepared) => {
           const statements = prepared.map(([text, ...values]) => ({ name: this.nameFor(text), text, values }));
-          return inTurn(
+          return enqueue(
             () => new Promise((resolve, reject) => client.query(new Pipeline(statements, resolve, reject))),
           );
         },
@@ -103,7 +103,7 @@ export class Connections {
   }
 }
 
-function explain(error: unknown): never {
+function throwTranslated(error: unknown): never {
   // Not an outage: a smaller batch may fit, so the other waiting callbacks must not be turned away.
   if (error instanceof pg.DatabaseError && error.code === LOCK_TABLE_FULL)
     throw new PaidOnceError("overloaded", { detail: "The database has no room for more locks.", cause: error });

@@ -11,20 +11,20 @@ export function lockNumber(schema: string, name: string): number {
   return (high >>> 12) * 2 ** 32 + (low >>> 0);
 }
 
-/** Writers share this from before they number their rows until they commit. Whoever gets it alone has seen them all. */
+/** Writers hold this shared from numbering their rows to commit, so an exclusive holder sees every numbered row. */
 export const SEQUENCE_LOCK = "sequences";
 
 // Whatever the shop's own defaults are: each statement must see what committed before its lock was granted.
 export const BEGIN = "begin isolation level read committed";
 
-/** Every transaction of ours shares this lock, which tells it from the shop's own on the same server. */
-const OURS = lockNumber("paidonce", "transactions");
+/** Every transaction of ours holds this shared, so that `END_ABANDONED` spares the shop's own. */
+const MARKER_LOCK = lockNumber("paidonce", "transactions");
 
-/** A commit is flushed before it is acknowledged, a node that freezes gives up its locks, and no wait outlives its node. */
+/** Commits are flushed before they are acknowledged, a frozen node loses its locks, and lock waits are bounded. */
 export const SAFE_SETTINGS = `
   set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), true),
   set_config('idle_in_transaction_session_timeout', '5s', true),
-  set_config('lock_timeout', '6s', true), pg_advisory_xact_lock_shared(${OURS})`;
+  set_config('lock_timeout', '6s', true), pg_advisory_xact_lock_shared(${MARKER_LOCK})`;
 
 /**
  * PostgreSQL times a client's silence only between statements. If a node vanishes while it sends a statement or reads
@@ -34,5 +34,5 @@ export const END_ABANDONED = `
   select pg_terminate_backend(pid) from pg_stat_activity
   where datname = current_database() and usename = current_user
     and wait_event_type = 'Client' and state_change < now() - interval '5s' and pid in (
-      select pid from pg_locks where locktype = 'advisory' and (classid::bigint << 32 | objid::bigint) = ${OURS}
+      select pid from pg_locks where locktype = 'advisory' and (classid::bigint << 32 | objid::bigint) = ${MARKER_LOCK}
     )`;

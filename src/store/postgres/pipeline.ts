@@ -4,7 +4,6 @@ export interface Statement {
   /** Empty for one that is planned anew each time. */
   name: string;
   text: string;
-  /** They travel as binary. */
   values: Buffer[];
 }
 
@@ -14,7 +13,7 @@ const preparedOn = new WeakMap<pg.Connection, Set<string>>();
 
 /**
  * Several statements in one packet, answered in one. `pg`'s own queries would each ask for their columns' names and for
- * a packet of their own, which costs more than running them. The first to fail ends the trip, and its connection must
+ * a packet of their own, which costs more than running them. The first to fail ends the pipeline, and its connection must
  * then be dropped.
  */
 export class Pipeline implements pg.Submittable {

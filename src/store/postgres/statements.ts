@@ -1,50 +1,50 @@
-// Settling's statements. Each takes a whole batch, with an array for each column.
+// The booking statements. Each takes a whole batch, with an array for each column.
 import { ensure } from "../../domain/working-set.ts";
 import { TABLE_OF, type Index, type RowQuery } from "../../domain/row-queries.ts";
 import type { Changes } from "../booking/changes.ts";
 import { COLUMNS, encode, namesOf, type Column, type Value } from "../columns.ts";
-import { CONDITIONS, jobsFor, scheduling } from "../booking/sql.ts";
+import { CONDITIONS, insertJobsFor, upsertTasks } from "../booking/sql.ts";
 import { binaryArray, type ArrayType } from "./arrays.ts";
 import type { Prepared } from "./connections.ts";
 import { lockNumber, SEQUENCE_LOCK } from "./locks.ts";
 
-type Given = [type: ArrayType, values: Value[]];
+type Parameter = [type: ArrayType, values: Value[]];
 
-/** One part of the statement that writes. Its name decides its SQL. */
+/** One CTE of the write statement. The SQL is cached by name, so one name must always give the same SQL. */
 interface Step {
   name: string;
-  arrays: Given[];
+  arrays: Parameter[];
   sql(parameters: string[]): string;
 }
 
 export class BookingStatements {
   readonly schema: string;
-  readonly sharingSequences: Prepared;
+  readonly shareSequenceLock: Prepared;
   private readonly texts = new Map<string, string>();
 
   constructor(schema: string) {
     this.schema = schema;
-    this.sharingSequences = [`select pg_advisory_xact_lock_shared(${lockNumber(schema, SEQUENCE_LOCK)})`];
+    this.shareSequenceLock = [`select pg_advisory_xact_lock_shared(${lockNumber(schema, SEQUENCE_LOCK)})`];
   }
 
-  reading(index: Index, asked: RowQuery[]): Prepared {
+  loadStatement(index: Index, asked: RowQuery[]): Prepared {
     const columns = (asked[0]?.values ?? []).map((_value, position) =>
       asked.map(({ values }) => values[position] ?? null),
     );
     const text = this.text(index, () => {
       const table = TABLE_OF[index];
-      // `offset 0` keeps the subquery apart, so that it runs as one probe for each need.
+      // `offset 0` stops the planner flattening the subquery, so each row query is one index probe.
       return `select found.* from unnest(${columns.map((_column, position) => `$${position + 1}::text[]`).join(", ")})
-        as need (${columns.map((_column, position) => `value${position + 1}`).join(", ")}),
+        as asked (${columns.map((_column, position) => `value${position + 1}`).join(", ")}),
         lateral (
-          select ${namesOf(COLUMNS[table])} from @${table} where ${CONDITIONS[index].replaceAll("$", "need.value")} offset 0
+          select ${namesOf(COLUMNS[table])} from @${table} where ${CONDITIONS[index].replaceAll("$", "asked.value")} offset 0
         ) as found`;
     });
     return [text, ...columns.map((column) => binaryArray("text", column))];
   }
 
   /** All of a batch's writes as one statement. Its rows name the subscribers that have new jobs. */
-  writing(changes: Changes): Prepared {
+  writeStatement(changes: Changes): Prepared {
     const steps = [...stepsOf(changes)].sort((left, right) => (left.name < right.name ? -1 : 1));
     const text = this.text(steps.map(({ name }) => name).join(), () => {
       let count = 0;
@@ -52,7 +52,7 @@ export class BookingStatements {
         (step) => `${step.name} as (${step.sql(step.arrays.map(([type]) => `$${++count}::${type}[]`))})`,
       );
       const hasEvents = changes.appended.events.length > 0;
-      if (hasEvents) parts.push(`new_jobs as (${jobsFor("new_events")} returning queue)`);
+      if (hasEvents) parts.push(`new_jobs as (${insertJobsFor("new_events")} returning queue)`);
       const select = hasEvents ? "select distinct queue from new_jobs" : "select where false";
       return parts.length > 0 ? `with ${parts.join(", ")} ${select}` : select;
     });
@@ -67,9 +67,9 @@ export class BookingStatements {
 }
 
 function* stepsOf(changes: Changes): Generator<Step> {
-  const now: Given = ["bigint", [changes.now]];
+  const now: Parameter = ["bigint", [changes.now]];
   for (const [table, rows] of changes.updated) {
-    const columns = COLUMNS[table].filter((column) => column.changes || column.name === "id");
+    const columns = COLUMNS[table].filter((column) => column.mutable || column.name === "id");
     yield {
       name: `updated_${table}`,
       arrays: arraysOf(columns, [...rows.values()]),
@@ -105,7 +105,7 @@ function* stepsOf(changes: Changes): Generator<Step> {
       name: "tasks",
       arrays: [now, ...arraysOf(COLUMNS.tasks, [...changes.tasks.values()])],
       sql: ([time, ...arrays]) =>
-        scheduling(`select *, (${time})[1] from ${rowsFrom(arrays, COLUMNS.tasks)} order by 1, 2`),
+        upsertTasks(`select *, (${time})[1] from ${rowsFrom(arrays, COLUMNS.tasks)} order by 1, 2`),
     };
   }
   if (changes.droppedHolds.size > 0) {
@@ -127,7 +127,7 @@ function* stepsOf(changes: Changes): Generator<Step> {
   }
 }
 
-function arraysOf(columns: Column[], rows: object[]): Given[] {
+function arraysOf(columns: Column[], rows: object[]): Parameter[] {
   return columns.map((column) => [
     column.kind === "text" || column.kind === "json" ? "text" : "bigint",
     rows.map((row) => encode(row, column)),

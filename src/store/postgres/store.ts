@@ -52,7 +52,8 @@ export function openPostgres(url: string, schema: string): Store {
     migration: (work) =>
       transaction(
         null,
-        // The wait for another node's migration has no limit. The waits for tables keep theirs, since all queue behind them.
+        // Wait for another node's migration without limit. Table locks keep their timeout: all queries queue behind
+        // them.
         `${BEGIN}; set local statement_timeout = 0; set local lock_timeout = 0; ${lockOn("migrate")}; select ${SAFE_SETTINGS}`,
         work,
       ),
@@ -66,7 +67,7 @@ export function openPostgres(url: string, schema: string): Store {
       }),
     committedWatermark: (table) =>
       connections.use(QUERY_LIMIT_MS, async (session) => {
-        // Sent whole, so that writers never wait on this process for the lock's release.
+        // One packet, so that writers never wait on this process to release the lock.
         const [, , , rows] = await session.pipeline([
           [BEGIN],
           [`select ${SAFE_SETTINGS}`],

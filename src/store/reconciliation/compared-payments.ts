@@ -8,10 +8,9 @@ import type { Stored } from "../tables.ts";
 
 const SLICE = 250;
 
-/** Rows that stand for no money. */
-const STRUCK_OUT: Payment["state"][] = ["merged", "voided"];
-/** Leaving these out gives each money once, as lists do: a pair is shown as its provisional payment. */
-const UNLISTED: Payment["state"][] = [...STRUCK_OUT, "paired"];
+const NO_MONEY: Payment["state"][] = ["merged", "voided"];
+/** Without these, each payment appears once: a pair is shown as its provisional payment. */
+const UNLISTED: Payment["state"][] = [...NO_MONEY, "paired"];
 
 const JSON_FUNCTIONS = {
   sqlite: [sql`json_group_array`, sql`json_array`],
@@ -36,7 +35,7 @@ export async function paymentsWithKeys(
   values: string[],
 ): Promise<Map<string, ComparedPayment>> {
   if (values.length === 0) return new Map();
-  // As one JSON text, which is read in half the time that a driver takes over the same rows.
+  // One JSON text parses in half the time that the driver takes for the same rows.
   const [list, row] = JSON_FUNCTIONS[store.dialect];
   // A cross join makes SQLite start from the keys.
   const { rows } = await sql<{ found: string | null }>`
@@ -63,7 +62,7 @@ export async function paymentsWithKeys(
   return payments;
 }
 
-/** Oldest first, a slice at a time. `receipts` gives what the provider has reported, and `listed` each money once. */
+/** Oldest first, in slices. `receipts` gives what the provider has reported, and `listed` each payment once. */
 export async function* paymentsDuring<Column extends keyof Payment = never>(
   store: Store,
   account: string,
@@ -78,7 +77,7 @@ export async function* paymentsDuring<Column extends keyof Payment = never>(
       .where("account", "=", account)
       .where(sql<boolean>`(paid_at, id) > (${after.paidAt}, ${after.id})`)
       .where("paidAt", "<", to)
-      .where("state", "not in", which === "listed" ? UNLISTED : STRUCK_OUT)
+      .where("state", "not in", which === "listed" ? UNLISTED : NO_MONEY)
       .$if(which === "receipts", (query) => query.where("provisional", "=", 0))
       .orderBy("paidAt")
       .orderBy("id")
@@ -117,7 +116,7 @@ export async function* provisionalPayments(
       .where("expectedTo", "is not", null)
       .where(sql<boolean>`(amount_minor, expected_to, id) > (${after.amountMinor}, ${after.expectedTo}, ${after.id})`)
       .where("provisional", "=", 1)
-      .where("state", "not in", STRUCK_OUT)
+      .where("state", "not in", NO_MONEY)
       .$if(unpaired, (query) => query.where("pairedWith", "is", null))
       .orderBy("amountMinor")
       .orderBy("expectedTo")
@@ -174,7 +173,7 @@ export async function hasUnsighted(
     .where("account", "=", account)
     .where("paidAt", ">=", from)
     .where("paidAt", "<", to)
-    .where("state", "not in", STRUCK_OUT)
+    .where("state", "not in", NO_MONEY)
     // A statement shows a pair by its receipt.
     .where(sql<boolean>`(provisional = 0 or paired_with is null)`)
     .where(sql<boolean>`not exists (select 1 from ${store.table("sightings")} where payment_id = id)`);
@@ -187,12 +186,8 @@ export async function hasUnsighted(
 }
 
 export async function sightedAmong(store: Store, ids: string[]): Promise<Set<string>> {
-  const rows = await store.read
-    .selectFrom("sightings")
-    .select("paymentId")
-    .where(store.among("paymentId", ids))
-    .execute();
-  return new Set(rows.map(({ paymentId }) => paymentId));
+  const sighted = store.read.selectFrom("sightings").selectAll().where(store.among("paymentId", ids));
+  return new Set((await sighted.execute()).map(({ paymentId }) => paymentId));
 }
 
 export async function insertSightings(store: Store, ids: string[]): Promise<void> {

@@ -1,35 +1,13 @@
 // Stored runs, and their gaps.
-import type { Generated, Selectable, SelectQueryBuilder } from "kysely";
+import type { Selectable, SelectQueryBuilder } from "kysely";
 import type { GapKind, ReconciliationSummary } from "../../domain/reconciliations.ts";
 import type { Window } from "../../domain/time.ts";
 import { newestFirst, type Slice } from "../pages.ts";
 import type { Store } from "../store.ts";
 import type { Tables } from "../tables.ts";
 
-export interface ReconciliationTables {
-  reconciliations: {
-    id: Generated<number>;
-    account: string;
-    startedAt: number;
-    coversFrom: number | null;
-    coversTo: number | null;
-    /** Set if it passed over the payments in other currencies. */
-    currency: string | null;
-    /** Equal for two runs that found the same. */
-    fingerprint: string | null;
-    /** JSON. Null until the run has ended. */
-    summary: string | null;
-    /** JSON: the payments near its edges that it did not see, which may be on the neighbouring statement. */
-    undecided: string | null;
-  };
-  /** `page` is a JSON list of gaps of one kind. A run's gaps are numbered from 1. */
-  gaps: { id: Generated<number>; reconciliationId: number; lastNumber: number; kind: GapKind; page: string };
-  /** Payments that a statement showed, although by our time they fall outside its period. */
-  sightings: { paymentId: string };
-}
-
-type RunRow = Selectable<ReconciliationTables["reconciliations"]>;
-export type GapPage = Omit<Selectable<ReconciliationTables["gaps"]>, "id">;
+type RunRow = Selectable<Tables["reconciliations"]>;
+export type GapPage = Omit<Selectable<Tables["gaps"]>, "id">;
 
 export interface Coverage extends Window {
   id: number;
@@ -46,10 +24,10 @@ export function startRun(store: Store, account: string, startedAt: number): Prom
 export async function endRun(
   store: Store,
   id: number,
-  ending: Omit<RunRow, "id" | "account" | "startedAt">,
+  result: Omit<RunRow, "id" | "account" | "startedAt">,
 ): Promise<void> {
   await store.write((transaction) =>
-    transaction.updateTable("reconciliations").set(ending).where("id", "=", id).execute(),
+    transaction.updateTable("reconciliations").set(result).where("id", "=", id).execute(),
   );
 }
 
@@ -59,11 +37,8 @@ export async function insertGapPage(store: Store, page: GapPage): Promise<void> 
 
 /** A page at a time, so that callbacks are not kept waiting. */
 export async function dropGaps(store: Store, runId: number): Promise<void> {
-  for (const { id } of await store.read
-    .selectFrom("gaps")
-    .select("id")
-    .where("reconciliationId", "=", runId)
-    .execute()) {
+  const pages = store.read.selectFrom("gaps").select("id").where("reconciliationId", "=", runId);
+  for (const { id } of await pages.execute()) {
     await store.write((transaction) => transaction.deleteFrom("gaps").where("id", "=", id).execute());
     await new Promise(setImmediate);
   }

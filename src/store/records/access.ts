@@ -1,24 +1,9 @@
 // Named keys and the sessions begun with them. Only digests are stored, so a copy of the database lets nobody in.
 import type { Role } from "../../domain/roles.ts";
 import type { Store } from "../store.ts";
+import type { AccessKeyRow, SessionRow } from "../tables.ts";
 
-export interface AccessKeyRow {
-  name: string;
-  digest: string;
-  role: Role;
-  createdAt: number;
-  createdBy: string;
-  revokedAt: number | null;
-}
-
-export interface SessionRow {
-  digest: string;
-  /** Null if it was begun with `adminKey`. */
-  keyName: string | null;
-  /** Ties it to that `adminKey`, in a way that needs the cookie to check. */
-  seal: string | null;
-  expiresAt: number;
-}
+export type { AccessKeyRow };
 
 /** False if the name is taken. */
 export async function insertKey(store: Store, key: AccessKeyRow): Promise<boolean> {
@@ -56,7 +41,7 @@ export function validKeys(store: Store, digests: string[]): Promise<Pick<AccessK
   return valid.where(store.among("digest", digests)).execute();
 }
 
-/** Also drops the sessions that have expired, and all but the key's latest `most`. */
+/** Also deletes expired sessions, and all but this key's latest `most`. */
 export async function insertSession(store: Store, session: SessionRow, now: number, most: number): Promise<void> {
   await store.write(async (transaction) => {
     const others = transaction

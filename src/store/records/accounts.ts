@@ -28,10 +28,8 @@ export async function updateAccount(
 }
 
 export async function hasPayments(queries: Queries, account: string): Promise<boolean> {
-  return (
-    (await queries.selectFrom("payments").select("id").where("account", "=", account).limit(1).executeTakeFirst()) !==
-    undefined
-  );
+  const first = queries.selectFrom("payments").select("id").where("account", "=", account).limit(1);
+  return (await first.execute()).length > 0;
 }
 
 /** Postings and events keep the name that they were written under; everything that is looked up by name moves. */
@@ -40,17 +38,8 @@ export async function moveAccount(transaction: Queries, from: string, to: string
   await updateAccount(transaction, from, { name: to });
   for (const table of ["rejections", "tallies"] as const)
     await transaction.deleteFrom(table).where("account", "=", to).execute();
-  for (const table of [
-    "keys",
-    "payments",
-    "refunds",
-    "attempts",
-    "cases",
-    "notices",
-    "reconciliations",
-    "rejections",
-    "tallies",
-  ] as const) {
+  const money = ["keys", "payments", "refunds", "attempts"] as const;
+  for (const table of [...money, "cases", "notices", "reconciliations", "rejections", "tallies"] as const) {
     await transaction.updateTable(table).set({ account: to }).where("account", "=", from).execute();
   }
   const moved = (column: string): RawBuilder<string> =>
@@ -67,8 +56,8 @@ export async function moveAccount(transaction: Queries, from: string, to: string
   }
 }
 
-/** Takes one call from the account's allowance, which all nodes share. Gives null, or else when to try again. */
-export function takeCall(
+/** The rate limit is shared by all nodes. Returns null on success, or else when to retry. */
+export function takeRateLimitSlot(
   store: Store,
   name: string,
   now: number,
@@ -95,7 +84,12 @@ export function takeCall(
 }
 
 /** Moves a time forward, never back. */
-export async function advance(store: Store, name: string, column: "nextCallAt" | "sweptTo", to: number): Promise<void> {
+export async function advanceTime(
+  store: Store,
+  name: string,
+  column: "nextCallAt" | "sweptTo",
+  to: number,
+): Promise<void> {
   await store.write((transaction) =>
     transaction
       .updateTable("accounts")
@@ -106,7 +100,7 @@ export async function advance(store: Store, name: string, column: "nextCallAt" |
   );
 }
 
-/** Whether this node may fetch the next token: nobody else is at it, and nobody has replaced `seen`. */
+/** Claims the right to fetch the next token, unless another node has the claim or has replaced `seen`. */
 export function claimToken(
   store: Store,
   name: string,

@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import type { Act, Actor } from "../../domain/records.ts";
-import { having, newestFirst, whereIndexed, type Slice } from "../pages.ts";
+import { filterEquals, newestFirst, whereIndexed, type Slice } from "../pages.ts";
 import type { Queries, Store } from "../store.ts";
 
 export type NumberedAct = Act & { sequence: number; orderReference: string | null };
@@ -17,7 +17,7 @@ export function listActs(store: Store, filter: ActFilter, slice: Slice<number>):
     .leftJoin("orders", "orders.id", "acts.orderId")
     .selectAll("acts")
     .select("orders.reference as orderReference")
-    .where(having({ actor: filter.actor }));
+    .where(filterEquals({ actor: filter.actor }));
   if (filter.orderId) query = whereIndexed(store, query, "orderId", filter.orderId);
   else if (filter.actor) query = whereIndexed(store, query, "actor", filter.actor);
   if (!filter.targets) return newestFirst(query, "sequence", slice).execute();
@@ -28,7 +28,7 @@ export function listActs(store: Store, filter: ActFilter, slice: Slice<number>):
     .execute();
 }
 
-/** For an act that mends what keeps the app from starting, and so has no settler to go through. */
+/** For an act that repairs a failed start-up, when there is no booker yet. */
 export async function insertAct(
   transaction: Queries,
   { name, note }: Actor,

@@ -1,6 +1,6 @@
 import type { Case, CaseKind } from "../../domain/records.ts";
 import { decode } from "../columns.ts";
-import { having, newestFirst, whereIndexed, type Slice } from "../pages.ts";
+import { filterEquals, newestFirst, whereIndexed, type Slice } from "../pages.ts";
 import type { Store } from "../store.ts";
 
 const STATES = ["open", "resolved"] as const;
@@ -15,16 +15,16 @@ export interface CaseFilter {
 
 export async function listCases(store: Store, filter: CaseFilter, slice: Slice): Promise<Case[]> {
   const { id, subject, state, kind, account } = filter;
-  const all = store.read.selectFrom("cases").selectAll().where(having({ state, kind, account }));
-  // The indexes of kinds and accounts go on by state, so each state is a walk of its own.
+  const all = store.read.selectFrom("cases").selectAll().where(filterEquals({ state, kind, account }));
+  // In the indexes of kinds and accounts, `state` comes before `id`, so each state needs its own query.
   const inEachState = (query: typeof all): (typeof all)[] =>
     (state ? [state] : STATES).map((each) => query.where("state", "=", each));
-  let walks = [state ? whereIndexed(store, all, "state", state) : all];
-  if (id !== undefined) walks = [all.where("id", "=", id)];
-  else if (subject !== undefined) walks = [all.where("subject", "=", subject)];
-  else if (kind) walks = inEachState(whereIndexed(store, all, "kind", kind));
-  else if (account) walks = inEachState(whereIndexed(store, all, "account", account));
-  const rows = (await Promise.all(walks.map((walk) => newestFirst(walk, "id", slice).execute()))).flat();
+  let queries = [state ? whereIndexed(store, all, "state", state) : all];
+  if (id !== undefined) queries = [all.where("id", "=", id)];
+  else if (subject !== undefined) queries = [all.where("subject", "=", subject)];
+  else if (kind) queries = inEachState(whereIndexed(store, all, "kind", kind));
+  else if (account) queries = inEachState(whereIndexed(store, all, "account", account));
+  const rows = (await Promise.all(queries.map((query) => newestFirst(query, "id", slice).execute()))).flat();
   return rows
     .sort((a, b) => (a.id < b.id ? 1 : -1))
     .slice(0, slice.limit)

@@ -7,11 +7,11 @@ export async function listEvents(
   store: Store,
   { after = 0, limit }: Slice<number>,
 ): Promise<(StoredEvent & { sequence: number })[]> {
-  const committedWatermark = await store.committedWatermark("events");
-  const settled = store.read
+  const watermark = await store.committedWatermark("events");
+  const committed = store.read
     .selectFrom("events")
     .selectAll()
     .where("sequence", ">", after)
-    .where("sequence", "<=", committedWatermark);
-  return settled.orderBy("sequence").limit(limit).execute();
+    .where("sequence", "<=", watermark);
+  return committed.orderBy("sequence").limit(limit).execute();
 }

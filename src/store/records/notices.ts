@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import type { Notice } from "../../domain/records.ts";
 import { decode } from "../columns.ts";
-import { having, newestFirst, whereIndexed, type Slice } from "../pages.ts";
+import { filterEquals, newestFirst, whereIndexed, type Slice } from "../pages.ts";
 import type { Store } from "../store.ts";
 import type { RejectionRow, Tables } from "../tables.ts";
 
@@ -22,8 +22,8 @@ export async function listNotices(
   slice: Slice<number>,
 ): Promise<(Notice & { sequence: number })[]> {
   const { account, orderId, paymentId, strayPaymentIds, waiting } = filter;
-  let query = store.read.selectFrom("notices").selectAll().where(having({ account, paymentId }));
-  // These are few, and each kind has an index that does not give their order.
+  let query = store.read.selectFrom("notices").selectAll().where(filterEquals({ account, paymentId }));
+  // These filters match few rows, and their indexes are not in sequence order, so the rows are sorted afterwards.
   const few = waiting === true || strayPaymentIds !== undefined;
   if (waiting) query = query.where("dealtAt", "is", null).where("subject", ">", "");
   if (strayPaymentIds) query = query.where("orderId", "is", null).where(store.among("paymentId", strayPaymentIds));

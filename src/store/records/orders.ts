@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import type { Attempt, Order, OrderStatus } from "../../domain/records.ts";
 import { normalise } from "../../domain/text.ts";
-import { decode } from "../columns.ts";
+import { decode, fetchAll } from "../columns.ts";
 import { newestFirst, whereIndexed, type Slice } from "../pages.ts";
 import type { Store } from "../store.ts";
 
@@ -11,13 +11,12 @@ export async function orderByReference(store: Store, reference: string): Promise
   return row && decode("orders", row);
 }
 
-export async function listOrders(store: Store, status: OrderStatus | undefined, slice: Slice): Promise<Order[]> {
+export function listOrders(store: Store, status: OrderStatus | undefined, slice: Slice): Promise<Order[]> {
   const all = store.read.selectFrom("orders").selectAll();
   let query = all;
   if (status === "paid") query = all.where("status", "=", status);
   else if (status) query = whereIndexed(store, all.where("status", "<>", sql.lit("paid")), "status", status);
-  const rows = await newestFirst(query, "id", slice).execute();
-  return rows.map((row) => decode("orders", row));
+  return fetchAll("orders", newestFirst(query, "id", slice));
 }
 
 export function orderVersions(store: Store, ids: string[]): Promise<{ id: string; version: number }[]> {
@@ -46,20 +45,18 @@ export async function attemptByRequest(
 }
 
 /** The latest attempts of these orders: order by order, newest first. */
-export async function attemptsOf(store: Store, orderIds: string[], limit: number): Promise<Attempt[]> {
+export function attemptsOf(store: Store, orderIds: string[], limit: number): Promise<Attempt[]> {
   const ofOrders = store.read.selectFrom("attempts").selectAll().where(store.among("orderId", orderIds));
-  return (await ofOrders.orderBy("orderId", "desc").orderBy("createdAt", "desc").limit(limit).execute()).map((row) =>
-    decode("attempts", row),
-  );
+  return fetchAll("attempts", ofOrders.orderBy("orderId", "desc").orderBy("createdAt", "desc").limit(limit));
 }
 
 /** The attempts that have no payment, and that either are still being asked about or began after `since`. */
-export async function unpaidAttempts(store: Store, account: string, since: number, slice: Slice): Promise<Attempt[]> {
+export function unpaidAttempts(store: Store, account: string, since: number, slice: Slice): Promise<Attempt[]> {
   const unpaid = store.read
     .selectFrom("attempts")
     .selectAll()
     .where(sql`account || ''`, "=", account)
     .where("paymentId", "is", null)
     .where((row) => row.or([row("asking", "=", 1), row("createdAt", ">=", since)]));
-  return (await newestFirst(unpaid, "id", slice).execute()).map((row) => decode("attempts", row));
+  return fetchAll("attempts", newestFirst(unpaid, "id", slice));
 }

@@ -1,8 +1,8 @@
 import { sql, type Expression, type SqlBool } from "kysely";
 import type { Payment, Refund } from "../../domain/records.ts";
 import type { ReceiptState } from "../../domain/views.ts";
-import { decode } from "../columns.ts";
-import { having, latestBy, newestFirst, postFilter, whereIndexed, type Slice } from "../pages.ts";
+import { fetchAll } from "../columns.ts";
+import { filterEquals, latestBy, newestFirst, postFilter, whereIndexed, type Slice } from "../pages.ts";
 import type { Store } from "../store.ts";
 
 /** A paired receipt and a merged row are each part of another payment, and only that one is listed. */
@@ -15,7 +15,7 @@ export interface PaymentFilter {
   orderIds?: string[] | undefined;
 }
 
-// The conditions of two partial indexes, which are used only if these are spelled as they are.
+// The conditions of two partial indexes. A query must spell them exactly so, or it does not use the index.
 export const RECEIPT_INDEXES = {
   inferred: sql<boolean>`expected_to is not null and (provisional = 0 or paired_with is not null)`,
   none: sql<boolean>`provisional = 1 and paired_with is null`,
@@ -29,11 +29,11 @@ const RECEIPT_TESTS: Record<ReceiptState, Expression<SqlBool>> = {
   none: RECEIPT_INDEXES.none,
 };
 
-/** Sifts for the payments that a list shows. A voided payment awaits no receipt, so `receipt` alone leaves it out. */
+/** A voided payment awaits no receipt, so a filter on `receipt` alone leaves it out. */
 export function isListed({ account, state, receipt }: PaymentFilter = {}): Expression<SqlBool> {
   const hidden = receipt && !state ? sql`('paired', 'merged', 'voided')` : sql`('paired', 'merged')`;
   const hasReceipt = receipt ? RECEIPT_TESTS[receipt] : sql`true`;
-  return postFilter(sql`state not in ${hidden} and ${hasReceipt} and ${having({ account, state })}`);
+  return postFilter(sql`state not in ${hidden} and ${hasReceipt} and ${filterEquals({ account, state })}`);
 }
 
 /** The id of a merged row gives the payment that it was merged into. */
@@ -71,13 +71,12 @@ function pairedReceiptsOf(store: Store, payments: Payment[]): Promise<Payment[]>
 
 async function paymentsWith(store: Store, column: "id" | "mergedInto", values: string[]): Promise<Payment[]> {
   if (values.length === 0) return [];
-  const rows = await store.read.selectFrom("payments").selectAll().where(store.among(column, values)).execute();
-  return rows.map((row) => decode("payments", row));
+  return fetchAll("payments", store.read.selectFrom("payments").selectAll().where(store.among(column, values)));
 }
 
 /**
- * Newest first: one account's by when they were paid, and otherwise by when they were booked, order by order. So are
- * one account's that are on no order or have no confirmed receipt.
+ * Newest first by booking time, and grouped by order if `orderIds` is given. A list that only the account's index can
+ * serve is sorted by `paidAt` instead.
  */
 export async function listPayments(store: Store, filter: PaymentFilter, slice: Slice): Promise<Payment[]> {
   const { account, state, receipt, orderIds } = filter;
@@ -91,16 +90,10 @@ export async function listPayments(store: Store, filter: PaymentFilter, slice: S
   else if (receipt && receipt !== "confirmed") query = newestFirst(all.where(RECEIPT_INDEXES[receipt]), "id", slice);
   else if (account) query = latestBy(store, whereIndexed(store, all, "account", account), "paidAt", slice);
   else query = newestFirst(all, "id", slice);
-  const payments = (await query.execute()).map((row) => decode("payments", row));
-  return withPairedFees(store, payments);
+  return withPairedFees(store, await fetchAll("payments", query));
 }
 
-export async function refundsOf(store: Store, paymentIds: string[]): Promise<Refund[]> {
-  const rows = await store.read
-    .selectFrom("refunds")
-    .selectAll()
-    .where(store.among("paymentId", paymentIds))
-    .orderBy(sql`id || ''`)
-    .execute();
-  return rows.map((row) => decode("refunds", row));
+export function refundsOf(store: Store, paymentIds: string[]): Promise<Refund[]> {
+  const refunds = store.read.selectFrom("refunds").selectAll().where(store.among("paymentId", paymentIds));
+  return fetchAll("refunds", refunds.orderBy(sql`id || ''`));
 }

@@ -8,17 +8,17 @@ const BUSY_MS = 10_000;
  * start again at each of a busy server's commits.
  */
 export function copySqlite(from: string, to: string): void {
-  connected(from, ({ database }) => database.prepare("vacuum into ?").run(to));
-  const verdict = connected(to, ({ database }) => database.pragma("integrity_check(1)", { simple: true }));
+  withConnection(from, ({ database }) => database.prepare("vacuum into ?").run(to));
+  const verdict = withConnection(to, ({ database }) => database.pragma("integrity_check(1)", { simple: true }));
   if (verdict !== "ok") throw databaseUnavailable(`its copy is damaged (${String(verdict)})`);
 }
 
-function connected<T>(path: string, work: (connection: Connection) => T): T {
+function withConnection<T>(path: string, work: (connection: Connection) => T): T {
   const connection = new Connection(path, BUSY_MS);
   try {
     return work(connection);
   } catch (error) {
-    throw connection.explain(error);
+    throw connection.translateError(error);
   } finally {
     connection.database.close();
   }

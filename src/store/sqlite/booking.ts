@@ -3,11 +3,11 @@ import { ensure } from "../../domain/working-set.ts";
 import { TABLE_OF } from "../../domain/row-queries.ts";
 import type { Changes } from "../booking/changes.ts";
 import { COLUMNS, decodeValues, encode, namesOf, type Column } from "../columns.ts";
-import { CONDITIONS, jobsFor, scheduling } from "../booking/sql.ts";
+import { CONDITIONS, insertJobsFor, upsertTasks } from "../booking/sql.ts";
 import type { BookingTransaction } from "../store.ts";
 import type { Connection } from "./connection.ts";
 
-/** Prepared statements, a row at a time: in one process, a call costs less than packing a set would. */
+/** One prepared statement for each row: SQLite is in-process, so a call costs less than packing an array. */
 export function sqliteBooking({ database }: Connection, onCommit: (changes: Changes) => void): BookingTransaction {
   const statements = new Map<string, Statement>();
   const prepared = (name: string, sql: () => string): Statement =>
@@ -22,10 +22,11 @@ export function sqliteBooking({ database }: Connection, onCommit: (changes: Chan
       prepared("release", () => sql).run(changes.now, outcome, subject);
     }
     for (const [table, rows] of changes.updated) {
-      const columns = COLUMNS[table].filter((column) => column.changes);
-      const update = prepared(`update ${table}`, () => {
-        return `update ${table} set ${columns.map(({ name }) => `${name} = ?`).join(", ")} where id = ?`;
-      });
+      const columns = COLUMNS[table].filter((column) => column.mutable);
+      const update = prepared(
+        `update ${table}`,
+        () => `update ${table} set ${columns.map(({ name }) => `${name} = ?`).join(", ")} where id = ?`,
+      );
       for (const [id, row] of rows) update.run(...valuesOf(row, columns), id);
     }
     for (const { ownerId, account, kind, value } of changes.keys().moved) {
@@ -41,12 +42,15 @@ export function sqliteBooking({ database }: Connection, onCommit: (changes: Chan
       for (const row of rows) lastInserted = insert.run(...valuesOf(row, columns)).lastInsertRowid;
     }
     for (const task of changes.tasks.values()) {
-      prepared("task", () => scheduling("values (?, ?, ?, ?, ?)")).run(...valuesOf(task, COLUMNS.tasks), changes.now);
+      prepared("task", () => upsertTasks("values (?, ?, ?, ?, ?)")).run(...valuesOf(task, COLUMNS.tasks), changes.now);
     }
 
     const events = changes.appended.events.length;
     if (events === 0) return [];
-    const jobs = prepared("jobs", () => `${jobsFor("(select * from events where sequence > ?)")} returning queue`);
+    const jobs = prepared(
+      "jobs",
+      () => `${insertJobsFor("(select * from events where sequence > ?)")} returning queue`,
+    );
     return jobs.pluck().all(Number(lastInserted) - events) as string[];
   }
 
@@ -55,7 +59,7 @@ export function sqliteBooking({ database }: Connection, onCommit: (changes: Chan
       Promise.resolve(
         Array.from(queries, ([index, asked]) => {
           const table = TABLE_OF[index];
-          // Most books have no holds, and some no attempts.
+          // Skip an empty table: most databases have no holds, and some no attempts.
           if (asked.length > 4 && !prepared(`any ${table}`, () => `select 1 from ${table} limit 1`).get()) return [];
           const select = prepared(
             index,

@@ -5,12 +5,12 @@ import type { Connection } from "./connection.ts";
 export const AUTO_CHECKPOINT_PAGES = 8000;
 const EVERY_ROWS = 10_000;
 /** A commit rewrites a page of every index that it touches, so many small ones fill the log as fast as large ones. */
-const ROWS_A_COMMIT_WEIGHS = 40;
+const MIN_ROWS_PER_COMMIT = 40;
 const BUSY_WITHIN_MS = 10_000;
 
 /**
- * Copying the log into the database takes a fifth of a busy writer's time, so a busy one has a thread do it. Nothing
- * rests on that: a commit is durable once it is in the log, and if the thread fails SQLite checkpoints as usual.
+ * Checkpoints take a fifth of a busy writer's time, so a thread does them. Durability does not depend on it: a commit
+ * is durable once it is in the log, and if the thread fails SQLite checkpoints as usual.
  */
 export class Checkpointer {
   private readonly path: string;
@@ -27,9 +27,9 @@ export class Checkpointer {
   }
 
   /** Call it between transactions, with how many rows the last one wrote. */
-  note(rows: number): void {
+  countRows(rows: number): void {
     if (this.state === "copied") this.finish();
-    if ((this.rows += Math.max(rows, ROWS_A_COMMIT_WEIGHS)) < EVERY_ROWS) return;
+    if ((this.rows += Math.max(rows, MIN_ROWS_PER_COMMIT)) < EVERY_ROWS) return;
     const now = performance.now();
     if (this.state === "idle" && now - this.countedFromMs < BUSY_WITHIN_MS) {
       this.state = "copying";

@@ -12,7 +12,7 @@ export class Connection {
   readonly database: Database.Database;
   private readonly statements = new Map<string, Database.Statement>();
 
-  /** The driver's own wait for a lock would stop the whole process, so a writer gives none and uses `whenFree`. */
+  /** The driver's busy wait blocks the whole process, so a writer passes 0 and uses `whenFree`. */
   constructor(path: string, busyTimeoutMs: number) {
     try {
       this.database = new Database(path, { timeout: busyTimeoutMs });
@@ -37,7 +37,7 @@ export class Connection {
       if (statement.reader) return { rows: statement.all(parameters) };
       return { rows: [], numAffectedRows: BigInt(statement.run(parameters).changes) };
     } catch (error) {
-      throw this.explain(error);
+      throw this.translateError(error);
     }
   };
 
@@ -47,12 +47,13 @@ export class Connection {
       try {
         return void this.prepare(sql).run();
       } catch (error) {
-        if (!codeOf(error).startsWith("SQLITE_BUSY") || Date.now() - started > BUSY_LIMIT_MS) throw this.explain(error);
+        if (!codeOf(error).startsWith("SQLITE_BUSY") || Date.now() - started > BUSY_LIMIT_MS)
+          throw this.translateError(error);
       }
     }
   }
 
-  explain(error: unknown): unknown {
+  translateError(error: unknown): unknown {
     return UNAVAILABLE.test(codeOf(error)) || !this.database.open
       ? databaseUnavailable(messageOf(error), error)
       : error;

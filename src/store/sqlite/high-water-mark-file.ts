@@ -5,8 +5,8 @@ import type { Connection } from "./connection.ts";
 const WIDTH = 20;
 
 /**
- * A small file beside the database, which holds the number of the last event. A backup does not carry it, so a
- * database that is behind its witness, or has none, has been put back.
+ * A file beside the database that holds the last event's number. Backups omit it, so a database that is behind the
+ * file, or has none, was restored.
  */
 export class HighWaterMarkFile implements RestoreDetector {
   private readonly path: string;
@@ -26,7 +26,7 @@ export class HighWaterMarkFile implements RestoreDetector {
     return !existsSync(this.path) || Number(readFileSync(this.path, "utf8")) > this.lastEvent();
   }
 
-  adopt(): void {
+  markCurrent(): void {
     this.file ??= openSync(this.path, constants.O_WRONLY | constants.O_CREAT, 0o600);
     this.update();
     fsyncSync(this.file);

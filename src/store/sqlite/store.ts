@@ -22,11 +22,11 @@ export async function openSqlite(path: string, synchronous: "full" | "off" = "fu
   const reader = new Connection(path, READER_BUSY_MS);
   const read = queriesOn(reader);
   const transaction = queriesOn(writer);
-  const witness = new HighWaterMarkFile(path, writer);
+  const highWaterMark = new HighWaterMarkFile(path, writer);
   const checkpointer = new Checkpointer(path, writer);
   const booking = sqliteBooking(writer, ({ appended }) => {
-    if (appended.events.length > 0) witness.update();
-    checkpointer.note(Object.values(appended).reduce((sum, rows) => sum + rows.length, 0));
+    if (appended.events.length > 0) highWaterMark.update();
+    checkpointer.countRows(Object.values(appended).reduce((sum, rows) => sum + rows.length, 0));
   });
   let lastWrite: Promise<unknown> = Promise.resolve();
 
@@ -36,7 +36,7 @@ export async function openSqlite(path: string, synchronous: "full" | "off" = "fu
       try {
         return await work();
       } catch (error) {
-        throw writer.explain(error);
+        throw writer.translateError(error);
       } finally {
         if (writer.database.inTransaction) writer.database.exec("rollback");
       }
@@ -56,7 +56,7 @@ export async function openSqlite(path: string, synchronous: "full" | "off" = "fu
     dialect: "sqlite",
     schema: "main",
     concurrent: false,
-    restoreDetector: witness,
+    restoreDetector: highWaterMark,
     read,
     write,
     migration: write,
@@ -84,7 +84,7 @@ export async function openSqlite(path: string, synchronous: "full" | "off" = "fu
     async close() {
       await lastWrite;
       await checkpointer.close();
-      witness.close();
+      highWaterMark.close();
       reader.database.close();
       writer.database.close();
     },

@@ -27,14 +27,14 @@ export function contentsOf(account: Account, body: Body, attemptId: string | nul
   }
 }
 
-/** If the account's settings have changed, what was held or unreadable may now be neither. */
+/** After the account's settings change, a held or unreadable callback may be bookable. */
 export async function rereadHeldNotices(
   { store, booker }: Engine,
   account: Account,
   proxies: AddressList,
 ): Promise<void> {
   if ((await storedAccount(store, account.name))?.judgedUnder === account.fingerprint) return;
-  let allJudged = true;
+  let allBooked = true;
   for (let after: number | undefined; ;) {
     const held = await listNotices(store, { account: account.name, waiting: true }, { after, limit: SLICE });
     const again = held
@@ -49,12 +49,12 @@ export async function rereadHeldNotices(
           contents: contentsOf(account, body, notice.attemptId),
         } as const;
       });
-    // One that still cannot be booked stays held, and must stop neither the start nor the others.
+    // A callback that still fails stays held, and must not stop the others or the start-up.
     const results = await Promise.allSettled(again.map((input) => booker.book(input)));
-    allJudged &&= results.every(({ status }) => status === "fulfilled");
+    allBooked &&= results.every(({ status }) => status === "fulfilled");
     if (held.length < SLICE) break;
     after = held.at(-1)?.sequence;
   }
-  if (!allJudged) return;
+  if (!allBooked) return;
   await store.write((transaction) => updateAccount(transaction, account.name, { judgedUnder: account.fingerprint }));
 }
