@@ -118,7 +118,7 @@ describe("wrong keys", () => {
     expect(await ask("wrong")).toBe(401);
   });
 
-  test("in a flood, a short adminKey passes only for a sender that has shown it before", async () => {
+  test("in a flood, a short adminKey passes only for a sender that has used it before", async () => {
     const long = "l".repeat(32);
     await using rig = await guessed({ adminKey: [ADMIN_KEY, long] });
     const { ask, guess } = rig;
@@ -148,7 +148,7 @@ describe("wrong keys", () => {
   });
 });
 
-test("the command makes, lists and revokes a key", async () => {
+test("`paidonce keys` makes, lists and revokes a key", async () => {
   await using site = await openSite(sqlite);
   await site.run("migrate");
   const made = await site.run("keys", "create", "front-desk", "--role", "viewer", "--operator", "owner", "--json");

@@ -42,7 +42,7 @@ describe.for(databases)("a session on $name", (database) => {
     expect(await call(shop.pay, "GET /v1/orders", cookie)).toMatchObject({ status: 401 });
   });
 
-  test("dies with its key, when adminKey changes, and after twelve hours", async () => {
+  test("ends when its key is revoked, when adminKey changes, and after twelve hours", async () => {
     await using shop = await openShop(database, { workers: false });
     const keys = [
       await shop.pay.keys.create({ name: "a", role: "viewer" }),
@@ -62,7 +62,7 @@ describe.for(databases)("a session on $name", (database) => {
     expect(await statuses()).toEqual([401, 401, 401]);
   });
 
-  test("a key keeps only its latest hundred", async () => {
+  test("a key keeps only its latest hundred sessions", async () => {
     await using shop = await openShop(database);
     const { key } = await shop.pay.keys.create({ name: "a", role: "viewer" });
     const [bystander, first] = [await signIn(shop.pay, key), await signIn(shop.pay, ADMIN_KEY)];

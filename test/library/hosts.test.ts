@@ -98,7 +98,7 @@ describe.for(Object.keys(HOSTS))("inside %s", (name) => {
   });
 });
 
-test("the API behind a body parser gives the remedy too", async () => {
+test("the API mounted behind a body parser answers body_already_read, with the remedy", async () => {
   await using shop = await openShop(sqlite);
   using host = await listening(express().use(express.json()).use("/shop", shop.pay.admin.node).listen(0, "127.0.0.1"));
 
@@ -109,7 +109,7 @@ test("the API behind a body parser gives the remedy too", async () => {
   expect((await callApi(host.url, "GET /v1/jobs", undefined, json.headers)).status).toBe(200);
 });
 
-test("the bytes that express.raw kept will do", async () => {
+test("a callback behind express.raw is read from the bytes that it kept", async () => {
   await using shop = await openShop(sqlite);
   using host = await listening(
     express()

@@ -32,11 +32,14 @@ test("importing the library starts nothing and loads nothing heavy", async () =>
   expect(await loadedBy("")).toEqual([]);
 });
 
-test.for(databases)("using it on $name loads that driver alone, and closing it lets the process end", async (kind) => {
-  await using database = await kind.create();
-  const loaded =
-    await loadedBy(`const pay = await createPaidOnce(${JSON.stringify({ mode: "test", ...database.settings })});
+test.for(databases)(
+  "using the library on $name loads that driver alone, and closing it lets the process end",
+  async (kind) => {
+    await using database = await kind.create();
+    const loaded =
+      await loadedBy(`const pay = await createPaidOnce(${JSON.stringify({ mode: "test", ...database.settings })});
     await pay.start(); await pay.orders.create({ reference: "A", amount: "1", currency: "KES" }); await pay.close();`);
 
-  expect(loaded).toEqual([kind.name === "SQLite" ? "better-sqlite3" : "pg"]);
-});
+    expect(loaded).toEqual([kind.name === "SQLite" ? "better-sqlite3" : "pg"]);
+  },
+);
