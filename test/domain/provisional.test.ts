@@ -641,3 +641,14 @@ test("a time from after a payment was booked is not taken for its own", () => {
   ledger.row(received("T1", 100, null, { occurredAt: ledger.now }));
   expect(ledger.payment("T1")).toMatchObject({ paidAt: START, timeAssumed: true });
 });
+
+test.for(["before", "after"])("a push's code, typed with another amount %s its lookup, is a second payment", (when) => {
+  const ledger = pushed(["A"], { codeTravels: true });
+  const [{ id: code }] = ledger.all("attempts");
+  if (when === "after") lookUp(ledger, "PA");
+  receipt(ledger, "typed", code, { money: francs(7), typed: true });
+  lookUp(ledger, "PA");
+  expect(ledger.orderNamed("A").paidMinor).toBe(107n);
+  receipt(ledger, "own", code, { typed: true });
+  expect([ledger.balances, ledger.events("order.paid").length]).toEqual([{ provider: -107, sales: 100, owed: 7 }, 1]);
+});

@@ -22,10 +22,10 @@ export async function backUpWorld(world: World): Promise<() => Promise<void>> {
     world.oracle.reread(await storedRows(world), { restored: true });
 
     for (const repeat of world.journal.splice(0)) await world.request(repeat);
-    const { engine, lines } = world.nodes[0]!.app;
-    for (const line of lines.values()) line.pausedUntil = 0;
+    const { engine, clients } = world.nodes[0]!.app;
+    for (const line of clients.values()) line.pausedUntil = 0;
     await engine.store.write((transaction) => transaction.updateTable("accounts").set({ nextCallAt: 0 }).execute());
-    await recover(engine, { lines: [...lines.values()], everyAccount: true, since: () => since });
+    await recover(engine, { clients: [...clients.values()], everyAccount: true, since: () => since });
     await world.settle();
     world.trouble = trouble;
   };

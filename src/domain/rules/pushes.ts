@@ -15,7 +15,10 @@ export function bookPush(
 ): { payment: Payment; created: boolean } {
   const expected = expectedOfPush(attempt, providerRef, work.account(attempt.account));
   const named = work.one(query.paymentByKey(attempt.account, `request:${providerRef}`));
-  const known = named ?? paymentOf(work, attempt);
+  // A payment of another amount is one for which the customer typed the push's code.
+  const first = paymentOf(work, attempt);
+  const known =
+    named ?? (first?.provisional || expected.amounts.includes(Number(first?.amountMinor)) ? first : undefined);
   let payment = known ?? match(work, newProvisional(work, attempt, expected), "after");
   if (named) {
     if (named.expected?.attemptId !== attempt.id) payment = attach(work, named, attempt);

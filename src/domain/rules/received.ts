@@ -1,5 +1,6 @@
 // The provider reports money in: it is a payment that we know, the receipt of a provisional one, or new.
 import type { UnitOfWork } from "../unit-of-work.ts";
+import { attemptCodeIn } from "../attempt-code.ts";
 import { CLOCK_SKEW_MS } from "../expected.ts";
 import { entryKey, entryKeysIn, keysOf, keysOfExpected, paymentKeysIn } from "../keys.ts";
 import { describeMoney, sameMoney, smaller, type Money } from "../money.ts";
@@ -103,6 +104,9 @@ function rowsExpecting(work: UnitOfWork, { account, report }: Evidence, attempt:
   const rows = [...paymentsByKeys(work, account, entryKeys), paymentOf(work, attempt)];
   const named = [...new Set(rows)].filter((row): row is Payment => {
     if (!row?.expected) return false;
+    // A customer can type a push's code for another payment, and a push that was proven has a known amount.
+    const otherAmount = !row.expected.amounts.includes(Number(report.money?.minor));
+    if (row.expected.providerRef !== null && otherAmount && attemptCodeIn(report.reference)) return false;
     return (
       row.expected.attemptId === attempt?.id || keysOfExpected(row.expected).some((key) => entryKeys.includes(key))
     );
