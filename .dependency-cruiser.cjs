@@ -10,9 +10,9 @@ const ROWS = [
   ["app.ts"],
   ["access/", "reports/"],
   ["operations/"],
-  ["http/", "adapters/", "testing/"],
+  ["http/", "adapters/"],
   ["library/"],
-  ["index.ts"],
+  ["index.ts", "testing/"],
   ["cli/"],
 ];
 

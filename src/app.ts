@@ -3,7 +3,7 @@ import { connect } from "./collection/connect.ts";
 import { expireOrders } from "./collection/expiry.ts";
 import { ProviderClient } from "./collection/provider-client.ts";
 import { lookupJobs } from "./collection/lookups.ts";
-import { reviewPayments } from "./booking/pairing-job.ts";
+import { runPairing } from "./booking/pairing-job.ts";
 import { reviewRestores } from "./collection/restores.ts";
 import { listedPages, listingOf, sweepJobs, sweepTask } from "./collection/sweeps.ts";
 import type { Config } from "./config/config.ts";
@@ -125,7 +125,7 @@ export class App {
     this.runner = new Runner(
       [
         this.upkeepQueue(),
-        this.recurringQueue(PAIRING_QUEUE, { [PAIRING_TASK]: () => reviewPayments(engine) }),
+        this.recurringQueue(PAIRING_QUEUE, { [PAIRING_TASK]: () => runPairing(engine) }),
         ...deliveries,
         ...[...this.clients.values()]
           .flatMap((client) => this.queuesOf(client))
@@ -161,7 +161,7 @@ export class App {
   }
 
   /** Runs the lookups and handlers that a callback to this account may have caused. */
-  async followUp(account: string): Promise<void> {
+  async runJobsAfterCallback(account: string): Promise<void> {
     await this.runner.tick(AFTER_CALLBACK_BUDGET_MS, [
       lookupQueue(account),
       PAIRING_QUEUE,

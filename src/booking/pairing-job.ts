@@ -10,7 +10,7 @@ import { attemptsInFlight, looseReceiptsDuring, paymentsToReview, pushesDuring }
 const SLICE = 500;
 
 /** Returns when to run next. */
-export async function reviewPayments(engine: Engine): Promise<number> {
+export async function runPairing(engine: Engine): Promise<number> {
   const { store, booker, clock, accounts } = engine;
   for (;;) {
     const marked = await paymentsToReview(store, SLICE);

@@ -2,6 +2,7 @@
 import { userInfo } from "node:os";
 import { operationsFor, type Operations } from "../operations/index.ts";
 import { identifier, parse, type Page } from "../operations/input.ts";
+import type { Caller } from "../operations/operation.ts";
 import { PaidOnceError } from "../domain/errors.ts";
 import type { ActOptions, GlobalOptions, Printed } from "./command.ts";
 import { withApp } from "./open.ts";
@@ -12,9 +13,12 @@ export interface PageOptions {
   after?: string;
 }
 
-export function operate<T>(options: GlobalOptions & ActOptions, work: (pay: Operations) => Promise<T>): Promise<T> {
+export function operate<T>(
+  options: GlobalOptions & ActOptions,
+  work: (pay: Operations, caller: Caller) => Promise<T>,
+): Promise<T> {
   const name = operatorOf(options);
-  return withApp(options, (app) => work(operationsFor({ app, name })));
+  return withApp(options, (app) => work(operationsFor({ app, name }), { app, name }));
 }
 
 export function operatorOf({ operator }: GlobalOptions & ActOptions): string {

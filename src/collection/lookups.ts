@@ -12,9 +12,9 @@ import { restoreReport, storeReport } from "../domain/stored-report.ts";
 import { clip } from "../domain/text.ts";
 import { DAY, HOUR, MINUTE, SECOND } from "../domain/time.ts";
 import { backoffMs, type Job, type Requeue, type Queue } from "../jobs/queue.ts";
-import { withoutSecrets } from "../providers/account.ts";
+import { redactReading } from "../providers/account.ts";
 import type { AttemptTerms } from "../providers/provider.ts";
-import { START_OVER_MS } from "../providers/shared/answers.ts";
+import { MAX_START_MS } from "../providers/shared/answers.ts";
 import type { Engine } from "../booking/engine.ts";
 import { storedAccount } from "../store/records/accounts.ts";
 import { attemptById } from "../store/records/orders.ts";
@@ -50,7 +50,7 @@ export async function lookUp(
     const readings = await client.use("look payments up").run((connection) => lookup.ask(question, connection));
     if (readings === null) return "cannot_ask";
     contents = readings
-      .map((reading) => withoutSecrets(account, reading))
+      .map((reading) => redactReading(account, reading))
       .map((reading) => (attempt && isAbout(reading, attempt) ? { ...reading, attemptId: attempt.id } : reading));
   } catch (error) {
     contents = { noAnswer: clip(account.redact(messageOf(error)), 500) };
@@ -117,7 +117,7 @@ async function pollAttempt(engine: Engine, client: ProviderClient, job: Job): Pr
   const retryUntilMs = (schedule.at(-1) ?? 0) + RETRY_PAST_DEADLINE_MS;
   const retryAt = failures > 0 && elapsedMs < retryUntilMs ? now + backoffMs(failures, HOUR) : Infinity;
   // A start call that is still in progress may yet return the id to ask with.
-  const at = result === "cannot_ask" && elapsedMs >= START_OVER_MS ? Infinity : Math.min(scheduledAt, retryAt);
+  const at = result === "cannot_ask" && elapsedMs >= MAX_START_MS ? Infinity : Math.min(scheduledAt, retryAt);
   if (at < Infinity) return { type: "again", at, payload: { failures } };
   await engine.booker.book({ type: "stopAsking", id: attempt.id });
   return undefined;
@@ -145,7 +145,7 @@ async function checkHint(
   const result = hint.kind === "refunded" && hasListing ? "cannot_ask" : await lookUp(engine, client, attempt, hint);
   if (result === "must_wait") return { type: "untried" };
   const ageMs = clock.now() - since;
-  const cannotAsk = result === "cannot_ask" && !(attempt?.starting && ageMs < START_OVER_MS);
+  const cannotAsk = result === "cannot_ask" && !(attempt?.starting && ageMs < MAX_START_MS);
   if (cannotAsk && hasListing) await sweepSoon();
   const caseAfterMs = !cannotAsk ? CASE_AFTER_MS : hasListing ? LISTING_CASE_AFTER_MS : 0;
   const giveUp = ageMs >= (sweptTo >= since ? REPEAT_CASE_AFTER_MS : caseAfterMs) ? why : undefined;

@@ -21,7 +21,7 @@ export async function reviewHeldEvents({ store, booker }: Engine): Promise<void>
   await booker.book({ type: "closeCase", subject: HELD_EVENTS, note: "Each was released or discarded." });
 }
 
-export async function reviewAbsence(engine: Engine, subscriber: string, stranded: boolean): Promise<void> {
+export async function setSubscriberMissingCase(engine: Engine, subscriber: string, stranded: boolean): Promise<void> {
   await setCaseOpen(engine, stranded, {
     subject: `subscriber_missing/${subscriber}`,
     kind: "subscriber_missing",
@@ -40,6 +40,6 @@ export async function reviewSubscribers(
   const waiting = stored.length > 0 ? await dueQueues(engine.store, stored, engine.clock.now() - overdueMs) : [];
   for (const name of stored) {
     await reviewDeadLetters(engine, name);
-    await reviewAbsence(engine, name, !configured.has(name) && waiting.includes(name));
+    await setSubscriberMissingCase(engine, name, !configured.has(name) && waiting.includes(name));
   }
 }

@@ -6,7 +6,7 @@ import { PaidOnceError } from "../domain/errors.ts";
 import { OPERATIONS } from "../operations/index.ts";
 import { pathParameters, type Operation } from "../operations/operation.ts";
 import type { View } from "../reports/views.ts";
-import { refuseLargeFile } from "../statements/source.ts";
+import { refuseLargeFile } from "../statements/file.ts";
 import type { Access } from "./access.ts";
 import { json, jsonBodyOf, PRIVATE_HEADERS } from "./json.ts";
 

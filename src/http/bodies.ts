@@ -1,7 +1,7 @@
 // Reads a request's exact bytes, and refuses one that is too large before holding it.
 import type { IncomingMessage } from "node:http";
 import { PaidOnceError } from "../domain/errors.ts";
-import { SMALL_BYTES } from "../intake/large-body-throttle.ts";
+import { LARGE_BODY_BYTES } from "../intake/large-body-throttle.ts";
 
 export const MAX_JSON_BYTES = 64 * 1024;
 /** The total for all bodies that are still being received. A small body is accepted even above it. */
@@ -27,7 +27,7 @@ class BodyBuffer {
     this.cost += chunk.length + CHUNK_OVERHEAD_BYTES;
     bufferedBytes += chunk.length + CHUNK_OVERHEAD_BYTES;
     if (this.size > this.limit) return tooLarge(this.limit);
-    if (this.cost <= SMALL_BYTES || bufferedBytes <= MAX_BUFFERED_BYTES) return undefined;
+    if (this.cost <= LARGE_BODY_BYTES || bufferedBytes <= MAX_BUFFERED_BYTES) return undefined;
     return new PaidOnceError("overloaded", { detail: "Too much is arriving.", remedy: "Try again." });
   }
 
@@ -82,7 +82,7 @@ export async function readFetchBody(request: Request, limit: number): Promise<Bu
   try {
     // A small body is read in one call: creating a stream would cost more than the rest of the request.
     const parts =
-      declared <= SMALL_BYTES
+      declared <= LARGE_BODY_BYTES
         ? [new Uint8Array(await request.arrayBuffer())]
         : ((request.body ?? []) as AsyncIterable<Uint8Array>);
     for await (const chunk of parts) {

@@ -28,11 +28,11 @@ export function hooksFor(app: App): Hooks {
     context?: FetchContext,
   ): Promise<Answer> {
     try {
-      const hook = app.intake.hookAt(path);
+      const hook = app.intake.findHook(path);
       if (method !== "POST" && method !== "PUT")
         throw new PaidOnceError("wrong_method", { detail: "Callbacks come by POST or PUT." });
       const { contentType, body } = await app.intake.receive(hook, { method, header, peer, bytes: await read() });
-      context?.waitUntil?.(app.followUp(hook.account.name));
+      context?.waitUntil?.(app.runJobsAfterCallback(hook.account.name));
       return { status: 200, headers: { "content-type": contentType }, body };
     } catch (error) {
       return problem(error);

@@ -4,7 +4,7 @@ import type { App } from "../app.ts";
 import { lookupQueue, sweepQueue, UPKEEP_QUEUE } from "../domain/queues.ts";
 import { CASE_KINDS } from "../domain/records.ts";
 import { SECOND } from "../domain/time.ts";
-import { within } from "../runtime/repeat.ts";
+import { resolvesWithin } from "../runtime/repeat.ts";
 import type { Samples } from "../booking/commit-counters.ts";
 import { storedAccounts } from "../store/records/accounts.ts";
 import { deadLetterCounts } from "../store/jobs/dead-letters.ts";
@@ -114,7 +114,7 @@ export function metricsOf(app: App): Metrics {
     contentType: registry.contentType,
     async read() {
       // In an outage the scrape still succeeds, and the gauges read from the database keep their last values.
-      const answered = await within(DATABASE_TIMEOUT_MS, setDatabaseGauges()).catch(() => false);
+      const answered = await resolvesWithin(DATABASE_TIMEOUT_MS, setDatabaseGauges()).catch(() => false);
       up([[{}, Number(answered)]]);
       notices(app.totals.notices());
       payments(app.totals.payments());

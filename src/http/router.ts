@@ -2,7 +2,7 @@ import { Hono } from "hono";
 import type { App } from "../app.ts";
 import { PaidOnceError } from "../domain/errors.ts";
 import { SECOND } from "../domain/time.ts";
-import { within } from "../runtime/repeat.ts";
+import { resolvesWithin } from "../runtime/repeat.ts";
 import { databaseUnavailable } from "../store/store.ts";
 import type { Metrics } from "./metrics.ts";
 import { OPERATIONS } from "../operations/index.ts";
@@ -34,7 +34,7 @@ export function routerFor(app: App): Hono {
   router.get("/healthz", () => json({ status: "ok" }));
   router.get("/readyz", async () => {
     // This route needs no key. Concurrent requests share one query, so that they cannot use up the connection pool.
-    readiness ??= within(READY_LIMIT_MS, store.read.selectFrom("meta").select("name").execute()).finally(
+    readiness ??= resolvesWithin(READY_LIMIT_MS, store.read.selectFrom("meta").select("name").execute()).finally(
       () => (readiness = undefined),
     );
     if (await readiness) return json({ status: "ready" });

@@ -6,7 +6,7 @@ import type { App } from "../app.ts";
 import { invalidConfiguration } from "../config/faults.ts";
 import { messageOf } from "../domain/errors.ts";
 import { SECOND } from "../domain/time.ts";
-import { within } from "../runtime/repeat.ts";
+import { resolvesWithin } from "../runtime/repeat.ts";
 import { Connections } from "./connections.ts";
 import { hooksFor } from "./hooks.ts";
 import { routerFor } from "./router.ts";
@@ -52,7 +52,7 @@ export async function listen(app: App): Promise<Server> {
       app.orderWatch.close();
       const closed = new Promise((resolve) => server.close(resolve));
       const sweeper = setInterval(() => server.closeIdleConnections(), 50);
-      if (!(await within(DRAIN_MS, closed))) server.closeAllConnections();
+      if (!(await resolvesWithin(DRAIN_MS, closed))) server.closeAllConnections();
       clearInterval(sweeper);
     },
   };

@@ -1,6 +1,6 @@
 import { messageOf } from "../domain/errors.ts";
 import type { Contents } from "../domain/rules/notices.ts";
-import { routesOf, withoutSecrets, type Account } from "../providers/account.ts";
+import { routesOf, redactReading, type Account } from "../providers/account.ts";
 import { Body } from "../providers/shared/body.ts";
 import { senderAmong, type AddressList } from "../runtime/addresses.ts";
 import type { Engine } from "../booking/engine.ts";
@@ -20,7 +20,7 @@ export function contentsOf(account: Account, body: Body, attemptId: string | nul
     return { unreadable: `Its URL names none of the routes ${routesOf(account.provider).join(", ")}.` };
   }
   try {
-    const readings = account.provider.read(body, account.settings).map((reading) => withoutSecrets(account, reading));
+    const readings = account.provider.read(body, account.settings).map((reading) => redactReading(account, reading));
     return attemptId === null ? readings : readings.map((reading) => ({ ...reading, attemptId }));
   } catch (error) {
     return { unreadable: account.redact(messageOf(error)) };

@@ -10,7 +10,7 @@ import { isOneOf } from "../providers/shared/secrets.ts";
 import { hopsOf, senderAmong, type AddressList } from "../runtime/addresses.ts";
 import type { Engine } from "../booking/engine.ts";
 import { contentsOf, doubtSender } from "./contents.ts";
-import { LargeBodyThrottle, SMALL_BYTES } from "./large-body-throttle.ts";
+import { LargeBodyThrottle, LARGE_BODY_BYTES } from "./large-body-throttle.ts";
 import { Rejections } from "./rejections.ts";
 
 export const MAX_CALLBACK_BYTES = 1024 * 1024;
@@ -55,7 +55,7 @@ export class Intake {
   }
 
   /** Finds the account in a path, whether or not the host has cut off the prefix that we are mounted on. */
-  hookAt(path: string): Hook {
+  findHook(path: string): Hook {
     const { accounts } = this.settings;
     const parts = (path.split("?", 1)[0] ?? "").split("/").filter(Boolean);
     let position = parts.findIndex((part, index) => parts[index - 1] === "hooks" && accounts.has(part));
@@ -76,7 +76,7 @@ export class Intake {
 
     let verdict: Verdict = { trust: "rejected", reason: "The secret in the URL is wrong or missing." };
     if (!urlSecrets || isOneOf(secret, urlSecrets)) {
-      if (bytes.length > SMALL_BYTES) await this.throttle.wait(bytes.length);
+      if (bytes.length > LARGE_BODY_BYTES) await this.throttle.wait(bytes.length);
       const url = publicUrl && `${publicUrl}/hooks/${[account.name, ...rest].join("/")}`;
       verdict = await verdictOn({ method, publicUrl: url, header, body }, account);
     }

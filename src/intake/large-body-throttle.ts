@@ -3,7 +3,7 @@ import { PaidOnceError } from "../domain/errors.ts";
 import { SECOND } from "../domain/time.ts";
 
 /** Real callbacks are nearly all smaller than this, and never wait for larger ones. */
-export const SMALL_BYTES = 16 * 1024;
+export const LARGE_BODY_BYTES = 16 * 1024;
 const BYTES_A_SECOND = 2 * 1024 * 1024;
 const LONGEST_WAIT_MS = 5 * SECOND;
 

@@ -1,4 +1,4 @@
-import { repeat, within } from "../runtime/repeat.ts";
+import { repeat, resolvesWithin } from "../runtime/repeat.ts";
 import { dueQueues } from "../store/jobs/job-claims.ts";
 import type { Queue } from "./queue.ts";
 import type { JobRun } from "./job-run.ts";
@@ -88,7 +88,7 @@ export class Runner {
     this.watchers.add(watcher);
     watcher();
     try {
-      return await (limitMs === null ? met.then(() => true) : within(limitMs, met));
+      return await (limitMs === null ? met.then(() => true) : resolvesWithin(limitMs, met));
     } finally {
       this.watchers.delete(watcher);
     }

@@ -4,7 +4,6 @@ import { attempts } from "./attempts.ts";
 import { cases } from "./cases.ts";
 import { events } from "./events.ts";
 import { exportFiles } from "./exports.ts";
-import { CREATED } from "./input.ts";
 import { insight } from "./insight.ts";
 import { jobs } from "./jobs.ts";
 import { keys } from "./keys.ts";
@@ -52,10 +51,8 @@ export function operationsFor(caller: Caller): Operations {
     ledger: { verify: () => verifyBooks(caller.app.engine.store) },
   };
   for (const operation of OPERATIONS) {
-    (methods[operation.resource] ??= {})[operation.method] = async (...given: unknown[]) => {
-      const { result, created } = await operation.perform(caller, ...given);
-      return created ? Object.defineProperty(result, CREATED, { value: true }) : result;
-    };
+    (methods[operation.resource] ??= {})[operation.method] = async (...given: unknown[]) =>
+      (await operation.perform(caller, ...given)).result;
   }
   return methods as Operations;
 }

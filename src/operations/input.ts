@@ -76,10 +76,3 @@ export async function pageOf<Cursor, Row, Item>(
 export function onePage<Item>(data: Item[]): Page<Item> {
   return { data, next: null, hasMore: false };
 }
-
-export const CREATED = Symbol("created");
-
-/** For the commands: whether a library method created its result, rather than finding it. */
-export function wasCreated(result: object): boolean {
-  return CREATED in result;
-}

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { reviewDeadLetters, reviewHeldEvents } from "../delivery/review.ts";
 import { PaidOnceError } from "../domain/errors.ts";
 import { jobView, type JobView } from "../reports/views.ts";
-import { endDeadLetters, type JobsToEnd } from "../store/jobs/dead-letters.ts";
+import { retryOrDiscardJobs, type JobsToEnd } from "../store/jobs/dead-letters.ts";
 import { listDeliveries } from "../store/jobs/deliveries.ts";
 import { storedSubscribers } from "../store/jobs/subscribers.ts";
 import { JOB_STATES } from "../store/tables.ts";
@@ -110,7 +110,7 @@ async function actOnAll(call: Call<z.output<typeof selection>>, action: Action):
 async function retryOrDiscard(call: Call, which: JobsToEnd): Promise<number> {
   const { app, store, clock } = call;
   const { action, subscriber, id, state } = which;
-  const count = await endDeadLetters(store, which, clock.now());
+  const count = await retryOrDiscardJobs(store, which, clock.now());
   if (count === 0) return 0;
   await recordAct(call, `job.${action}`, String(id ?? subscriber));
   await (state === "held" ? reviewHeldEvents(app.engine) : reviewDeadLetters(app.engine, subscriber));

@@ -40,9 +40,9 @@ export const reconciliations = {
     upload: true,
     async run({ app, actor, input: { date, currency, repair, preview } }, accountName: string, file: StatementFile) {
       const { account } = app.client(accountName);
-      const { fileSource, reconcile, withFile } = await loadReconciliation();
+      const { fileStatement, reconcile, withFile } = await loadReconciliation();
       return withFile(parse(statementFile, file, "file"), async (opened) => {
-        const source = await fileSource(account, opened, { date, currency });
+        const source = await fileStatement(account, opened, { date, currency });
         return reconcile(app.engine, account, source, { repair, preview, actor });
       });
     },
@@ -128,7 +128,7 @@ export const reconciliations = {
     output: "GapPage",
     async run({ store, input }, id: string) {
       const { account } = await requireReconciliation(store, id);
-      const { gapFolder, gapViews, storedGaps } = await loadReconciliation();
+      const { gapPrefix, gapViews, storedGaps } = await loadReconciliation();
       const listGaps = async ({ after, limit }: Slice<number>): Promise<(Gap & { number: number })[]> => {
         const gaps = [];
         for await (const page of storedGaps(store, Number(id), after, input.kind))
@@ -141,7 +141,7 @@ export const reconciliations = {
         (gap) => gap.number,
         (gap) => gap,
       );
-      return { ...page, data: await gapViews(store, await gapFolder(store, account), page.data) };
+      return { ...page, data: await gapViews(store, await gapPrefix(store, account), page.data) };
     },
   }),
 
@@ -180,16 +180,16 @@ async function compareListing(
 ): Promise<ReconciliationView> {
   const { clock } = engine;
   const { account } = client;
-  const { listedFrom, listingSource, reconcile } = await loadReconciliation();
+  const { earliestListed, listingStatement, reconcile } = await loadReconciliation();
   const refuse = (detail: string): never => {
     throw new PaidOnceError("unsupported", { detail, remedy: "Give the statement's file instead." });
   };
   if (!listingOf(account)) refuse(`"${account.name}" has no listing to fetch.`);
-  if (window.from < listedFrom(account, clock.now())) refuse(`${account.provider.name} no longer lists that day.`);
+  if (window.from < earliestListed(account, clock.now())) refuse(`${account.provider.name} no longer lists that day.`);
   if (window.from > clock.now())
     throw new PaidOnceError("invalid_request", { detail: "date: is in the future.", field: "date" });
   const sleep: Sleep = (delayMs) => new Promise((resolve) => clock.after(delayMs, resolve));
-  const source = await listingSource(account, (wider) => listedPages(engine, client, wider, sleep), window).catch(
+  const source = await listingStatement(account, (wider) => listedPages(engine, client, wider, sleep), window).catch(
     (error: unknown) => {
       if (error instanceof PaidOnceError) throw error;
       const detail = `The listing could not be fetched: ${account.redact(messageOf(error))}`;

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { App } from "../app.ts";
-import { reviewAbsence, reviewDeadLetters } from "../delivery/review.ts";
+import { setSubscriberMissingCase, reviewDeadLetters } from "../delivery/review.ts";
 import { PaidOnceError } from "../domain/errors.ts";
 import type { EventType } from "../domain/records.ts";
 import { removeSubscriber, replayEvents, storedSubscribers } from "../store/jobs/subscribers.ts";
@@ -63,7 +63,7 @@ export const subscribers = {
       await recordAct(call, "subscriber.remove", name);
       const count = await removeSubscriber(store, name, clock.now());
       await reviewDeadLetters(app.engine, name);
-      await reviewAbsence(app.engine, name, false);
+      await setSubscriberMissingCase(app.engine, name, false);
       return { count };
     },
   }),

@@ -50,7 +50,7 @@ export function routesOf(provider: Provider): readonly string[] {
 }
 
 /** A provider's reason reaches events and replies, and may quote what we sent it. */
-export function withoutSecrets(account: Account, reading: Reading): Reading {
+export function redactReading(account: Account, reading: Reading): Reading {
   if (reading.kind === "alert") return { ...reading, detail: account.redact(reading.detail) };
   return reading.reason ? { ...reading, reason: account.redact(reading.reason) } : reading;
 }

@@ -7,7 +7,7 @@ import { openCasesUnder } from "../store/reconciliation/gap-cases.ts";
 import { coverageOf } from "../store/reconciliation/runs.ts";
 import { addDays, dateAt, dayOf, partToCheck, overlap } from "./days.ts";
 import { periodOf } from "./gap-cases.ts";
-import { gapFolder } from "./gaps.ts";
+import { gapPrefix } from "./gaps.ts";
 import { hasUncoveredPayment, OVERDUE_AFTER_MS } from "./overdue.ts";
 
 /** Leaves most database connections free for callbacks. */
@@ -22,7 +22,7 @@ export async function calendarOf(
   const { name, timezone } = account;
   const now = clock.now();
   const takesFiles = account.statements.length > 0;
-  const open = await openCasesUnder(store, await gapFolder(store, name));
+  const open = await openCasesUnder(store, await gapPrefix(store, name));
   const cases = open.map((found) => ({ kind: found.kind, ...periodOf(found) }));
 
   async function viewOf(date: string): Promise<DayView> {

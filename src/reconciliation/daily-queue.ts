@@ -4,7 +4,7 @@ import { HOUR } from "../domain/time.ts";
 import type { Queue, Running } from "../jobs/queue.ts";
 import type { Account } from "../providers/account.ts";
 import type { Engine } from "../booking/engine.ts";
-import type { List } from "./listing-source.ts";
+import type { List } from "./listing-statement.ts";
 
 export type ListFor = (running: Running) => List;
 

@@ -7,8 +7,8 @@ import type { Engine } from "../booking/engine.ts";
 import { storedAccount } from "../store/records/accounts.ts";
 import { coverageOf, dropUnendedRuns } from "../store/reconciliation/runs.ts";
 import { addDays, dateAt, uncoveredParts, partToCheck, timeOn } from "./days.ts";
-import { gapFolder } from "./gaps.ts";
-import { listedFrom, listingSource, type List } from "./listing-source.ts";
+import { gapPrefix } from "./gaps.ts";
+import { earliestListed, listingStatement, type List } from "./listing-statement.ts";
 import { openOverdueCase, OVERDUE_AFTER_MS } from "./overdue.ts";
 import { openUnconfirmedCases } from "./unconfirmed.ts";
 
@@ -51,7 +51,7 @@ export async function reconcileDueDays(
   }
 
   await dropUnendedRuns(store, { startedBefore: now - DAY });
-  const prefix = await gapFolder(store, name);
+  const prefix = await gapPrefix(store, name);
   const failures = last.failures ?? 0;
   let failed = false;
   for (let date = first; date < firstNotDue; date = addDays(date, 1)) {
@@ -71,12 +71,12 @@ export async function reconcileDueDays(
 /** Returns false on failure. Skips a day that is already covered, or too old to be listed. */
 async function reconcileFromListing(engine: Engine, account: Account, list: List, day: Window): Promise<boolean> {
   const { store, clock, logger } = engine;
-  if (day.from < listedFrom(account, clock.now())) return true;
+  if (day.from < earliestListed(account, clock.now())) return true;
   const runs = (await coverageOf(store, account.name, day)).filter(({ currency }) => currency === null);
   if (uncoveredParts(day, runs).length === 0) return true;
   try {
     const { reconcile } = await import("./run.ts");
-    await reconcile(engine, account, await listingSource(account, list, day), { actor: null });
+    await reconcile(engine, account, await listingStatement(account, list, day), { actor: null });
     return true;
   } catch (error) {
     logger.warn({ account: account.name, error: account.redact(messageOf(error)) }, "a day could not be reconciled");

@@ -35,7 +35,7 @@ export function wholeDaysOf({ from, to }: Window, zone: string): Window {
   return { from: timeOn(dateAt(from, zone), zone), to: dayOf(dateAt(to - 1, zone), zone).to };
 }
 
-export function holds({ from, to }: Window, time: number): boolean {
+export function includesTime({ from, to }: Window, time: number): boolean {
   return time >= from && time < to;
 }
 

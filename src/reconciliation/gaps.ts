@@ -54,7 +54,7 @@ export function timeOf({ statement, ledger, near }: Gap): number | undefined {
 /**
  * The start of the subject of each of an account's gap cases. It uses the account's original name, to survive a rename.
  */
-export async function gapFolder(store: Store, account: string): Promise<string> {
+export async function gapPrefix(store: Store, account: string): Promise<string> {
   return `gap/${(await storedAccount(store, account))?.origin ?? account}`;
 }
 

@@ -1,7 +1,7 @@
 export { calendarOf } from "./calendar.ts";
 export { addDays, dateAt, dayOf } from "./days.ts";
-export { fileSource } from "./file-source.ts";
-export { gapFolder, gapViews, storedGaps } from "./gaps.ts";
-export { listedFrom, listingSource } from "./listing-source.ts";
+export { fileStatement } from "./file-statement.ts";
+export { gapPrefix, gapViews, storedGaps } from "./gaps.ts";
+export { earliestListed, listingStatement } from "./listing-statement.ts";
 export { reconcile } from "./run.ts";
 export { withFile } from "./upload.ts";

@@ -5,7 +5,7 @@ import { casesWithSubjects } from "../store/reconciliation/gap-cases.ts";
 import { undecidedDuring } from "../store/reconciliation/runs.ts";
 import type { Stored } from "../store/tables.ts";
 import type { Comparison } from "./comparison.ts";
-import { TIME_SKEW_MS, holds, uncoveredParts, widened } from "./days.ts";
+import { TIME_SKEW_MS, includesTime, uncoveredParts, widened } from "./days.ts";
 import { ledgerSide, missingInLedgerSubject } from "./gaps.ts";
 import { yieldingToCallbacks } from "./yield-to-callbacks.ts";
 import { POSSIBLE_DUPLICATE_MS } from "./possible-duplicates.ts";
@@ -55,7 +55,8 @@ export async function findMissingOnStatement(
   const isMissing = ({ id, paidAt }: Stored<Payment>): boolean => {
     const periods = [window, ...(undecidedBefore.get(id) ?? [])];
     return (
-      holds(inner, paidAt) || uncoveredParts(widened({ from: paidAt, to: paidAt }, TIME_SKEW_MS), periods).length === 0
+      includesTime(inner, paidAt) ||
+      uncoveredParts(widened({ from: paidAt, to: paidAt }, TIME_SKEW_MS), periods).length === 0
     );
   };
 
@@ -64,17 +65,17 @@ export async function findMissingOnStatement(
     const unseen: string[] = [];
     for (const { id, paidAt } of slice) {
       if (!comparison.hasSeen(id)) unseen.push(id);
-      else if (!holds(window, paidAt)) search.seenIds.push(id);
+      else if (!includesTime(window, paidAt)) search.seenIds.push(id);
     }
     for (const payment of await notOnAnyStatement(comparison, prefix, unseen)) {
       const { id, paidAt, transactionId, identity } = payment;
       planToFill?.possibleDuplicates.add(payment);
       if (inOtherCurrency(payment)) {
-        if (holds(window, paidAt)) skipped.currency++;
+        if (includesTime(window, paidAt)) skipped.currency++;
         continue;
       }
-      if (holds(withMargins, paidAt) && !holds(inner, paidAt)) search.undecided.push(id);
-      if (holds(withMargins, paidAt) && isMissing(payment)) {
+      if (includesTime(withMargins, paidAt) && !includesTime(inner, paidAt)) search.undecided.push(id);
+      if (includesTime(withMargins, paidAt) && isMissing(payment)) {
         comparison.addToLedgerSums(payment);
         comparison.report({
           kind: "missing_on_statement",
@@ -82,7 +83,7 @@ export async function findMissingOnStatement(
           about: identity,
           ledger: ledgerSide(payment),
         });
-      } else if (days && holds(days, paidAt) && !holds(window, paidAt)) {
+      } else if (days && includesTime(days, paidAt) && !includesTime(window, paidAt)) {
         skipped.period++;
       }
     }

@@ -1,5 +1,5 @@
 import type { Window } from "../domain/time.ts";
-import { holds } from "./days.ts";
+import { includesTime } from "./days.ts";
 
 const PACK = 500;
 
@@ -20,7 +20,7 @@ export class OutOfPeriodPayments {
   /** The ids that we date outside the window, a batch at a time. */
   *outside(window: Window | undefined): Iterable<string[]> {
     if (this.unpacked.length > 0) this.pack();
-    const isInside = (time: number): boolean => window !== undefined && holds(window, time);
+    const isInside = (time: number): boolean => window !== undefined && includesTime(window, time);
     for (const { earliest, latest, json } of this.packs) {
       if (isInside(earliest) && isInside(latest)) continue;
       yield (JSON.parse(json) as DatedId[]).flatMap(([id, paidAt]) => (isInside(paidAt) ? [] : id));

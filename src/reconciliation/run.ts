@@ -1,6 +1,6 @@
 // One reconciliation: repair if asked, compare, link provisional payments to their receipts, update the gaps' cases,
 // store the run and raise its event.
-import { reviewPayments } from "../booking/pairing-job.ts";
+import { runPairing } from "../booking/pairing-job.ts";
 import { digest } from "../domain/digest.ts";
 import { PaidOnceError } from "../domain/errors.ts";
 import type { GapView, ReconciliationSummary } from "../domain/reconciliations.ts";
@@ -13,10 +13,10 @@ import { openCasesUnder } from "../store/reconciliation/gap-cases.ts";
 import { dropGaps, dropUnendedRuns, endRun, startRun } from "../store/reconciliation/runs.ts";
 import { findMissingOnStatement, type MissingSearch } from "./missing-on-statement.ts";
 import { Comparison, type Context } from "./comparison.ts";
-import { foreignStatement } from "./file-source.ts";
+import { foreignStatement } from "./file-statement.ts";
 import { GapCases } from "./gap-cases.ts";
 import { GapLog } from "./gap-log.ts";
-import { gapFolder, gapViews } from "./gaps.ts";
+import { gapPrefix, gapViews } from "./gaps.ts";
 import { yieldingToCallbacks } from "./yield-to-callbacks.ts";
 import { closeOverdueCases } from "./overdue.ts";
 import { RepairPlan } from "./repair-plan.ts";
@@ -44,7 +44,7 @@ export async function reconcile(
   options: RunOptions,
 ): Promise<RunResult> {
   const { store, clock } = engine;
-  const prefix = await gapFolder(store, account.name);
+  const prefix = await gapPrefix(store, account.name);
   const id = options.preview ? null : await startRun(store, account.name, clock.now());
   try {
     return await new Run({ engine, account, statement }, prefix, id, options).run();
@@ -136,7 +136,7 @@ class Run {
     await this.linkReceipts(comparison);
     const repaired = await new Repair(this.context, plan, this.id === null ? null : this.options.actor).run();
     // Pair the receipts just booked with their pushes now, or the next pass would report those pushes as missing.
-    if (this.id !== null) await reviewPayments(this.context.engine);
+    if (this.id !== null) await runPairing(this.context.engine);
     return repaired;
   }
 

@@ -9,7 +9,7 @@ import {
 } from "../store/reconciliation/compared-payments.ts";
 import { casesWithSubjects } from "../store/reconciliation/gap-cases.ts";
 import { coverageOf } from "../store/reconciliation/runs.ts";
-import { TIME_SKEW_MS, holds, uncoveredParts, overlap, sinceOf, widened } from "./days.ts";
+import { TIME_SKEW_MS, includesTime, uncoveredParts, overlap, sinceOf, widened } from "./days.ts";
 import { openCaseInput } from "./gap-cases.ts";
 import { gapSubject, ledgerSide, missingInLedgerSubject, type Gap } from "./gaps.ts";
 import { yieldingToCallbacks } from "./yield-to-callbacks.ts";
@@ -44,7 +44,8 @@ export async function* unconfirmedPayments(
       );
       const runs = current ? [...stored, current] : stored;
       // The rest of the period may never be uploaded, such as a day on which the shop was shut.
-      const overdue = clock.now() >= period.to + OVERDUE_AFTER_MS && runs.some((run) => holds(run, payment.paidAt));
+      const overdue =
+        clock.now() >= period.to + OVERDUE_AFTER_MS && runs.some((run) => includesTime(run, payment.paidAt));
       if (overdue || uncoveredParts(period, runs).length === 0) yield { payment, runId: stored.at(-1)?.id };
     }
   }

@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { PaidOnceError } from "../domain/errors.ts";
-import { refuseLargeFile } from "../statements/source.ts";
+import { refuseLargeFile } from "../statements/file.ts";
 import type { StatementFile } from "../statements/types.ts";
 
 const MAX_FILES = 8;

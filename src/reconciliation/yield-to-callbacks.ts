@@ -1,5 +1,5 @@
 import { setImmediate } from "node:timers/promises";
-import { within } from "../runtime/repeat.ts";
+import { resolvesWithin } from "../runtime/repeat.ts";
 import type { Engine } from "../booking/engine.ts";
 
 /** Caps the wait, so that long work still finishes under a constant stream of callbacks. */
@@ -25,5 +25,5 @@ async function yieldToCallbacks({ store, booker }: Engine): Promise<void> {
   await setImmediate();
   await setImmediate();
   const busy = store.concurrent ? null : booker.busy;
-  if (busy) await within(LONGEST_WAIT_MS, busy);
+  if (busy) await resolvesWithin(LONGEST_WAIT_MS, busy);
 }

@@ -5,12 +5,12 @@ import { orderSummary, paymentView } from "../domain/views.ts";
 import { currenciesInUse } from "../store/reports/ledger.ts";
 import {
   findPayments,
-  leadsFor,
+  searchHitsFor,
   MATCHES,
-  ordersBeginning,
+  ordersWithPrefix,
   ordersById,
-  ordersWanting,
-  type Leads,
+  unpaidOrdersOfAmount,
+  type SearchHits,
   type Match,
 } from "../store/reports/search.ts";
 import { amountsIn } from "./amounts.ts";
@@ -19,9 +19,9 @@ import type { SearchView } from "./views.ts";
 
 const SHORTEST_PREFIX = 3;
 
-export async function leadsOf({ engine: { store }, config }: App, text: string): Promise<Leads> {
+export async function leadsOf({ engine: { store }, config }: App, text: string): Promise<SearchHits> {
   const timezones = config.accounts.map(({ timezone }) => timezone);
-  return leadsFor(store, {
+  return searchHitsFor(store, {
     text,
     phones: /^[\da-f]{64}$/i.test(text) ? [text] : spellingsOf(text),
     maskedPhones: maskingsOf(text, timezones),
@@ -35,8 +35,8 @@ export async function search(app: App, text: string, limit: number): Promise<Sea
   const normalised = normalise(text);
   const [payments, beginning, wanting] = await Promise.all([
     findPayments(store, leads, {}, { limit: limit + 1 }),
-    normalised.length >= SHORTEST_PREFIX ? ordersBeginning(store, normalised, limit + 1) : [],
-    ordersWanting(store, leads.amounts, limit + 1),
+    normalised.length >= SHORTEST_PREFIX ? ordersWithPrefix(store, normalised, limit + 1) : [],
+    unpaidOrdersOfAmount(store, leads.amounts, limit + 1),
   ]);
 
   const paidOn = (match: Match): string[] =>

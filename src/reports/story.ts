@@ -8,7 +8,7 @@ import { listDeliveries } from "../store/jobs/deliveries.ts";
 import { listNotices } from "../store/records/notices.ts";
 import { attemptById, attemptsOf } from "../store/records/orders.ts";
 import { listPayments, partsOf, paymentsById, refundsOf, withPairedFees } from "../store/records/payments.ts";
-import { casesOf, eventsOf, postingsOf } from "../store/reports/story.ts";
+import { casesOf, eventsOf, postingsOf } from "../store/reports/timeline.ts";
 import { actView, jobView, ledgerNames, noticeView, postingView } from "./views.ts";
 import type { OrderStory, PaymentStory, StoryEntry } from "./views.ts";
 

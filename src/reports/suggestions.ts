@@ -8,14 +8,14 @@ import { idsFrom } from "../domain/ids.ts";
 import { attemptsOf } from "../store/records/orders.ts";
 import {
   attemptsWithPhone,
-  ordersBeginning,
+  ordersWithPrefix,
   ordersById,
   ordersNamed,
   ordersPaidFrom,
-  ordersWanting,
+  unpaidOrdersOfAmount,
 } from "../store/reports/search.ts";
 import type { Store } from "../store/store.ts";
-import { casesOf } from "../store/reports/story.ts";
+import { casesOf } from "../store/reports/timeline.ts";
 import { spellingsOf } from "./phones.ts";
 import type { Reason, Suggestion } from "./views.ts";
 
@@ -42,7 +42,7 @@ export async function suggestOrders(store: Store, payment: Payment): Promise<Sug
   const { payerPhone, paidAt } = payment;
   const typed = normalise(payment.reference ?? "");
   const withSameAmount = (until: number): Promise<Order[]> =>
-    ordersWanting(
+    unpaidOrdersOfAmount(
       store,
       [{ minor: payment.amountMinor, currency: payment.currency }],
       MAX_CANDIDATES,
@@ -50,7 +50,7 @@ export async function suggestOrders(store: Store, payment: Payment): Promise<Sug
     );
   const [named, beginning, before, around, prompted, paidBefore] = await Promise.all([
     ordersNamed(store, [typed, ...typoCorrections(typed)]),
-    typed.length >= SHORTEST ? ordersBeginning(store, typed, MAX_CANDIDATES) : [],
+    typed.length >= SHORTEST ? ordersWithPrefix(store, typed, MAX_CANDIDATES) : [],
     withSameAmount(paidAt + 1),
     withSameAmount(Math.max(paidAt, payment.createdAt) + NEAR_MS),
     attemptsWithPhone(store, spellingsOf(payerPhone ?? "")),

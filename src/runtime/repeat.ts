@@ -16,7 +16,7 @@ export function repeat(intervalMs: number, poll: () => Promise<void>): () => voi
 }
 
 /** Waits for `work`, but no longer than this in real time. Gives whether it ended. */
-export async function within(limitMs: number, work: Promise<unknown>): Promise<boolean> {
+export async function resolvesWithin(limitMs: number, work: Promise<unknown>): Promise<boolean> {
   let timer: NodeJS.Timeout | undefined;
   const limit = new Promise<boolean>((resolve) => (timer = setTimeout(resolve, limitMs, false)));
   return Promise.race([work.then(() => true), limit]).finally(() => clearTimeout(timer));

@@ -4,7 +4,7 @@ import iconv, { type Encoding } from "iconv-lite";
 import { parseCsv } from "./csv-rows.ts";
 import { EXPORT_AGAIN, tooLarge, unreadableStatement } from "./errors.ts";
 import { STATEMENT_LIMITS } from "./limits.ts";
-import { bytesAt, type OpenFile } from "./source.ts";
+import { bytesAt, type OpenFile } from "./file.ts";
 import type { Table } from "./table.ts";
 
 const DELIMITERS = [",", ";", "\t", "|"];

@@ -4,7 +4,7 @@ import { csvTables } from "./csv.ts";
 import { unreadableStatement } from "./errors.ts";
 import { findHeader } from "./header.ts";
 import { Pass } from "./pass.ts";
-import { bytesAt, openFile } from "./source.ts";
+import { bytesAt, openFile } from "./file.ts";
 import { FileFormat } from "./format.ts";
 import type { Table } from "./table.ts";
 import type { Statement, StatementFile, StatementOptions, StatementRow, StatementSummary } from "./types.ts";

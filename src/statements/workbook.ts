@@ -6,7 +6,7 @@ import { clip } from "../domain/text.ts";
 import { SECOND } from "../domain/time.ts";
 import { tooLarge, unreadableStatement } from "./errors.ts";
 import { MIB, STATEMENT_LIMITS } from "./limits.ts";
-import type { OpenFile } from "./source.ts";
+import type { OpenFile } from "./file.ts";
 import type { Table, TableRow } from "./table.ts";
 import type { StatementFile } from "./types.ts";
 

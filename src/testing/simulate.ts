@@ -5,7 +5,7 @@ import type { Transport } from "../runtime/transport.ts";
 import type { Handling } from "./callbacks.ts";
 import { Api } from "./core/api.ts";
 import { SimulatorState } from "./core/simulator-state.ts";
-import { MODELS } from "./rails/index.ts";
+import { MODELS } from "./models/index.ts";
 import { SimulatedRequest } from "./requests.ts";
 import { serve } from "./server/serve.ts";
 import { Simulator } from "./simulator.ts";

@@ -44,7 +44,7 @@ function intakeOf(account, { mode = "live", publicUrl = null, faults = [] } = {}
   intake.rejections.add = (rejection) => rejected.push(rejection);
   const post = (path, { body = '{"id":"T1"}', headers = {}, ...more } = {}) => {
     const delivery = { method: "POST", header: (name) => headers[name], bytes: Buffer.from(body), peer: LISTED };
-    return intake.receive(intake.hookAt(path), { ...delivery, ...more });
+    return intake.receive(intake.findHook(path), { ...delivery, ...more });
   };
   return { intake, post, inputs, rejected, logged };
 }
@@ -57,12 +57,12 @@ describe("intake", () => {
     ["shop", []],
   ])("a callback to %s finds its account", ([path, rest]) => {
     const account = accountOf();
-    expect(intakeOf(account).intake.hookAt(path)).toEqual({ account, rest });
+    expect(intakeOf(account).intake.findHook(path)).toEqual({ account, rest });
   });
 
   test("a callback to no account is refused", () => {
     const { intake } = intakeOf(accountOf());
-    expect(() => intake.hookAt("/hooks/other")).toThrow(expect.objectContaining({ code: "account_not_found" }));
+    expect(() => intake.findHook("/hooks/other")).toThrow(expect.objectContaining({ code: "account_not_found" }));
     expect(MAX_CALLBACK_BYTES).toBe(2 ** 20);
   });
 

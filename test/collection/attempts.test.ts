@@ -1,13 +1,13 @@
 import { describe, expect, test } from "vitest";
 import { SIMULATED_PROVIDERS } from "../../src/testing/index.ts";
-import { Counter } from "../conformance/counter.ts";
+import { TestAccount } from "../conformance/test-account.ts";
 import { databases } from "../support/databases.ts";
 import { openShop } from "../support/shop.ts";
 
 describe.for(databases)("attempts on $name", (database) => {
   test("the same request gives the same attempt, even once it is paid, and another under its key is refused", async () => {
     await using shop = await openShop(database, { simulated: { main: "mpesa" } });
-    const counter = new Counter(shop);
+    const counter = new TestAccount(shop);
     const route = `POST /v1/orders/${await counter.order()}/attempts`;
     const [body, key] = [{ account: "main", phone: "0712 345 678" }, { "idempotency-key": "k" }];
     const first = await shop.api(route, body, key);
@@ -28,7 +28,7 @@ describe.for(databases)("attempts on $name", (database) => {
 
   test("repeats at the same instant on two nodes start one payment, and all get its page", async () => {
     await using shop = await openShop(database, { simulated: { main: "wave" } });
-    const counter = new Counter(shop);
+    const counter = new TestAccount(shop);
     const [reference, terms, other] = [await counter.order(), counter.terms(), await shop.node()];
 
     const attempts = await Promise.all(
@@ -42,7 +42,7 @@ describe.for(databases)("attempts on $name", (database) => {
 
   test("instalments add up, the last defaults to what is due, and none may ask for more", async () => {
     await using shop = await openShop(database, { simulated: { main: "mpesa" } });
-    const counter = new Counter(shop);
+    const counter = new TestAccount(shop);
     const { reference, request } = await counter.sale({ amount: "450" });
     await request.pay();
     await expect(counter.start(reference, { idempotencyKey: "2", amount: "1001" })).rejects.toMatchObject({
@@ -61,7 +61,7 @@ describe.for(databases)("attempts on $name", (database) => {
     ["cancelled", "unmatched"],
   ])("a %s order starts no attempt, but can follow one", async ([status, kind]) => {
     await using shop = await openShop(database, { simulated: { main: "mtn-momo" } });
-    const counter = new Counter(shop);
+    const counter = new TestAccount(shop);
     const { reference, request } = await counter.sale();
     await (status === "paid" ? request.pay() : shop.pay.orders.cancel(reference));
     await counter.look(reference);
@@ -95,9 +95,9 @@ describe.for(databases)("attempts on $name", (database) => {
       ["kampala", "0772 123 456", "256772123456"],
       ["kampala", "256772123457", "256772123457"],
     ];
-    const counters: Record<string, Counter> = {
-      nairobi: new Counter(shop, "nairobi"),
-      kampala: new Counter(shop, "kampala"),
+    const counters: Record<string, TestAccount> = {
+      nairobi: new TestAccount(shop, "nairobi"),
+      kampala: new TestAccount(shop, "kampala"),
     };
     for (const [account, phone, sent] of typed)
       expect((await counters[account].sale({ phone })).request.phone).toBe(sent);
@@ -124,7 +124,7 @@ describe.for(databases)("attempts on $name", (database) => {
       simulated: Object.fromEntries(unfit.map(([provider]) => [provider, provider])),
     });
     for (const [index, [account, amount, currency, field]] of unfit.entries()) {
-      const counter = new Counter(shop, account);
+      const counter = new TestAccount(shop, account);
       await shop.order(`R${index}`, amount, { currency });
 
       await expect(counter.start(`R${index}`), `${account} ${amount} ${currency}`).rejects.toMatchObject({ field });
@@ -135,7 +135,7 @@ describe.for(databases)("attempts on $name", (database) => {
 
   test("a missing publicUrl is our own fault, and not the provider's", async () => {
     await using shop = await openShop(database, { simulated: { main: "mpesa" }, publicUrl: undefined });
-    const counter = new Counter(shop);
+    const counter = new TestAccount(shop);
     await expect(counter.start(await counter.order())).rejects.toMatchObject({
       code: "invalid_configuration",
       detail: expect.stringContaining("Set publicUrl"),
@@ -145,7 +145,7 @@ describe.for(databases)("attempts on $name", (database) => {
 
   test("a refusal comes with the provider's reason, and so does its repeat", async () => {
     await using shop = await openShop(database, { simulated: { main: "mpesa" } });
-    const counter = new Counter(shop);
+    const counter = new TestAccount(shop);
     await counter.sale({ phone: "0712345678" });
     const reference = await counter.order();
 
@@ -166,7 +166,7 @@ describe.for(databases)("attempts on $name", (database) => {
     "%s: after a lost answer and a lost callback, the one prompt's money is found",
     async (provider) => {
       await using shop = await openShop(database, { simulated: { main: provider } });
-      const counter = new Counter(shop);
+      const counter = new TestAccount(shop);
       const [reference, terms] = [await counter.order(), counter.terms()];
       counter.provider.faults.loseStartAnswer();
       const attempt = await shop.pay.attempts.create(reference, terms);
@@ -186,7 +186,7 @@ describe.for(databases)("attempts on $name", (database) => {
     const simulated = Object.fromEntries(providers.map((provider, index) => [`account${index}`, provider]));
     await using shop = await openShop(database, { simulated });
     for (const [account, provider] of Object.entries(simulated)) {
-      const counter = new Counter(shop, account);
+      const counter = new TestAccount(shop, account);
       for (const outage of ["reset", "error", "html", "empty", "cut"] as const) {
         counter.provider.faults.down(outage, { calls: ["start"], times: 1 });
         const { status } = await shop.pay.attempts.create(await counter.order(), counter.terms());
@@ -198,7 +198,7 @@ describe.for(databases)("attempts on $name", (database) => {
 
   test("a failure's reason that quotes the callback's URL is shown without its secret", async () => {
     await using shop = await openShop(database, { simulated: { main: "mpesa" } });
-    const counter = new Counter(shop);
+    const counter = new TestAccount(shop);
     const { reference, request } = await counter.sale();
     const { url, body, ...rest } = (await request.fail({ cancelled: true, callbacks: "held" })).callback("stk").raw();
     await fetch(url, { ...rest, body: body.replace("Request cancelled by user", `Cannot reach ${url}`) });
@@ -209,7 +209,7 @@ describe.for(databases)("attempts on $name", (database) => {
 
   test("a start that was certainly not made fails at once", async () => {
     await using shop = await openShop(database, { simulated: { main: "mtn-momo" } });
-    const counter = new Counter(shop);
+    const counter = new TestAccount(shop);
     counter.provider.faults.down("html", { calls: ["token"] });
 
     await expect(counter.sale()).rejects.toMatchObject({ code: "provider_unavailable" });
@@ -218,7 +218,7 @@ describe.for(databases)("attempts on $name", (database) => {
 
   test("without publicUrl, a provider that needs it is not called, and the error names the setting", async () => {
     await using shop = await openShop(database, { simulated: { main: "mpesa" }, publicUrl: undefined });
-    const counter = new Counter(shop);
+    const counter = new TestAccount(shop);
 
     await expect(counter.sale()).rejects.toThrow(/Set publicUrl/);
     expect(counter.provider.log).toEqual([]);

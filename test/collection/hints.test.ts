@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import type { Callback } from "../../src/testing/index.ts";
-import { Counter } from "../conformance/counter.ts";
+import { TestAccount } from "../conformance/test-account.ts";
 import { databases } from "../support/databases.ts";
 import { openShop } from "../support/shop.ts";
 
@@ -18,7 +18,7 @@ describe.for(databases)("hints on $name", (database) => {
       ship: { events: ["order.paid"], handle: ({ type }: { type: string }) => shipped.push(type) },
     };
     await using shop = await openShop(database, { simulated: { main: "paytech" }, workers: false, subscribers });
-    const counter = new Counter(shop);
+    const counter = new TestAccount(shop);
     const { reference, request } = await counter.sale();
     const payment = await request.pay({ callbacks: "held" });
 
@@ -35,7 +35,7 @@ describe.for(databases)("hints on $name", (database) => {
 
   test("a PayTech promotion that the callback reports first lowers the lookup's amount", async () => {
     await using shop = await openShop(database, { simulated: { main: "paytech" } });
-    const counter = new Counter(shop);
+    const counter = new TestAccount(shop);
     const { reference, request } = await counter.sale();
     await request.pay({ amount: "4000", promotion: true });
 
@@ -45,7 +45,7 @@ describe.for(databases)("hints on $name", (database) => {
 
   test("a promotion that the callback reports after the lookup is a conflict", async () => {
     await using shop = await openShop(database, { simulated: { main: "paytech" } });
-    const { reference, request } = await new Counter(shop).sale();
+    const { reference, request } = await new TestAccount(shop).sale();
     const payment = await request.pay({ amount: "4000", promotion: true, callbacks: "held" });
     await shop.pay.orders.check(reference);
     await payment.deliver();
@@ -57,7 +57,7 @@ describe.for(databases)("hints on $name", (database) => {
     "a promotion's callback that is %s when its payment is followed is not forgotten",
     async (state) => {
       await using shop = await openShop(database, { simulated: { main: "paytech" }, workers: false });
-      const counter = new Counter(shop);
+      const counter = new TestAccount(shop);
       const reference = await counter.order();
       const request = counter.provider.startedByShop({ reference });
       await request.pay({ amount: "4000", promotion: true });
@@ -79,7 +79,7 @@ describe.for(databases)("hints on $name", (database) => {
   test("a cheap sale's signed body, sent to another attempt's URL, does not lower that attempt", async () => {
     const main = { provider: "paytech", urlSecret: "0123456789abcdef" };
     await using shop = await openShop(database, { simulated: { main } });
-    const counter = new Counter(shop);
+    const counter = new TestAccount(shop);
     const cheap = await (await counter.sale({ amount: "100" })).request.pay({ callbacks: "held" });
     const { reference, request } = await counter.sale();
     const payment = await request.pay({ callbacks: "held" });
@@ -93,7 +93,7 @@ describe.for(databases)("hints on $name", (database) => {
     "%s: a sender off the list books only what the provider confirms",
     async (provider) => {
       await using shop = await openShop(database, { simulated: { main: { provider, allowIps: ELSEWHERE } } });
-      const counter = new Counter(shop);
+      const counter = new TestAccount(shop);
       const [real, invented] = [await counter.sale(), await counter.sale()];
       await real.request.pay();
       await invented.request.forge({ credentials: "right" }).deliver();
@@ -109,7 +109,7 @@ describe.for(databases)("hints on $name", (database) => {
 
   test.for(["stripe", "wave"])("%s: a stale signature is a hint", async (provider) => {
     await using shop = await openShop(database, { simulated: { main: provider }, polling: { after: "1h" } });
-    const counter = new Counter(shop);
+    const counter = new TestAccount(shop);
     const { reference, request } = await counter.sale();
     const stale = requestOf((await request.pay({ callbacks: "held" })).callbacks[0]);
     await shop.clock.advance("6m");
@@ -121,7 +121,7 @@ describe.for(databases)("hints on $name", (database) => {
 
   test("a typed M-Pesa payment from off the list is booked by the sweep that it causes", async () => {
     await using shop = await openShop(database, { simulated: { main: { provider: "mpesa", allowIps: ELSEWHERE } } });
-    const counter = new Counter(shop);
+    const counter = new TestAccount(shop);
     const reference = await counter.order();
     await counter.provider.receive({ reference });
 
@@ -132,7 +132,7 @@ describe.for(databases)("hints on $name", (database) => {
 
   test("with no way to ask, a hint is held, and read again when the list changes", async () => {
     await using shop = await openShop(database, { simulated: { main: { provider: "hmac", allowIps: ELSEWHERE } } });
-    const counter = new Counter(shop);
+    const counter = new TestAccount(shop);
     const reference = await counter.order();
     await counter.provider.receive({ reference });
     await shop.restart();
@@ -148,7 +148,7 @@ describe.for(databases)("hints on $name", (database) => {
 
   test("a hint that the lookup does not show yet is asked about again", async () => {
     await using shop = await openShop(database, { simulated: { main: "mtn-momo" } });
-    const counter = new Counter(shop);
+    const counter = new TestAccount(shop);
     const { reference, request } = await counter.sale();
     await shop.clock.advance("20s");
     counter.provider.faults.lag("5s");

@@ -3,7 +3,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { describe, expect, test } from "vitest";
 import { SIMULATED_PROVIDERS, type Simulator } from "../../src/testing/index.ts";
-import { Counter } from "../conformance/counter.ts";
+import { TestAccount } from "../conformance/test-account.ts";
 import { databases } from "../support/databases.ts";
 import { openShop, START, type Shop } from "../support/shop.ts";
 
@@ -42,7 +42,7 @@ async function holdFirstLookup(shop: Shop, account: string) {
 describe.for(databases)("lookups on $name", (database) => {
   test("lookups follow the provider's schedule to its deadline, and later money still counts", async () => {
     await using shop = await openShop(database, { simulated: { main: "mpesa" }, polling: { sweepEvery: "1d" } });
-    const counter = new Counter(shop);
+    const counter = new TestAccount(shop);
     const { reference, request } = await counter.sale();
     await shop.clock.advance("90m");
 
@@ -54,7 +54,7 @@ describe.for(databases)("lookups on $name", (database) => {
 
   test("a provider that is down at the deadline is asked again after it", async () => {
     await using shop = await openShop(database, { simulated: { main: "mpesa" }, polling: { sweepEvery: "1d" } });
-    const counter = new Counter(shop);
+    const counter = new TestAccount(shop);
     const { reference, request } = await counter.sale();
     await shop.clock.advance("59m");
     await request.pay({ callbacks: "dropped" });
@@ -69,7 +69,7 @@ describe.for(databases)("lookups on $name", (database) => {
   test.for(["paid", "failed"])("a hint that it %s, during a lookup, causes another lookup", async (outcome) => {
     await using shop = await openShop(database, { simulated: { main: "mtn-momo" } });
     using gate = await holdFirstLookup(shop, "main");
-    const counter = new Counter(shop);
+    const counter = new TestAccount(shop);
     const { reference, request } = await counter.sale();
     const minute = shop.clock.advance("60s");
     await gate.arrived;
@@ -84,7 +84,7 @@ describe.for(databases)("lookups on $name", (database) => {
   test("a provider that hangs delays no other", async () => {
     await using shop = await openShop(database, { simulated: { slow: "mtn-momo", quick: "airtel-money" } });
     using gate = await holdFirstLookup(shop, "slow");
-    const [slow, quick] = [await new Counter(shop, "slow").sale(), await new Counter(shop, "quick").sale()];
+    const [slow, quick] = [await new TestAccount(shop, "slow").sale(), await new TestAccount(shop, "quick").sale()];
     await slow.request.pay();
     await gate.arrived;
     await quick.request.pay();
@@ -96,7 +96,7 @@ describe.for(databases)("lookups on $name", (database) => {
 
   test("a provider that is down is left alone, while another is asked on time", async () => {
     await using shop = await openShop(database, { simulated: { down: "mtn-momo", up: "airtel-money" } });
-    const [down, up] = [new Counter(shop, "down"), new Counter(shop, "up")];
+    const [down, up] = [new TestAccount(shop, "down"), new TestAccount(shop, "up")];
     for (let count = 0; count < 30; count++) await (await down.sale()).request.pay({ callbacks: "dropped" });
     await (await up.sale()).request.pay({ callbacks: "dropped" });
     down.provider.faults.down();
@@ -111,7 +111,7 @@ describe.for(databases)("lookups on $name", (database) => {
 
   test("Retry-After is obeyed by every node", async () => {
     await using shop = await openShop(database, { simulated: { main: "mtn-momo" } });
-    const counter = new Counter(shop);
+    const counter = new TestAccount(shop);
     const { reference, request } = await counter.sale();
     await request.pay({ callbacks: "dropped" });
     counter.provider.faults.throttle("90s", { calls: ["lookup"], times: 1 });
@@ -125,7 +125,7 @@ describe.for(databases)("lookups on $name", (database) => {
 
   test("a check that must wait is made as soon as it may", async () => {
     await using shop = await openShop(database, { simulated: { main: "mtn-momo" } });
-    const counter = new Counter(shop);
+    const counter = new TestAccount(shop);
     const { reference, request } = await counter.sale();
     await request.pay({ callbacks: "dropped" });
     counter.provider.faults.throttle("10s", { calls: ["lookup"], times: 1 });
@@ -139,7 +139,7 @@ describe.for(databases)("lookups on $name", (database) => {
   test("two nodes share one rate limit", async () => {
     await using shop = await openShop(database, { simulated: { main: { provider: "mtn-momo", callsPerMinute: 6 } } });
     await (await shop.node()).start();
-    const counter = new Counter(shop);
+    const counter = new TestAccount(shop);
     for (let count = 0; count < 14; count++) await (await counter.sale()).request.pay({ callbacks: "dropped" });
     await shop.clock.advance("5m");
 
@@ -151,7 +151,7 @@ describe.for(databases)("lookups on $name", (database) => {
 
   test("two nodes share one token, and replace it once when it is cancelled or expires", async () => {
     await using shop = await openShop(database, { simulated: { main: "mpesa" }, workers: false });
-    const counter = new Counter(shop);
+    const counter = new TestAccount(shop);
     const nodes = [shop.pay, await shop.node()];
     const startOnBoth = async () => {
       const references = [await counter.order(), await counter.order()];
@@ -173,7 +173,7 @@ describe.for(databases)("lookups on $name", (database) => {
 
   test("with accessToken, no token is fetched", async () => {
     await using shop = await openShop(database, { simulated: { main: "mpesa" } });
-    const counter = new Counter(shop);
+    const counter = new TestAccount(shop);
     const token = counter.provider.issueToken();
     const { consumerKey, consumerSecret, ...account } = counter.provider.account;
     await shop.restart({ accounts: { main: { ...account, accessToken: async () => token } } });
@@ -188,7 +188,7 @@ describe.for(databases)("lookups on $name", (database) => {
     "%s: refused credentials open one case, which closes when they work",
     async (provider) => {
       await using shop = await openShop(database, { simulated: { main: provider }, workers: false });
-      const counter = new Counter(shop);
+      const counter = new TestAccount(shop);
       const { reference, request } = await counter.sale();
       await request.pay({ callbacks: "dropped" });
       counter.provider.faults.revokeCredentials();
@@ -204,7 +204,7 @@ describe.for(databases)("lookups on $name", (database) => {
 
   test("a lookup that calls nobody does not close the credentials case", async () => {
     await using shop = await openShop(database, { simulated: { main: "paytech" }, workers: false });
-    const counter = new Counter(shop);
+    const counter = new TestAccount(shop);
     const known = await counter.sale();
     counter.provider.faults.loseStartAnswer();
     const lost = await counter.sale();

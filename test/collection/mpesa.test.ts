@@ -1,11 +1,11 @@
 // One M-Pesa payment has four sources, and the query's answer shares no id with a confirmation or a Pull row.
 import { describe, expect, test } from "vitest";
 import { lookUp } from "../../src/collection/lookups.ts";
-import { reviewPayments } from "../../src/booking/pairing-job.ts";
+import { runPairing } from "../../src/booking/pairing-job.ts";
 import { sweep } from "../../src/collection/sweeps.ts";
 import { attemptById } from "../../src/store/records/orders.ts";
 import type { SimulatedPayment } from "../../src/testing/index.ts";
-import { Counter } from "../conformance/counter.ts";
+import { TestAccount } from "../conformance/test-account.ts";
 import { databases, type DatabaseKind } from "../support/databases.ts";
 import { openShop, type Shop } from "../support/shop.ts";
 
@@ -32,7 +32,7 @@ function pull({ app, clock }: Shop, from: number) {
   return sweep(app.engine, app.client("main"), { from, to: clock.now() + 1000, since: 0 }, () => Promise.resolve());
 }
 
-async function follow(counter: Counter, reference: string, providerRef: string) {
+async function follow(counter: TestAccount, reference: string, providerRef: string) {
   const { amount } = counter.provider.market;
   await counter.shop.pay.attempts.create(reference, {
     account: "main",
@@ -42,15 +42,15 @@ async function follow(counter: Counter, reference: string, providerRef: string) 
   });
 }
 
-async function paidQuietly(counter: Counter, phone = PHONE) {
+async function paidQuietly(counter: TestAccount, phone = PHONE) {
   const { reference, request } = await counter.sale({ phone });
   return { reference, payment: await request.pay({ callbacks: "held" }) };
 }
 
 const confirm = (payment: SimulatedPayment) => payment.callback("c2b-confirmation").deliver();
 
-async function expectReceipts(counter: Counter, ...sales: { reference: string; payment: SimulatedPayment }[]) {
-  await reviewPayments(counter.shop.app.engine);
+async function expectReceipts(counter: TestAccount, ...sales: { reference: string; payment: SimulatedPayment }[]) {
+  await runPairing(counter.shop.app.engine);
   for (const { reference, payment } of sales) {
     expect(await counter.look(reference)).toMatchObject({
       status: "paid",
@@ -71,7 +71,7 @@ describe.for(databases)("M-Pesa on $name", (database) => {
     { name: "the shop's own push to a till", settings: TILL, own: "other" },
   ])("all 24 orders of four sources give one payment with its receipt: $name", async ({ settings, own }) => {
     await using shop = await openMpesa(database, settings);
-    const counter = new Counter(shop);
+    const counter = new TestAccount(shop);
     const sales = [];
     for (const order of permutations(["query", "callback", "confirmation", "pull"] as const)) {
       await shop.clock.advance("2s");
@@ -90,7 +90,7 @@ describe.for(databases)("M-Pesa on $name", (database) => {
       sales.push({ reference, payment });
       for (const source of order) {
         await sources[source]();
-        await reviewPayments(shop.app.engine);
+        await runPairing(shop.app.engine);
         expect((await shop.payments()).length, `${order.join()} at ${source}`).toBe(sales.length);
       }
     }
@@ -101,7 +101,7 @@ describe.for(databases)("M-Pesa on $name", (database) => {
 
   test("a till's query and confirmation, at the same instant on two nodes, are one payment", async () => {
     await using shop = await openMpesa(database, TILL);
-    const [counter, other] = [new Counter(shop), await shop.node()];
+    const [counter, other] = [new TestAccount(shop), await shop.node()];
     const sales = [];
     for (let index = 10; index < 30; index++) sales.push(await paidQuietly(counter, `2547123456${index}`));
 
@@ -114,7 +114,7 @@ describe.for(databases)("M-Pesa on $name", (database) => {
     "a push that names %s, followed hours late, is one payment",
     async (kind) => {
       await using shop = await openMpesa(database);
-      const counter = new Counter(shop);
+      const counter = new TestAccount(shop);
       const reference = await counter.order(kind === "a wallet" ? null : undefined);
       const request = counter.provider.startedByShop({ reference: kind === "nothing" ? "SHOP" : reference });
       await confirm(await request.pay({ callbacks: "held" }));
@@ -123,7 +123,7 @@ describe.for(databases)("M-Pesa on $name", (database) => {
 
       // A receipt that is on no order is not the order's money until the lookup says that the push was paid.
       expect(await query(shop, reference)).toBe(kind === "nothing" ? "booked" : "duplicate");
-      await reviewPayments(shop.app.engine);
+      await runPairing(shop.app.engine);
       expect(await shop.payments()).toMatchObject([{ order: reference }]);
       await counter.expectTruth();
     },
@@ -131,7 +131,7 @@ describe.for(databases)("M-Pesa on $name", (database) => {
 
   test("a push that is followed hours late takes its receipt from a later Pull", async () => {
     await using shop = await openMpesa(database);
-    const counter = new Counter(shop);
+    const counter = new TestAccount(shop);
     const reference = await counter.order();
     const request = counter.provider.startedByShop({ reference });
     const payment = await request.pay({ callbacks: "dropped" });
@@ -148,7 +148,7 @@ describe.for(databases)("M-Pesa on $name", (database) => {
       "both orders are paid at once, and the receipts are paired by %s",
       async (remedy) => {
         await using shop = await openMpesa(database, TILL);
-        const counter = new Counter(shop);
+        const counter = new TestAccount(shop);
         const [first, second] = [await paidQuietly(counter), await paidQuietly(counter)];
         const receipts = async () => {
           for (const { payment } of [second, first]) await confirm(payment);
@@ -157,7 +157,7 @@ describe.for(databases)("M-Pesa on $name", (database) => {
         for (const { reference } of [first, second]) expect(await query(shop, reference)).toBe("booked");
         expect(await shop.events("order.paid")).toHaveLength(2);
         if (earlier === "queries") await receipts();
-        await reviewPayments(shop.app.engine);
+        await runPairing(shop.app.engine);
         expect(await shop.cases()).toEqual([]);
         await counter.expectTruth();
 
@@ -180,7 +180,7 @@ describe.for(databases)("M-Pesa on $name", (database) => {
     ["masked", (phone: string) => `${phone.slice(0, 4)} ***** ${phone.slice(-3)}`],
   ] as const)("a %s payer rules out the other candidate", async ([, mask]) => {
     await using shop = await openMpesa(database, TILL);
-    const counter = new Counter(shop);
+    const counter = new TestAccount(shop);
     const sales = [await paidQuietly(counter), await paidQuietly(counter, "254722000111")];
     for (const { reference } of sales) await query(shop, reference);
     for (const { payment } of sales.toReversed()) {
@@ -194,22 +194,22 @@ describe.for(databases)("M-Pesa on $name", (database) => {
 
   test("a stranger's payment of the same amount is not taken for the query's", async () => {
     await using shop = await openMpesa(database, TILL);
-    const counter = new Counter(shop);
+    const counter = new TestAccount(shop);
     const { reference } = await paidQuietly(counter);
     await counter.provider.receive({ phone: "254722000111" });
 
     expect(await query(shop, reference)).toBe("booked");
-    await reviewPayments(shop.app.engine);
+    await runPairing(shop.app.engine);
     expect(await shop.payments()).toMatchObject([{ order: null }, { order: reference, transactionId: null }]);
   });
 
   test("a receipt that was paired with the wrong push does not swallow the right one", async () => {
     await using shop = await openMpesa(database, TILL);
-    const counter = new Counter(shop);
+    const counter = new TestAccount(shop);
     const [first, second] = [await paidQuietly(counter), await paidQuietly(counter)];
     await query(shop, first.reference);
     await confirm(second.payment);
-    await reviewPayments(shop.app.engine);
+    await runPairing(shop.app.engine);
     await second.payment.callback("stk").deliver();
     await shop.pay.orders.check(second.reference);
     await confirm(first.payment);

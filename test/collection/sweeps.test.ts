@@ -4,7 +4,7 @@ import type { App } from "../../src/app.ts";
 import { sweepTask } from "../../src/collection/sweeps.ts";
 import { storedAccount } from "../../src/store/records/accounts.ts";
 import { listNotices } from "../../src/store/records/notices.ts";
-import { Counter } from "../conformance/counter.ts";
+import { TestAccount } from "../conformance/test-account.ts";
 import { databases } from "../support/databases.ts";
 import { openShop, START, type Shop } from "../support/shop.ts";
 
@@ -36,7 +36,7 @@ describe.for(databases)("sweeps on $name", (database) => {
   test.for(LISTED)("%s: every page is read, and a failed page does not advance the sweep", async (provider) => {
     const main = { provider, claims: "attempts", ...(provider === "flutterwave" && { currency: "NGN" }) };
     await using shop = await openShop(database, { simulated: { main } });
-    const counter = new Counter(shop);
+    const counter = new TestAccount(shop);
     const count = provider === "orange-sonatel" ? 510 : 130;
     for (let index = 0; index < count; index++) await counter.provider.receive(dropped);
     counter.provider.faults.down("html", { calls: ["listing"], after: 1 });
@@ -54,7 +54,7 @@ describe.for(databases)("sweeps on $name", (database) => {
 
   test.for(LISTED)("%s: a row that is listed late is found by the overlap", async (provider) => {
     await using shop = await openShop(database, { simulated: { main: provider } });
-    const counter = new Counter(shop);
+    const counter = new TestAccount(shop);
     counter.provider.faults.lag("45m");
     await counter.provider.receive(dropped);
     await shop.clock.advance("44m");
@@ -67,7 +67,7 @@ describe.for(databases)("sweeps on $name", (database) => {
 
   test.for(LISTED)("%s: history before the first start is not swept until since asks for it", async (provider) => {
     await using shop = await openShop(database, { simulated: { main: provider }, workers: false });
-    const counter = new Counter(shop);
+    const counter = new TestAccount(shop);
     await counter.provider.receive(dropped);
     await shop.clock.advance("10m");
     const since = (time: number) => ({ main: { ...counter.provider.account, since: new Date(time).toISOString() } });
@@ -87,7 +87,7 @@ describe.for(databases)("sweeps on $name", (database) => {
   test("a listing's calls keep to the rate limit, however many a page takes", async () => {
     const main = { provider: "flutterwave", currency: "NGN", callsPerMinute: 6 };
     await using shop = await openShop(database, { simulated: { main } });
-    const counter = new Counter(shop);
+    const counter = new TestAccount(shop);
     for (let count = 0; count < 10; count++) await (await counter.provider.receive(dropped)).refund(dropped);
     await shop.clock.advance("4m");
 
@@ -99,7 +99,7 @@ describe.for(databases)("sweeps on $name", (database) => {
   test("a sweep that is longer than any tick is finished by several", async () => {
     const main = { provider: "paystack", claims: "attempts", callsPerMinute: 9 };
     await using shop = await openShop(database, { simulated: { main }, workers: false });
-    const counter = new Counter(shop);
+    const counter = new TestAccount(shop);
     for (let hour = 0; hour < 8; hour++) {
       for (let count = 0; count < 45; count++) await counter.provider.receive(dropped);
       await shop.clock.advance("1h");
@@ -143,7 +143,7 @@ describe.for(databases)("sweeps on $name", (database) => {
 
   test("Paystack: a second refund of one amount with no id opens a case while the listing is down", async () => {
     await using shop = await openShop(database, { simulated: { main: "paystack" } });
-    const counter = new Counter(shop);
+    const counter = new TestAccount(shop);
     const { reference, request } = await counter.sale();
     const payment = await request.pay();
     await payment.refund({ amount: "2" });
@@ -161,7 +161,7 @@ describe.for(databases)("sweeps on $name", (database) => {
 
   test("Paystack: a repeated refund callback opens no case, once a later sweep shows no other", async () => {
     await using shop = await openShop(database, { simulated: { main: "paystack" } });
-    const { request } = await new Counter(shop).sale();
+    const { request } = await new TestAccount(shop).sale();
     const refund = await (await request.pay()).refund({ amount: "2" });
     await shop.clock.advance("2m");
     await refund.deliver();
@@ -172,7 +172,7 @@ describe.for(databases)("sweeps on $name", (database) => {
 
   test("M-Pesa: what Pull no longer lists after 48 hours opens a case, and the rest is booked", async () => {
     await using shop = await openShop(database, { simulated: { main: "mpesa" } });
-    const { provider } = new Counter(shop);
+    const { provider } = new TestAccount(shop);
     await pause(shop, "40h", async () => {
       await provider.receive({ ...dropped, transactionId: "TOO0OLD000" });
       await shop.clock.advance("20h");
@@ -190,7 +190,7 @@ describe.for(databases)("sweeps on $name", (database) => {
     "%s: two part refunds of one amount are two, however often they are reported",
     async (provider) => {
       await using shop = await openShop(database, { simulated: { main: provider } });
-      const counter = new Counter(shop);
+      const counter = new TestAccount(shop);
       const { reference, request } = await counter.sale();
       const payment = await request.pay();
       for (let count = 0; count < 2; count++) {
@@ -212,7 +212,7 @@ describe.for(databases)("sweeps on $name", (database) => {
     "%s: a refund that no callback reports is found, days later",
     async (provider) => {
       await using shop = await openShop(database, { simulated: { main: provider } });
-      const counter = new Counter(shop);
+      const counter = new TestAccount(shop);
       const { reference, request } = await counter.sale();
       const payment = await request.pay();
       await pause(shop, "4d");
@@ -227,7 +227,7 @@ describe.for(databases)("sweeps on $name", (database) => {
 
   test.for(["stripe", "paystack"])("%s: a lost dispute opens a case, and is one refund", async (provider) => {
     await using shop = await openShop(database, { simulated: { main: provider } });
-    const counter = new Counter(shop);
+    const counter = new TestAccount(shop);
     const { reference, request } = await counter.sale();
     await (await request.pay()).refund({ dispute: true });
     await shop.clock.advance("2m");
@@ -239,7 +239,7 @@ describe.for(databases)("sweeps on $name", (database) => {
 
   test("Stripe: a refund that is undone opens a case, and once posted back is not booked again", async () => {
     await using shop = await openShop(database, { simulated: { main: "stripe" } });
-    const counter = new Counter(shop);
+    const counter = new TestAccount(shop);
     const { reference, request } = await counter.sale();
     const refund = await (await request.pay()).refund();
     const { url, body: succeeded } = refund.callback("refund.updated").raw();

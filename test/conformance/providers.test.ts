@@ -6,7 +6,7 @@ import { BUILT_IN_PROVIDERS } from "../../src/providers/index.ts";
 import { OUTAGES } from "../../src/testing/index.ts";
 import { databases } from "../support/databases.ts";
 import { openShop, type Shop } from "../support/shop.ts";
-import { Counter } from "./counter.ts";
+import { TestAccount } from "./test-account.ts";
 
 const accounts = [
   ...BUILT_IN_PROVIDERS.map(({ id }) => ({ name: id, settings: { provider: id } })),
@@ -17,12 +17,12 @@ const subjects = accounts.flatMap((account) => databases.map((database) => ({ ..
 
 describe.for(subjects)("$name on $database.name", ({ settings, database }) => {
   let shop: Shop;
-  let counter: Counter;
+  let counter: TestAccount;
 
   beforeAll(async () => {
     // Sweeps run only where a scenario asks, so that elsewhere a callback or a lookup must do the work.
     shop = await openShop(database, { accounts: {}, simulated: { main: settings }, polling: { sweepEvery: "1d" } });
-    counter = new Counter(shop);
+    counter = new TestAccount(shop);
     await shop.clock.advance("60s");
   });
 

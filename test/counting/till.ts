@@ -1,4 +1,4 @@
-import { reviewPayments } from "../../src/booking/pairing-job.ts";
+import { runPairing } from "../../src/booking/pairing-job.ts";
 import type { SimulatedPayment } from "../../src/testing/index.ts";
 import type { DatabaseKind } from "../support/databases.ts";
 import { openShop, type Shop, type ShopOptions } from "../support/shop.ts";
@@ -30,7 +30,7 @@ export async function paidPush(shop: Shop, reference: string, phone = PHONE) {
 
 export const confirm = (payment: SimulatedPayment) => payment.callback("c2b-confirmation").deliver();
 
-export const review = (shop: Shop) => reviewPayments(shop.app.engine);
+export const review = (shop: Shop) => runPairing(shop.app.engine);
 
 /** An order that its lookup paid, and whose receipt the pairing job has found. */
 export async function pairedPush(shop: Shop, reference: string, phone = PHONE) {

@@ -2,7 +2,7 @@
 import { fileURLToPath } from "node:url";
 import { sql } from "kysely";
 import { describe, expect, test } from "vitest";
-import { reviewPayments } from "../../src/booking/pairing-job.ts";
+import { runPairing } from "../../src/booking/pairing-job.ts";
 import { migrate } from "../../src/store/migrations/migrate.ts";
 import { openStore } from "../../src/store/open.ts";
 import { rollUp } from "../../src/store/reports/rollups.ts";
@@ -28,7 +28,7 @@ async function openUpgraded(kind: DatabaseKind, beforeStart?: (database: TestDat
     await shop.clock.advance(now - shop.clock.now());
     const subscribers = { shop: { events: ["order.paid"], handle } };
     await shop.open({ ...GUESSED_LINKS_SHOP, subscribers });
-    await reviewPayments(shop.app.engine);
+    await runPairing(shop.app.engine);
   } catch (error) {
     await shop[Symbol.asyncDispose]();
     throw error;
@@ -46,7 +46,7 @@ async function openUpgraded(kind: DatabaseKind, beforeStart?: (database: TestDat
     /** Sends callbacks that the old version never had. */
     async deliver(...names: string[]) {
       for (const name of names) await repeat(withheld[name]);
-      await reviewPayments(shop.app.engine);
+      await runPairing(shop.app.engine);
     },
     paymentsOf: async (reference: string) => (await shop.pay.orders.get(reference)).payments,
     /** Since the upgrade. */
@@ -156,7 +156,7 @@ describe.for(databases)("books with guessed links, upgraded on $name", (kind) =>
     const before = await books();
 
     for (const callback of shop.delivered) await shop.repeat(callback);
-    await reviewPayments(shop.app.engine);
+    await runPairing(shop.app.engine);
 
     expect(shop.delivered.length).toBeGreaterThan(15);
     expect(await books()).toEqual(before);

@@ -3,7 +3,7 @@
 import { loadavg } from "node:os";
 import { sql } from "kysely";
 import { startPostgres } from "../../scripts/services/postgres.ts";
-import { reviewPayments } from "../../src/booking/pairing-job.ts";
+import { runPairing } from "../../src/booking/pairing-job.ts";
 import { migrate } from "../../src/store/migrations/migrate.ts";
 import { openStore } from "../../src/store/open.ts";
 import { verifyBooks } from "../../src/store/reports/verify.ts";
@@ -77,5 +77,5 @@ for (const kind of databases) {
 
   await using shop = new Shop(database);
   await timed(`${kind.name}, starting`, () => shop.open(GUESSED_LINKS_SHOP));
-  await timed(`${kind.name}, pairing`, async () => void (await reviewPayments(shop.app.engine)));
+  await timed(`${kind.name}, pairing`, async () => void (await runPairing(shop.app.engine)));
 }

@@ -7,7 +7,7 @@ import { PaidOnceError } from "../../src/domain/errors.ts";
 import { BUILT_IN_PROVIDERS } from "../../src/providers/index.ts";
 import { Body } from "../../src/providers/shared/body.ts";
 import { inspectCallback } from "../../src/providers/shared/inspect.ts";
-import { Counter } from "../conformance/counter.ts";
+import { Counter } from "../conformance/test-account.ts";
 import { sqlite } from "../support/databases.ts";
 import { openShop } from "../support/shop.ts";
 import { BLANKS, damaged, JUNK, longRuns, slotsOf } from "./damage.ts";

@@ -13,7 +13,7 @@ export async function deliver(world: World, callback: Callback, peer = "127.0.0.
   const delivery = { method, header: (name: string) => named.get(name), bytes: Buffer.from(body), peer };
   world.totals.callbacks++;
   const answer = await world.request(({ app: { intake } }) =>
-    intake.receive(intake.hookAt(new URL(url).pathname), delivery),
+    intake.receive(intake.findHook(new URL(url).pathname), delivery),
   );
   world.note(answer instanceof PaidOnceError ? answer.code : "acknowledged");
   return !(answer instanceof PaidOnceError);

@@ -1,6 +1,6 @@
 // Faults that the simulation found, or that writing it showed, each as one plain story.
 import { describe, expect, test } from "vitest";
-import { reviewPayments } from "../../src/booking/pairing-job.ts";
+import { runPairing } from "../../src/booking/pairing-job.ts";
 import { databases, type DatabaseKind } from "../support/databases.ts";
 import { openShop } from "../support/shop.ts";
 
@@ -12,7 +12,7 @@ async function openTill(database: DatabaseKind) {
     till,
     /** Lets the pairing job run, and gives the statuses of these orders. */
     async statuses(...references: string[]) {
-      await reviewPayments(shop.app.engine);
+      await runPairing(shop.app.engine);
       return Promise.all(references.map(async (reference) => (await shop.pay.orders.get(reference)).status));
     },
     async ownPush(reference: string, phone: string) {
@@ -128,7 +128,7 @@ describe.for(databases)("on $name", (database) => {
     const terms = { account: "paybill", amount: "100", providerRef: push.providerRef, idempotencyKey: "1" };
     await shop.pay.attempts.create("wallet", terms);
     await shop.pay.orders.check("wallet");
-    await reviewPayments(shop.app.engine);
+    await runPairing(shop.app.engine);
 
     await payment.callback("c2b-confirmation").deliver();
     await shop.clock.advance("10m");
@@ -165,7 +165,7 @@ describe.for(databases)("on $name", (database) => {
     const counter = (await shop.payments()).find((payment) => payment.transactionId === transactionId)!;
 
     await shop.pay.payments.assign(counter.id, { order: "wallet" });
-    await reviewPayments(shop.app.engine);
+    await runPairing(shop.app.engine);
 
     expect(await shop.cases()).toContainEqual(
       expect.objectContaining({ kind: "ambiguous", facts: { reason: "paid_twice", orders: ["wallet"] } }),

@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import { describe, expect, test } from "vitest";
-import { reviewPayments } from "../../src/booking/pairing-job.ts";
+import { runPairing } from "../../src/booking/pairing-job.ts";
 import { databases, type DatabaseKind } from "../support/databases.ts";
 import { openShop, type Shop } from "../support/shop.ts";
 
@@ -91,7 +91,7 @@ async function openTill(database: DatabaseKind) {
   await pay.orders.check("paired");
   const merged = await push("merged", "200");
   await pay.orders.check("merged");
-  await reviewPayments(shop.app.engine);
+  await runPairing(shop.app.engine);
   await merged.callback("stk").deliver();
   for (const reference of ["TA25HAND01", "TA25HAND02", "TA25HAND03"]) await shop.order(reference, null);
   const { id } = await book("TA25HAND01", "300");

@@ -1,5 +1,6 @@
 import type { Operations } from "../../operations/index.ts";
-import { wasCreated } from "../../operations/input.ts";
+import { payments } from "../../operations/payments.ts";
+import { refunds } from "../../operations/refunds.ts";
 import { PaidOnceError } from "../../domain/errors.ts";
 import type { PaymentView } from "../../domain/views.ts";
 import type { PaymentFilter } from "../../store/records/payments.ts";
@@ -23,18 +24,28 @@ async function listed(options: Filter & GlobalOptions, q?: string): Promise<Prin
 export const show: Action = (options, name) =>
   operate(options, async (pay) => {
     const payment = await pay.payments.get(await idOf(pay, name));
-    const refunds = payment.refunds.map(refundRow);
-    return { json: payment, lines: [...printedPayment(payment).lines, ...section("Refunds", refunds)] };
+    const rows = payment.refunds.map(refundRow);
+    return { json: payment, lines: [...printedPayment(payment).lines, ...section("Refunds", rows)] };
   });
 
 export const book: Action<
   ActOptions & { order?: string; paidAt?: string; attempt?: string; another?: boolean }
 > = async (options, account, transactionId, amount, currency) => {
   const { order, paidAt, attempt, another, note } = options;
-  const payment = await operate(options, (pay) =>
-    pay.payments.create({ account, transactionId, amount, currency, order, paidAt, attempt, another, note }),
+  const { result: payment, created } = await operate(options, (_pay, caller) =>
+    payments.create.perform(caller, {
+      account,
+      transactionId,
+      amount,
+      currency,
+      order,
+      paidAt,
+      attempt,
+      another,
+      note,
+    }),
   ).catch(explainPossibleRepeat);
-  const outcome = wasCreated(payment) ? "Booked." : "It was already booked, and is not counted again.";
+  const outcome = created ? "Booked." : "It was already booked, and is not counted again.";
   return { json: payment, lines: [outcome, "", ...printedPayment(payment).lines] };
 };
 
@@ -57,16 +68,16 @@ export { voidPayment as void };
 type RefundOptions = ActOptions & { amount?: string; transactionId?: string; another?: boolean; key?: string };
 
 export const refund: Action<RefundOptions> = (options, name) =>
-  operate(options, async (pay) => {
+  operate(options, async (pay, caller) => {
     // A line that is run twice from the shell's history must not record two refunds.
     const { amount, transactionId, another, note, key = transactionId ?? "command" } = options;
     const id = await idOf(pay, name);
-    const made = await pay.refunds
-      .create(id, { amount, transactionId, another, note, idempotencyKey: `${id}/${key}` })
+    const { result: made, created } = await refunds.create
+      .perform(caller, id, { amount, transactionId, another, note, idempotencyKey: `${id}/${key}` })
       .catch(adviseNewKey)
       .catch(explainPossibleRepeat);
     const sum = money(made.amount, made.currency);
-    const line = wasCreated(made)
+    const line = created
       ? `Recorded a refund of ${sum}. No money was sent.`
       : `This refund of ${sum} was already recorded. For a further one, give a new --key.`;
     return { json: made, lines: [line] };

@@ -7,7 +7,7 @@ import { NoAnswer } from "./failures.ts";
 import { unreadable } from "./fields.ts";
 
 /** Longer than a start can take, with its token and one renewal. */
-export const START_OVER_MS = 2 * MINUTE;
+export const MAX_START_MS = 2 * MINUTE;
 
 export const PENDING: Report = { kind: "pending" };
 
@@ -59,7 +59,7 @@ export function pendingUntil(ageMs: number, attempt: AttemptTerms, now: number, 
 
 /** For a checkout whose start was never answered. Its page reached no customer, so nobody can pay it. */
 export function lostStart(attempt: AttemptTerms, now: number): Report[] {
-  return pendingUntil(START_OVER_MS, attempt, now, "The provider's answer to the start was lost.");
+  return pendingUntil(MAX_START_MS, attempt, now, "The provider's answer to the start was lost.");
 }
 
 /** Passes each new cursor through, and throws on one seen before: that listing would never end. */

@@ -9,8 +9,8 @@ import { paymentsDuring, paymentsWithIds } from "../../store/reconciliation/comp
 import { allPostings } from "../../store/reports/exported-postings.ts";
 import { listRuns } from "../../store/reconciliation/runs.ts";
 import type { Store } from "../../store/store.ts";
-import { dateAt, dayOf, holds } from "../../reconciliation/days.ts";
-import { gapFolder, gapViews, storedGaps, timeOf } from "../../reconciliation/gaps.ts";
+import { dateAt, dayOf, includesTime } from "../../reconciliation/days.ts";
+import { gapPrefix, gapViews, storedGaps, timeOf } from "../../reconciliation/gaps.ts";
 import { yieldingToCallbacks } from "../../reconciliation/yield-to-callbacks.ts";
 
 export type Row = (string | null)[];
@@ -113,7 +113,7 @@ function postings(store: Store, selection: Selection): Table {
       yield slice.flatMap((row) => {
         const account = row.account ?? "";
         const days = ensure(daysByAccount, account, () => new Days(selection, zones.get(account)));
-        if (!(allAccounts || zones.has(account)) || !holds(days.window, row.postedAt)) return [];
+        if (!(allAccounts || zones.has(account)) || !includesTime(days.window, row.postedAt)) return [];
         // prettier-ignore
         return [[
           days.dateAt(row.postedAt), isoTime(row.postedAt), row.account, row.kind, ledgerName(row.debit),
@@ -140,11 +140,11 @@ function gaps(store: Store, selection: Selection): Table {
       const { id: runId, account, from, createdAt } = run;
       after = Number(runId);
       const days = new Days(selection, zones.get(account));
-      const folder = await gapFolder(store, account);
+      const folder = await gapPrefix(store, account);
       for await (const page of storedGaps(store, Number(runId))) {
         const timed = page
           .map((gap) => ({ gap, at: timeOf(gap) ?? Date.parse(from ?? createdAt) }))
-          .filter(({ at }) => holds(days.window, at));
+          .filter(({ at }) => includesTime(days.window, at));
         const views = await gapViews(
           store,
           folder,

@@ -14,7 +14,7 @@ export interface JobsToEnd {
 }
 
 /** Retries or discards a subscriber's dead letters or held jobs: one, or all. Gives how many. */
-export async function endDeadLetters(
+export async function retryOrDiscardJobs(
   store: Store,
   { subscriber, state, id, action }: JobsToEnd,
   now: number,

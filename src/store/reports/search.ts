@@ -26,7 +26,7 @@ export interface Terms {
 }
 
 /** The stored rows that the terms match. */
-export interface Leads extends Terms {
+export interface SearchHits extends Terms {
   /** The payments that have this id, or whose paired receipt, refund or attempt has. */
   paymentIds: string[];
   /** The payments of `attemptsByPhone`. */
@@ -36,7 +36,7 @@ export interface Leads extends Terms {
   attemptsByPhone: Attempt[];
 }
 
-export async function leadsFor(store: Store, terms: Terms): Promise<Leads> {
+export async function searchHitsFor(store: Store, terms: Terms): Promise<SearchHits> {
   const { text } = terms;
   const ids = [...new Set([text, text.toUpperCase(), normalise(text)])];
   const entryKeys = [entryKey(text), refundEntryKey(text)].map((key) => splitKey(key)[1]);
@@ -108,7 +108,7 @@ interface IndexLookup {
   only?: Expression<SqlBool>;
 }
 
-function lookupsFor(leads: Leads): Record<Match, IndexLookup[]> {
+function lookupsFor(leads: SearchHits): Record<Match, IndexLookup[]> {
   const { text, amounts } = leads;
   return {
     receipt: [{ key: "id", values: leads.paymentIds }],
@@ -145,7 +145,7 @@ export function cursorOf({ matched, id }: FoundPayment): string {
 /** By kind of match, and the newest first within each. `filter` narrows them further. */
 export async function findPayments(
   store: Store,
-  leads: Leads,
+  leads: SearchHits,
   { orderId, ...filter }: Omit<PaymentFilter, "orderIds"> & { orderId?: string | undefined },
   { after, limit }: { after?: string | undefined; limit: number },
 ): Promise<FoundPayment[]> {
@@ -202,7 +202,7 @@ export async function findPayments(
   return withPairedFees(store, found);
 }
 
-export function ordersBeginning(store: Store, normalised: string, limit: number): Promise<Order[]> {
+export function ordersWithPrefix(store: Store, normalised: string, limit: number): Promise<Order[]> {
   const prefixed = store.read
     .selectFrom("orders")
     .selectAll()
@@ -220,7 +220,12 @@ const UNPAID = ["pending", "partially_paid", "expired"] as const;
 const MAX_SCANNED = 3000;
 
 /** The latest orders up to the id `before` that ask for one of these amounts, or still lack it. */
-export async function ordersWanting(store: Store, amounts: Money[], limit: number, before?: string): Promise<Order[]> {
+export async function unpaidOrdersOfAmount(
+  store: Store,
+  amounts: Money[],
+  limit: number,
+  before?: string,
+): Promise<Order[]> {
   if (amounts.length === 0) return [];
   const tests = amounts.map(
     ({ minor, currency }) => sql`(currency = ${currency}

@@ -2,18 +2,18 @@ import { digest } from "../domain/digest.ts";
 import type { Reading } from "../domain/report.ts";
 import type { Window } from "../domain/time.ts";
 import type { Account } from "../providers/account.ts";
-import { TIME_SKEW_MS, holds } from "./days.ts";
+import { TIME_SKEW_MS, includesTime } from "./days.ts";
 import type { Item, Coverage, ProviderStatement } from "./provider-statement.ts";
 
 export type List = (window: Window) => AsyncIterable<Reading[]>;
 
 /** The earliest time that the provider still lists. */
-export function listedFrom({ provider }: Account, now: number): number {
+export function earliestListed({ provider }: Account, now: number): number {
   return now - (provider.listing?.reachMs ?? Infinity) + TIME_SKEW_MS;
 }
 
 /** Fetches the period and a margin on each side, since the provider may list a payment under another time. */
-export async function listingSource(account: Account, list: List, window: Window): Promise<ProviderStatement> {
+export async function listingStatement(account: Account, list: List, window: Window): Promise<ProviderStatement> {
   const now = account.now();
   const before = Math.max(account.provider.listing?.overlapMs ?? 0, TIME_SKEW_MS);
   const pages: Item[][] = [];
@@ -31,7 +31,7 @@ export async function listingSource(account: Account, list: List, window: Window
   ];
   for (const part of [window, ...margins].filter(({ from }) => from <= now)) {
     for await (const page of list(part)) {
-      const items = page.flatMap((reading) => itemsOf(reading, holds(window, reading.occurredAt ?? part.from)));
+      const items = page.flatMap((reading) => itemsOf(reading, includesTime(window, reading.occurredAt ?? part.from)));
       pages.push(items.filter(isNew));
     }
   }

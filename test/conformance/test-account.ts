@@ -4,7 +4,7 @@ import { parseMoney } from "../../src/domain/money.ts";
 import type { Shop } from "../support/shop.ts";
 
 /** One account of a shop, as a test uses it. The shop's account and its simulator share the name. */
-export class Counter {
+export class TestAccount {
   readonly shop: Shop;
   readonly account: string;
   #orders = 0;

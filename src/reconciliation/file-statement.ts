@@ -15,7 +15,7 @@ export interface FileOptions {
   currency?: string | undefined;
 }
 
-export async function fileSource(
+export async function fileStatement(
   account: Account,
   file: StatementFile,
   { date, currency }: FileOptions,
