@@ -19,22 +19,23 @@ export async function backUp({ database, schema }: TestDatabase["settings"]): Pr
     };
   }
 
-  // As a dump is loaded: the tables are made anew, and then filled.
+  // As a dump is loaded: the tables are made anew, and then filled from one snapshot.
   const copy = `${schema}_backup`;
   const store = await openStore(database, copy);
   await migrate(store, "test");
   await store.close();
   await query(
     database,
-    `do $$ declare name text; serial record; begin
+    `begin isolation level repeatable read; do $$ declare name text; serial record; begin
       delete from ${copy}.meta;
+      delete from ${copy}.rollups;
       for name in select tablename from pg_tables where schemaname = '${schema}' loop
         execute format('insert into ${copy}.%1$I select * from ${schema}.%1$I on conflict do nothing', name);
       end loop;
       for serial in select * from pg_sequences where schemaname = '${schema}' and last_value is not null loop
         perform setval(format('${copy}.%I', serial.sequencename), serial.last_value);
       end loop;
-    end $$`,
+    end $$; commit`,
   );
   return async () =>
     void (await query(database, `drop schema ${schema} cascade; alter schema ${copy} rename to ${schema}`));
