@@ -45,6 +45,8 @@ const columns = z.strictObject({
   refundId: column.optional(),
   /** On a payment: how much of it has been refunded so far. */
   refundedSoFar: column.optional(),
+  /** On a payment: the price. Whatever was paid above it is a fee that the payer bore, and is not counted. */
+  requestedAmount: column.optional(),
   /** On a payment: the number that received it. */
   merchantNumber: column.optional(),
   payerPhone: column.optional(),
@@ -69,6 +71,7 @@ const rule = z.strictObject({
     "refund",
     "full_refund",
     "reversed_payment",
+    "uncaptured",
     "transfer",
     "total",
     "ignored",

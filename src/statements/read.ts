@@ -8,6 +8,7 @@ import { bytesAt, openFile } from "./file.ts";
 import { FileFormat } from "./format.ts";
 import type { Table } from "./table.ts";
 import type { Statement, StatementFile, StatementOptions, StatementRow, StatementSummary } from "./types.ts";
+import { netOfUncaptured } from "./uncaptured.ts";
 import { isWorkbook, workbookTable } from "./workbook.ts";
 
 /** Opens a CSV, XLS or XLSX statement and finds its layout. Throws `unreadable_statement` or `too_large`. */
@@ -55,7 +56,7 @@ export async function readStatement(file: StatementFile, options: StatementOptio
   return {
     layout: header.columns.layout.name,
     merchantNumbers: new Pass(header, new FileFormat(), options).summary().merchantNumbers,
-    rows,
+    rows: header.columns.layout.rows?.some(({ is }) => is === "uncaptured") ? () => netOfUncaptured(rows) : rows,
     summary() {
       if (summary) return summary;
       throw new PaidOnceError("internal", { detail: "A statement has no summary until all its rows have been read." });

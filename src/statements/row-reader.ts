@@ -107,11 +107,13 @@ export class RowReader {
       case "payment":
         if (direction === "out")
           throw new RowError(`A payment cannot have the amount ${quoted(cell("amount") || cell("amountOut"))}.`);
-        return [row, ...this.feeAndRefunds(row, cell)];
+        return this.paymentRows(row, cell);
       case "fee":
         return [feeOf(row, row.money, clip(wordsOf(String(cell("type") || cell("subtype"))), 100) || "fee")];
       case "reversed_payment":
         return [{ ...row, kind: "refund_mention", moneyIs: "payment" }];
+      case "uncaptured":
+        return direction === "out" ? [{ ...row, kind: "refund_mention", moneyIs: "uncaptured" }] : null;
       case "full_refund":
         return [
           { ...row, kind: "refund", transactionId: null, originalTransactionId: row.transactionId, inFull: true },
@@ -158,15 +160,23 @@ export class RowReader {
     };
   }
 
+  private paymentRows(paid: PaymentRow, cell: Cells): StatementRow[] {
+    const requested = this.amounts.read(cell("requestedAmount"), paid.money.currency);
+    const payerFee =
+      requested.minor > 0n && requested.minor < paid.money.minor ? paid.money.minor - requested.minor : 0n;
+    const payment = payerFee > 0n ? { ...paid, money: requested } : paid;
+    return [payment, ...this.feeAndRefunds(payment, cell, payerFee)];
+  }
+
   /** A fee or refund total in the payment's own row. An error there does not lose the payment. */
-  private feeAndRefunds(payment: PaymentRow, cell: Cells): StatementRow[] {
+  private feeAndRefunds(payment: PaymentRow, cell: Cells, payerFee: bigint): StatementRow[] {
     const { line, transactionId, money } = payment;
     const merchantNumber = orNull(() => this.ids.read(cell("merchantNumber")));
     if (merchantNumber) this.context.summary.declareMerchant(merchantNumber);
     const rows: StatementRow[] = [];
     try {
-      const fee = this.fees.read(cell("fee"), codeOf(cell("feeCurrency")) || money.currency);
-      if (fee.minor !== 0n) rows.push(feeOf(payment, unsigned(fee), "fee"));
+      const { minor, currency } = unsigned(this.fees.read(cell("fee"), codeOf(cell("feeCurrency")) || money.currency));
+      if (minor > payerFee) rows.push(feeOf(payment, { minor: minor - payerFee, currency }, "fee"));
       const refunded = unsigned(this.amounts.read(cell("refundedSoFar"), money.currency));
       if (refunded.minor !== 0n)
         rows.push({ ...payment, kind: "refund_mention", money: refunded, moneyIs: "running_total" });

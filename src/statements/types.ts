@@ -95,8 +95,11 @@ export interface RefundMention extends MoneyRow {
   kind: "refund_mention";
   /** The payment's. */
   transactionId: string;
-  /** What `money` is: the payment (which has no other row), all its refunds so far, or one of its refunds. */
-  moneyIs: "payment" | "running_total" | "refund";
+  /**
+   * What `money` is: the payment (which has no other row), all its refunds so far, or one of its refunds.
+   * `uncaptured` never leaves this folder: see uncaptured.ts.
+   */
+  moneyIs: "payment" | "running_total" | "refund" | "uncaptured";
 }
 
 /** `unknown` is a row whose status or type the layout does not know; `unreadable` has a damaged cell. */
