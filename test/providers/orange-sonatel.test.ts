@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { newAttemptCode } from "../../src/domain/attempt-code.ts";
 import { HOUR, MINUTE } from "../../src/domain/time.ts";
 import { orangeSonatel } from "../../src/providers/orange-sonatel/index.ts";
-import { bodyOf, CODE, money, NOW, scriptedAccount } from "./scripted-account.ts";
+import { attemptOf, bodyOf, CODE, money, NOW, scriptedAccount } from "./scripted-account.ts";
 
 const urlSecret = "0123456789abcdef";
 const SETTINGS = { urlSecret, clientId: "id", clientSecret: "s", merchantCode: 900001, merchantName: "Marché d'été" };
@@ -52,7 +52,29 @@ describe("starts", () => {
   });
 });
 
+test.for([
+  [9, "amount"],
+  [10, undefined],
+])("a start for %i XOF is refused at %s", ([francs, field]) => {
+  expect(orangeSonatel.start.refuse(attemptOf({ money: money(francs, "XOF") }))?.field).toBe(field);
+});
+
 describe("lookups", () => {
+  test("a search has a content type, and no filter by type", async () => {
+    const api = await open([200, []]);
+    await api.ask(ATTEMPT);
+
+    expect(api.requests[1].query).toEqual({ reference: CODE, size: "500" });
+    expect(api.requests[1].headers["content-type"]).toBe("application/json");
+  });
+
+  test.for([undefined, "NEW_KIND"])("a row of type %s books nothing and fails nothing", async (type) => {
+    const api = await open([200, [row("MP1", { type })]], [200, [row("MP1", { type, status: "FAILED" })]]);
+
+    expect(await api.ask(ATTEMPT)).toMatchObject([{ kind: "alert", id: "MP1" }, { kind: "pending" }]);
+    expect(await api.ask(ATTEMPT)).toEqual([{ kind: "pending" }]);
+  });
+
   test("gives every payment under the reference, and no other", async () => {
     const api = await open([
       200,
@@ -110,6 +132,18 @@ describe("lookups", () => {
 });
 
 describe("sweeps", () => {
+  test("a sweep skips payouts, and gives a row with no type to a person", async () => {
+    const api = await open([200, [row("CI1", { type: "CASHIN" }), row("MP2", { type: undefined })]], [200, []]);
+
+    expect(await api.sweep(NOW - HOUR)).toMatchObject([{ kind: "alert", id: "MP2" }]);
+  });
+
+  test("a row with no time is given none", async () => {
+    const api = await open([200, [row("MP1", { createdAt: undefined })]], [200, []]);
+
+    expect(await api.sweep(NOW - HOUR)).toMatchObject([{ kind: "received", occurredAt: null }]);
+  });
+
   test("reads past a short page, and past a bad row", async () => {
     const api = await open([200, [row("MP1"), row("MP2", { amount: {} })]], [200, [row("MP3")]], [200, []]);
 

@@ -9,11 +9,13 @@ import type { Settings } from "./settings.ts";
 export const VALIDITY_MS = 30 * MINUTE;
 /** A long or accented name has been answered with HTTP 500. */
 const NAME_LENGTH = 20;
+const LEAST_FRANCS = 10n;
 
 export const api: ApiDescription<Settings> = {
   baseUrl: (_, mode) => `https://api.${mode === "live" ? "" : "sandbox."}orange-sonatel.com`,
   configured: hasOauthClient,
-  headers: ({ apiKey }): Record<string, string> => (apiKey ? { "x-api-key": apiKey[0] } : {}),
+  // Sonatel wants a content type even on a GET.
+  headers: ({ apiKey }) => ({ "content-type": "application/json", ...(apiKey && { "x-api-key": apiKey[0] }) }),
   token: { request: (settings) => ({ path: "/oauth/v1/token", form: clientCredentials(settings) }) },
   // The live limit depends on the contract.
   callsPerMinute: (mode) => (mode === "live" ? 300 : 60),
@@ -24,7 +26,11 @@ export const api: ApiDescription<Settings> = {
 export const start: Start<Settings> = {
   needs: () => [],
   country: () => "SN",
-  refuse: ({ money }) => refuseOtherCurrency("Orange Money Senegal", money, ["XOF"]),
+  refuse({ money }) {
+    if (money.currency !== "XOF") return refuseOtherCurrency("Orange Money Senegal", money, ["XOF"]);
+    if (money.minor >= LEAST_FRANCS) return null;
+    return { field: "amount", detail: `Orange Money Senegal takes at least ${LEAST_FRANCS} XOF.` };
+  },
   providerRef: (attemptId) => attemptId,
   async send({ id, money, returnUrl, options }, account) {
     const reply = await account.api.call({

@@ -18,11 +18,12 @@ const KINDS = new Map<string, Report["kind"]>([
 ]);
 
 export function readCallback({ json }: Body): Reading[] {
-  return isCollection(json) ? [withMoney(readOutcome(json), () => moneyOf(json))] : [];
+  // A callback is only a hint, so one with no type is still worth a search.
+  return (typeOf(json) ?? COLLECTION) === COLLECTION ? [withMoney(readOutcome(json), () => moneyOf(json))] : [];
 }
 
-export function isCollection(transaction: Fields): boolean {
-  return (transaction.looseText("type") ?? COLLECTION).toUpperCase() === COLLECTION;
+export function typeOf(transaction: Fields): string | undefined {
+  return transaction.looseText("type")?.toUpperCase();
 }
 
 export function readOutcome(transaction: Fields): Report {

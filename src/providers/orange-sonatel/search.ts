@@ -1,15 +1,18 @@
+import type { Money } from "../../domain/money.ts";
 import type { Reading } from "../../domain/report.ts";
 import { DAY, HOUR, isoTime, MINUTE } from "../../domain/time.ts";
 import type { AttemptTerms, Connection, Listing, Lookup } from "../provider.ts";
 import { confirmed, PENDING, pendingUntil, schedule, selfNamed } from "../shared/answers.ts";
 import { NoAnswer } from "../shared/failures.ts";
-import type { Fields } from "../shared/fields.ts";
+import { unreadable, type Fields } from "../shared/fields.ts";
 import { readRows, requiredId } from "../shared/readings.ts";
 import { VALIDITY_MS } from "./api.ts";
-import { COLLECTION, isCollection, moneyOf, readOutcome, referenceOf } from "./read.ts";
+import { COLLECTION, moneyOf, readOutcome, referenceOf, typeOf } from "./read.ts";
 import type { Settings } from "./settings.ts";
 
 const PAGE_SIZE = 500;
+/** The merchant's deposit into a customer's wallet. */
+const PAYOUT = "CASHIN";
 /** The search can be behind the payment. */
 const LAG_MS = 5 * MINUTE;
 
@@ -34,7 +37,6 @@ export const listing: Listing<Settings> = {
   async *pages({ from, to, since = from }, account) {
     // A row may have no time, so only the window can exclude payments from before `since`.
     const window = { status: "SUCCESS", fromDateTime: isoTime(Math.max(from, since)), toDateTime: isoTime(to) };
-    const undated = Math.min(to - 1, account.now());
     let previous = "";
     // A short page is not taken for the last: the server may cap the size below ours.
     for (let page = 0; ; page++) {
@@ -47,7 +49,7 @@ export const listing: Listing<Settings> = {
         const outcome = isOurs(row, account) ? readOutcome(row) : null;
         if (outcome?.kind !== "received") return [];
         const transactionId = requiredId(row, "transactionId");
-        return [{ ...outcome, transactionId, money: moneyOf(row), occurredAt: outcome.occurredAt ?? undated }];
+        return [{ ...outcome, transactionId, money: collectedMoney(row) }];
       });
     }
   },
@@ -69,13 +71,23 @@ async function askByReference(attempt: AttemptTerms, account: Connection<Setting
 }
 
 function readAnswer(row: Fields): Reading[] {
-  return confirmed(readOutcome(row), () => moneyOf(row));
+  const outcome = readOutcome(row);
+  if (outcome.kind === "failed" && typeOf(row) !== COLLECTION) return [PENDING];
+  return confirmed(outcome, () => collectedMoney(row));
+}
+
+/** Throws for a row of an unknown type, whose money may have gone out. The row then becomes a case. */
+function collectedMoney(row: Fields): Money {
+  const type = typeOf(row);
+  if (type !== COLLECTION) throw unreadable(`Its type is ${type ?? "missing"}, not ${COLLECTION}.`);
+  return moneyOf(row);
 }
 
 async function search(query: Record<string, string>, { api }: Connection<Settings>): Promise<Fields[]> {
   const { success } = await api.call({
     path: "/api/eWallet/v1/transactions",
-    query: { ...query, type: COLLECTION, size: String(PAGE_SIZE) },
+    // Never send `type`: in production that filter finds nothing, even when there are rows of that type.
+    query: { ...query, size: String(PAGE_SIZE) },
   });
   return success.has("content") ? success.list("content") : success.list();
 }
@@ -84,6 +96,7 @@ async function search(query: Record<string, string>, { api }: Connection<Setting
 function isOurs(row: Fields, { settings }: Connection<Settings>): boolean {
   const partner = row.child("partner");
   return (
-    isCollection(row) && (partner.looseText("idType") !== "CODE" || partner.looseText("id") === settings.merchantCode)
+    typeOf(row) !== PAYOUT &&
+    (partner.looseText("idType") !== "CODE" || partner.looseText("id") === settings.merchantCode)
   );
 }

@@ -30,7 +30,7 @@ const TOKEN = z.object({
 const QR_CODE = z.object({
   code: numeral(/^\d{6}$/),
   name: z.string().min(1),
-  amount: z.object({ value: numeral(POSITIVE), unit: z.literal("XOF") }),
+  amount: z.object({ value: numeral(POSITIVE).refine((value) => Number(value) >= 10), unit: z.literal("XOF") }),
   validity: z.int().min(1).max(86_400).default(86_400),
   reference: z.string().optional(),
   metadata: z
@@ -128,6 +128,8 @@ export const orangeSonatel = defineModel({
         page,
         size,
       } = queryOf(call, SEARCH, badField);
+      // In production, a search by type finds nothing, even when there are rows of that type.
+      if (call.query.has("type")) return json([]);
       const to = Math.min(toDateTime, call.asOf);
       const where = (charge: Charge): boolean =>
         (status ?? statusOf(charge)) === statusOf(charge) &&
