@@ -3,6 +3,7 @@ import { newAttemptCode } from "../domain/attempt-code.ts";
 import { digest } from "../domain/digest.ts";
 import { messageOf, PaidOnceError } from "../domain/errors.ts";
 import { parsePositiveMoney, type Money } from "../domain/money.ts";
+import { plainPhone } from "../domain/phone.ts";
 import type { Attempt, Order } from "../domain/records.ts";
 import { amountDueOn, refuseClosed, repeatOf, type NewAttempt, type StartResult } from "../domain/rules/attempts.ts";
 import { orderNotFound } from "../domain/rules/order-money.ts";
@@ -163,10 +164,10 @@ function moneyFor(order: Order, amount: string | undefined): Money {
 }
 
 // Cached, since a repeated `import()` costs more than parsing the number.
-let phoneModule: Promise<typeof import("./phone.ts")> | undefined;
+let phoneModule: Promise<typeof import("../providers/shared/phone.ts")> | undefined;
 
 async function phoneOf({ provider, settings }: Account, money: Money, typed: string): Promise<string> {
-  const { readPhone } = await (phoneModule ??= import("./phone.ts"));
+  const { readPhone } = await (phoneModule ??= import("../providers/shared/phone.ts"));
   return readPhone(typed, provider.start?.country?.(settings, money.currency) ?? null);
 }
 
@@ -189,7 +190,7 @@ function digestOf(
   return digest(
     origin,
     amount,
-    phone?.replace(/\D/g, ""),
+    phone && plainPhone(phone)?.replace("+", ""),
     email,
     returnUrl,
     providerRef,

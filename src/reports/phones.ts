@@ -1,17 +1,18 @@
 // A phone number as a person types it, and as providers write it.
 import { hash } from "node:crypto";
+import { plainPhone } from "../domain/phone.ts";
 import { COUNTRIES, countryOfPhone } from "../providers/shared/countries.ts";
 
-const TYPED = /^\+?[\d\s().-]+$/;
 const SHORTEST_NATIONAL = 7;
 const LONGEST_NATIONAL = 10;
 const LONGEST = 15;
 
 /** The international numbers that this could be, as digits, in one of the countries with these calling codes. */
 function numbersFor(typed: string, callingCodes: string[]): string[] {
-  const digits = TYPED.test(typed) ? typed.replace(/\D/g, "").replace(/^00/, "") : "";
+  const plain = plainPhone(typed) ?? "";
+  const digits = plain.includes("*") ? "" : plain.replace(/^\+?(?:00)?/, "");
   if (digits.length < SHORTEST_NATIONAL || digits.length > LONGEST) return [];
-  const international = typed.startsWith("+") || digits.length > LONGEST_NATIONAL;
+  const international = plain.startsWith("+") || digits.length > LONGEST_NATIONAL;
   const code = international && !digits.startsWith("0") ? (countryOfPhone(digits)?.callingCode ?? "") : null;
   const national = digits.slice(code?.length);
   // Most countries drop the leading zero abroad. Benin and Côte d'Ivoire keep it.
@@ -36,7 +37,8 @@ export function spellingsOf(typed: string): string[] {
 
 /** Such as `25470****107` and `07****107`. A national number is tried only in the countries of these time zones. */
 export function maskingsOf(typed: string, timezones: string[]): string[] {
-  if (/^\+?[\d\s]+\*[\d\s*]+$/.test(typed)) return [typed.replace(/[+\s]/g, "")];
+  const masked = plainPhone(typed)?.replace("+", "") ?? "";
+  if (/^\d+\*[\d*]+$/.test(masked)) return [masked];
   const local = COUNTRIES.filter(({ timezone }) => timezones.includes(timezone)).map(({ callingCode }) => callingCode);
   const maskings = new Set<string>();
   for (const number of numbersFor(typed, local)) {

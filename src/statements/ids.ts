@@ -1,3 +1,4 @@
+import { plainPhone } from "../domain/phone.ts";
 import { clip, MAX_ID_LENGTH, storable } from "../domain/text.ts";
 import { quoted, RowError } from "./errors.ts";
 import type { FileFormat } from "./format.ts";
@@ -5,6 +6,7 @@ import type { Cell } from "./table.ts";
 
 const SHEET_DIGITS = 15;
 const ORDINARY = /^[A-Za-z][\w.-]*$|^\d{1,15}$/;
+const PHONE = /^[\d*]{7,15}$/;
 const EXPONENT = /^(\d)(?:[.,](\d+))?E\+(\d+)$/i;
 /** This many zeros past the 15th digit, and never another digit, mean that the ids were rounded. */
 const ROUNDING_ZEROS = 4;
@@ -71,8 +73,10 @@ export function inCase(id: string, letterCase: "upper" | "lower" | undefined): s
 
 /** Digits, perhaps masked. Null for anything else, since a wrong number would rule out the right payment. */
 export function phoneOf(cell: Cell): string | null {
-  const phone = unwrap(String(cell)).replace(/^'|[.,]00?$|[\s+(),.-]/g, "");
-  return /^[\d*]{7,15}$/.test(phone) ? copyOf(phone) : null;
+  // A number format may have added zero decimals, or parted the thousands.
+  const text = unwrap(String(cell)).replace(/[.,]00?$|[+,]/g, "");
+  const phone = text === "" || PHONE.test(text) ? text : (plainPhone(text)?.replace("+", "") ?? "");
+  return PHONE.test(phone) ? copyOf(phone) : null;
 }
 
 /** V8 keeps a substring's parent alive, so without a copy the ids would keep the whole file in memory. */

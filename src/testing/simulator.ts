@@ -1,4 +1,5 @@
 import { parsePositiveMoney } from "../domain/money.ts";
+import { plainPhone } from "../domain/phone.ts";
 import type { Transport } from "../runtime/transport.ts";
 import type { Announcement, Callback, Handling } from "./callbacks.ts";
 import type { Api, LoggedCall } from "./core/api.ts";
@@ -197,7 +198,7 @@ export class Simulator implements AsyncDisposable {
     return {
       money: parsePositiveMoney(amount, currency),
       reference: reference ?? null,
-      phone: phone?.replace(/\D/g, ""),
+      phone: phone && plainPhone(phone)?.replace("+", ""),
     };
   }
 }

@@ -18,6 +18,7 @@ describe.for(databases)("attempts on $name", (database) => {
       status: 200,
       body: { id: first.body.id, status: "succeeded" },
     });
+    expect((await shop.api(route, { ...body, phone: "٠٧١٢٣٤٥٦٧٨" }, key)).status).toBe(200);
     expect(await shop.api(route, { ...body, phone: "0722000111" }, key)).toMatchObject({
       status: 409,
       body: { code: "idempotency_key_reused" },
@@ -92,6 +93,9 @@ describe.for(databases)("attempts on $name", (database) => {
       ["nairobi", "00254712345675", "254712345675"],
       ["nairobi", "+254 (0)712 345676", "254712345676"],
       ["nairobi", " 0110 345 677 ", "254110345677"],
+      ["nairobi", "(+254) 700 000 008", "254700000008"],
+      ["nairobi", "\u202d+254 700 000001\u202c", "254700000001"],
+      ["nairobi", "\u202a0700 000002\u202c", "254700000002"],
       ["kampala", "0772 123 456", "256772123456"],
       ["kampala", "256772123457", "256772123457"],
     ];

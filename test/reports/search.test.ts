@@ -83,6 +83,7 @@ describe.for(databases)("on $name", (database) => {
 
     for (const q of ["0700 000 107", "+254 700-000-107", "700000107", "00254700000107", "+254 (0)700 000107"])
       expect(await found(shop, q)).toEqual(byPhone);
+    expect(await found(shop, "\u202dtel:+254\u00a0700000107\u202c")).toEqual(byPhone);
     expect(await found(shop, "25470****108")).toEqual(["T5 phone_masked"]);
     expect(await found(shop, "+2348000000107")).toEqual([]);
     for (const q of [attempt.id, attempt.providerRef!]) expect(await found(shop, q)).toEqual(["#prompted receipt"]);

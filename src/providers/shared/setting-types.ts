@@ -1,14 +1,23 @@
 import { z } from "zod";
+import { plainPhone } from "../../domain/phone.ts";
 import type { ApiDescription } from "../provider.ts";
 import { accessToken, secrets } from "./secrets.ts";
 
 /** Digits, which YAML gives as a number unless they are quoted. */
-export function digits(shape: RegExp, error: string): z.ZodType<string, string | number> {
-  return z.union([z.string(), z.int()], { error }).transform(String).pipe(z.string().regex(shape, error));
+export function digits(
+  shape: RegExp,
+  error: string,
+  read: (value: string | number) => string = String,
+): z.ZodType<string, string | number> {
+  return z.union([z.string(), z.int()], { error }).transform(read).pipe(z.string().regex(shape, error));
 }
 
 /** The wallet's own number, by which statement files name the merchant. */
-export const msisdn = digits(/^\d{6,15}$/, "must be the wallet's number, in digits").optional();
+export const msisdn = digits(
+  /^\d{6,15}$/,
+  "must be the wallet's number, in digits",
+  (value) => plainPhone(String(value))?.replace("+", "") ?? "",
+).optional();
 
 export function walletNumbers(settings: { msisdn?: string | undefined }): string[] {
   return settings.msisdn === undefined ? [] : [settings.msisdn];

@@ -1,9 +1,11 @@
+// Load this file with `import()`, so that a program which takes no phone number does not load the library.
 import { isSupportedCountry, parsePhoneNumberFromString } from "libphonenumber-js/min";
-import { PaidOnceError } from "../domain/errors.ts";
+import { PaidOnceError } from "../../domain/errors.ts";
+import { plainPhone } from "../../domain/phone.ts";
 
 /** Parses a national or international number into international digits with no plus. */
 export function readPhone(typed: string, country: string | null): string {
-  const text = typed.trim();
+  const text = plainPhone(typed) ?? "";
   const defaultCountry = country !== null && isSupportedCountry(country) ? country : undefined;
   const national = defaultCountry && parsePhoneNumberFromString(text, { defaultCountry, extract: false });
   const international = parsePhoneNumberFromString(text.replace(/^(\+|00)?/, "+"), { extract: false });
