@@ -30,6 +30,22 @@ describe.for(databases)("repairing on $name", (database) => {
     expect((await shop.cases()).map(({ kind }) => kind)).toEqual(["excess"]);
   });
 
+  test("a repair from an M-Pesa file books the sale, skips an own transfer and reports an unknown row", async () => {
+    await using shop = await openShop(database, { accounts: {}, simulated: { main: "mpesa" } });
+    const file = [
+      "Receipt No,Completion Time,Details,Transaction Status,Paid In (KSHs),Withdrawn (KSHs),Balance (KSHs)",
+      "TZD1AA0003,01/01/2027 18:00:00,Overdraft Drawdown,Completed,700.00,0.00,700.00",
+      'TZD1AA0002,01/01/2027 17:00:00,Organization Funds Transfer,Completed,"50,000.00",0.00,"50,000.00"',
+      'TZD1AA0002,01/01/2027 17:00:00,Organization Funds Transfer,Completed,0.00,"-50,000.00",0.00',
+      "TZD1AA0001,01/01/2027 12:00:00,Pay Bill from 2547****001 - TEST BUYER Acc. S-1,Completed,1200.00,0.00,1200.00",
+    ];
+
+    const { gaps } = await upload(shop, file.join("\n"), { repair: true });
+
+    expect(await shop.payments()).toMatchObject([{ transactionId: "TZD1AA0001", amount: "1200.00" }]);
+    expect(named(gaps)).toEqual(["unreadable_row TZD1AA0003"]);
+  });
+
   test("a repair books payments, summed fees and refunds under the operator's name, as its preview said", async () => {
     await using shop = await openShop(database, { accounts });
     await book(shop, [B, C]);

@@ -10,7 +10,7 @@ const shared = {
   rows: [
     { status: ["Transaction Failed", "TF", "Transaction Expired", "TE"], is: "ignored" },
     { status: SUCCESS, type: "MR", subtype: ["Merchant Payment", "Deposit money"], is: "payment" },
-    { status: SUCCESS, type: "MP", is: "transfer" },
+    { status: SUCCESS, type: "MP", subtype: ["Merchant Payment", "Cash In"], is: "transfer" },
   ],
 } satisfies Partial<StatementLayout>;
 

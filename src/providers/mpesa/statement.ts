@@ -1,5 +1,30 @@
 import type { StatementLayout } from "../../statements/layout.ts";
 
+/** Words in the opening phrases of paybill and till payments, such as "Small Business Pay Bill". */
+const PAYMENT = ["Pay Bill", "Pay Utility", "Pay Merchant", "Merchant Payment", "Buy Goods", "FSI to Merchant"];
+
+/** The organisation's own money, moving between its accounts or to and from its bank. */
+const OWN_TRANSFER = [
+  "Organization Funds Transfer",
+  "Organization Settlement",
+  "Settlement Account",
+  "Working Account",
+  "MMF",
+  "Deposit of funds",
+  "Withdrawal of funds",
+  "Business Transfer",
+];
+
+const PAYOUT = [
+  "Withdrawal",
+  "Business Payment",
+  "Salary Payment",
+  "Promotion Payment",
+  "B2C",
+  "Merchant to Customer",
+  "Merchant Customer Payment",
+];
+
 const shared = {
   currency: "KES",
   timezone: "Africa/Nairobi",
@@ -10,22 +35,15 @@ const shared = {
   rows: [
     { status: ["Failed", "Cancelled", "Declined", "Expired", "Pending", "Authorized"], is: "ignored" },
     { status: "Completed", typeHas: "Reversal", money: "out", is: "refund" },
-    {
-      status: "Completed",
-      typeHas: ["Reversal", "Settlement Account", "MMF", "Withdrawal of funds", "Business Transfer"],
-      is: "transfer",
-    },
+    { status: "Completed", typeHas: ["Reversal", ...OWN_TRANSFER], is: "transfer" },
     // A payout's charge is no fee on a collection.
-    {
-      status: "Completed",
-      typeHas: ["Withdrawal", "Business Payment", "Salary Payment", "Promotion Payment", "B2C"],
-      money: "out",
-      is: "transfer",
-    },
+    { status: "Completed", typeHas: PAYOUT, money: "out", is: "transfer" },
     { status: "Completed", typeHas: "Charge", money: "out", is: "fee" },
-    { status: "Completed", typeHas: "Charge", is: "unknown" },
-    { status: "Completed", money: "in", is: "payment" },
-    { status: "Completed", money: "out", is: "transfer" },
+    // Such a row may name a kind of payment too, as "Pay Bill Charge" does, but it is no sale.
+    { status: "Completed", typeHas: ["Charge", "Refund", "Commission"], is: "unknown" },
+    { status: "Completed", typeHas: PAYMENT, money: "in", is: "payment" },
+    // The organisation paid someone else's paybill or till.
+    { status: "Completed", typeHas: PAYMENT, money: "out", is: "transfer" },
   ],
 } satisfies Partial<StatementLayout>;
 
@@ -34,7 +52,7 @@ const columns = {
   time: "Completion Time",
   status: "Transaction Status",
   // Only the opening phrase is M-Pesa's. The rest is the customer's text, and may well say "Charge".
-  type: { name: "Details", before: [" from ", " by ", " Acc."] },
+  type: { name: "Details", before: [" from ", " by ", " - ", " Acc."] },
 };
 
 export const mpesaStatements: readonly StatementLayout[] = [
