@@ -1,6 +1,7 @@
 import type { Claims } from "../domain/unit-of-work.ts";
 import type { Reading } from "../domain/report.ts";
 import type { AddressList } from "../runtime/addresses.ts";
+import { CUT, fieldCutter } from "./cut-fields.ts";
 import type { Connection, Provider } from "./provider.ts";
 import type { StatementLayout } from "../statements/layout.ts";
 
@@ -55,19 +56,11 @@ export function redactReading(account: Account, reading: Reading): Reading {
   return reading.reason ? { ...reading, reason: account.redact(reading.reason) } : reading;
 }
 
-const CUT = "[cut]";
 // Cutting anything shorter would mangle ordinary text.
 const SHORTEST_SECRET = 8;
 
 export function redactor({ secrets, provider }: AccountSettings): (text: string) => string {
   const known = secrets.filter((secret) => secret.length >= SHORTEST_SECRET);
-  const names = provider.cutFields?.map((name) => name.replace(/\W/g, "\\$&")).join("|");
-  const inJson = String.raw`("\s*:\s*")[^"\\]*(?:\\.[^"\\]*)*`;
-  const inForm = String.raw`((?:%5[Dd]|\])?=)[^&]*`;
-  const inEncodedJson = String.raw`(%22(?:%3[Aa]|:)(?:%20|\+)?%22)(?:(?!%22)[^&])*`;
-  const fields = names && new RegExp(`(${names})(?:${inJson}|${inForm}|${inEncodedJson})`, "g");
-  return (text) => {
-    const cut = fields ? text.replace(fields, `$1$2$3$4${CUT}`) : text;
-    return known.reduce((rest, secret) => rest.replaceAll(secret, CUT), cut);
-  };
+  const cutFields = fieldCutter(provider.cutFields ?? []);
+  return (text) => known.reduce((rest, secret) => rest.replaceAll(secret, CUT), cutFields(text));
 }

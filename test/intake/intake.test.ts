@@ -173,6 +173,7 @@ describe.for(databases)("intake on $name", (database) => {
       currency: "NGN",
       authorization: { authorization_code: "AUTH_abc" },
       metadata: lagos.secretKey,
+      log: JSON.stringify({ authorizationCode: "AUTH_abc" }),
     };
     const body = JSON.stringify({ event: "charge.success", data });
     const signature = createHmac("sha512", lagos.secretKey).update(body).digest("hex");
@@ -184,6 +185,7 @@ describe.for(databases)("intake on $name", (database) => {
     expect(JSON.parse(notice.body).data).toMatchObject({
       authorization: { authorization_code: "[cut]" },
       metadata: "[cut]",
+      log: JSON.stringify({ authorizationCode: "[cut]" }),
     });
   });
 
