@@ -15,8 +15,27 @@ const LONGEST_WAIT_MS = 25 * SECOND;
 const POLL_MS = 50;
 const [NONCE_BYTES, TAG_BYTES] = [12, 16];
 
-/** One token for all nodes, fetched by one of them: at some providers a new token cancels the last. */
-export function sharedTokens({ store, clock }: Engine, { name, secrets, baseUrl }: AccountSettings): TokenCache {
+/** Each engine's caches, by the request that fetches their token. */
+const cachesOf = new WeakMap<Engine, Map<string, TokenCache>>();
+
+/**
+ * One token for all nodes, and for all accounts that ask for it with the same credentials: at some providers a new
+ * token cancels the last. It is stored with the first of those accounts in the configuration.
+ */
+export function sharedTokens(engine: Engine, account: AccountSettings): TokenCache {
+  const { provider, settings, baseUrl } = account;
+  // With its own `accessToken` function, an account may lack the credentials that the request is made from.
+  const request = (settings as { accessToken?: unknown }).accessToken ? null : provider.api?.token?.request(settings);
+  if (!request) return storedToken(engine, account);
+  const caches = cachesOf.get(engine) ?? new Map<string, TokenCache>();
+  const key = JSON.stringify([baseUrl, request]);
+  const cache = caches.get(key) ?? storedToken(engine, account);
+  cachesOf.set(engine, caches.set(key, cache));
+  return cache;
+}
+
+/** The token in the account's row. One node at a time fetches it. */
+function storedToken({ store, clock }: Engine, { name, secrets, baseUrl }: AccountSettings): TokenCache {
   // Encrypted, so that a copy of the database cannot call the provider. New credentials also void the stored token.
   const key = hash("sha256", JSON.stringify([baseUrl, secrets]), "buffer");
   let token: Token | null = null;

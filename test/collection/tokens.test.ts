@@ -33,3 +33,24 @@ describe.for(databases)("the claim to fetch a token ($name)", (database) => {
     await slow;
   });
 });
+
+describe.for(databases)("tokens of several accounts ($name)", (database) => {
+  test("two shortcodes on one Daraja app share a token on every node, and another app has its own", async () => {
+    await using shop = await openShop(database, { workers: false, simulated: { first: "mpesa" } });
+    const { first } = shop.settings.accounts;
+    const second = { ...first, shortCode: "600002", urlSecret: "0123456789abcdef" };
+    const third = { ...first, shortCode: "600003", consumerKey: "another-app" };
+    await shop.restart({ accounts: { first, second, third } });
+    const other = await shop.otherApp();
+    let fetches = 0;
+    const fetch = async () => ({ value: `token ${++fetches}`, expiresAt: shop.clock.now() + 60_000 });
+    const tokenOf = ({ engine, config }, index, refused?) =>
+      sharedTokens(engine, config.accounts[index]).get(fetch, refused);
+
+    expect(await tokenOf(shop.app, 0)).toBe("token 1");
+    expect(await tokenOf(other, 1)).toBe("token 1");
+    expect(await tokenOf(other, 1, "token 1")).toBe("token 2");
+    expect(await tokenOf(shop.app, 0, "token 1")).toBe("token 2");
+    expect(await tokenOf(shop.app, 2)).toBe("token 3");
+  });
+});
