@@ -66,6 +66,14 @@ describe("starts", () => {
     expect(JSON.parse(api.requests[0].body)).toMatchObject({ env: "test", item_price: 10, ref_command: CODE });
   });
 
+  test("a start asks for refunds to be announced at the sale's callback URL", async () => {
+    const api = await open([200, { success: 1, token: "t1", redirectUrl: "https://paytech.example.com/t1" }]);
+    await api.start(ATTEMPT);
+
+    const url = api.account.callbackUrl("collection", CODE);
+    expect(JSON.parse(api.requests[0].body)).toMatchObject({ ipn_url: url, refund_notif_url: url });
+  });
+
   test("a refusal can come as HTTP 200", async () => {
     const api = await open([200, { success: -1, message: "Compte inactif" }]);
 

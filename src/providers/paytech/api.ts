@@ -23,6 +23,7 @@ export const start: Start<Settings> = {
   refuse: ({ money }) => refuseOtherCurrency("PayTech", money, CURRENCIES),
   async send({ id, money, orderReference, returnUrl, options }, account) {
     const label = options.itemName ?? `Order ${orderReference}`;
+    const callbackUrl = account.callbackUrl("collection", id);
     const reply = await account.api.call({
       path: "/api/payment/request-payment",
       json: {
@@ -32,7 +33,8 @@ export const start: Start<Settings> = {
         command_name: label,
         currency: money.currency,
         env: account.mode === "live" ? "prod" : "test",
-        ipn_url: account.callbackUrl("collection", id),
+        ipn_url: callbackUrl,
+        refund_notif_url: callbackUrl,
         success_url: returnUrl,
         cancel_url: options.cancelUrl ?? returnUrl,
         target_payment: options.targetPayment,

@@ -14,6 +14,7 @@ const REQUEST = z.object({
   currency: z.enum(["XOF", "EUR", "USD", "CAD", "GBP", "MAD"]).default("XOF"),
   env: z.enum(["test", "prod"]).default("prod"),
   ipn_url: httpsUrl.optional(),
+  refund_notif_url: httpsUrl.optional(),
   success_url: z.url().optional(),
   cancel_url: z.url().optional(),
   custom_field: z.string().default(""),
@@ -26,6 +27,8 @@ export const paytech = defineModel({
 
   open(context, account) {
     const { records, random } = context;
+
+    const refundUrls = new Map<string, string>();
 
     function guard({ headers }: Call): void {
       if (headers.api_key === account.apiKey && context.accepts(headers.api_secret, account.apiSecret)) return;
@@ -44,6 +47,7 @@ export const paytech = defineModel({
         hosted: true,
         echo: { item_name, command_name, env, custom_field: Buffer.from(custom_field).toString("base64") },
       });
+      if (body.refund_notif_url) refundUrls.set(request.providerRef, body.refund_notif_url);
       const page = context.pageUrl(request);
       return json({ success: 1, token: request.providerRef, redirect_url: page, redirectUrl: page });
     }
@@ -88,7 +92,10 @@ export const paytech = defineModel({
       },
       refundId: (payment) => `${payment.id}:refund`,
       onCharge: (charge) => [event(charge.paid ? "sale_complete" : "sale_canceled", charge)],
-      onRefund: ({ payment }) => [event("refund_complete", payment)],
+      onRefund({ payment }) {
+        const { providerRef, callbackUrl } = payment.request;
+        return [{ ...event("refund_complete", payment), url: refundUrls.get(providerRef) ?? callbackUrl }];
+      },
     };
   },
 });
