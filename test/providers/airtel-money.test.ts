@@ -61,6 +61,15 @@ describe("starts", () => {
     expect(decipher.update(headers["x-signature"], "base64", "utf8") + decipher.final("utf8")).toBe(body);
   });
 
+  test("a 403 that says invalid_token renews the token, and another 403 does not", async () => {
+    const api = await open([403, { error: "invalid_token" }], [200, { access_token: "new" }], SENT, [403, {}]);
+    await api.start(ATTEMPT);
+
+    expect(api.requests[3].headers.authorization).toBe("Bearer new");
+    await expect(api.start(ATTEMPT)).rejects.toMatchObject({ name: "NoAnswer", unsent: true });
+    expect(api.requests).toHaveLength(5);
+  });
+
   test("without its key, no prompt was sent", async () => {
     const api = await scriptedAccount(airtelMoney, { ...SETTINGS, encryption: true }, TOKEN, [502, ""]);
 
@@ -71,6 +80,7 @@ describe("starts", () => {
     [{ result_code: "ESB000036" }, "Refusal"],
     [{ result_code: "ROUTER003" }, "Refusal"],
     [{ response_code: "DP00800001004" }, "Refusal"],
+    [{ result_code: "ESB000008" }, "NoAnswer"],
     [{ result_code: "ESB000041" }, "NoAnswer"],
     [{ result_code: "ROUTER117" }, "NoAnswer"],
     [{ result_code: "ESB000001", response_code: "DP00800001008" }, "NoAnswer"],

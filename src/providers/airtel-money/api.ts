@@ -19,9 +19,12 @@ const DOMAINS = new Map([
   ["ZM", "airtel.co.zm"],
 ]);
 
-/** A reused id, an internal error, or ambiguous, in process or timed out: the prompt may be on the phone. */
-const OUTCOME_UNKNOWN = /^(?:ESB0000(?:01|04|41)|ROUTER117|DP008000010(?:00|06|24))$/;
-const REFUSED = /^(?:ROUTER\d+|ESB0000(?:08|11|3[3-9])|DP008000010(?:0[2-57-9]|10|26|29))$/;
+/**
+ * A reused id, an internal error, or ambiguous, in process or timed out: the prompt may be on the phone. Airtel advises
+ * a lookup after ESB000008 too, although it calls that code "field validation".
+ */
+const OUTCOME_UNKNOWN = /^(?:ESB0000(?:01|04|08|41)|ROUTER117|DP008000010(?:00|06|24))$/;
+const REFUSED = /^(?:ROUTER\d+|ESB0000(?:11|3[3-9])|DP008000010(?:0[2-57-9]|10|26|29))$/;
 const NOT_FOUND = /^(?:ESB000045|DP00800001025)$/;
 const AMBIGUOUS = /^DP008000010(?:00|24)$/;
 
@@ -32,7 +35,11 @@ export const api: ApiDescription<Settings> = {
   },
   configured: hasOauthClient,
   headers: ({ country = "", currency = "" }) => ({ "x-country": country, "x-currency": currency }),
-  token: { request: (settings) => ({ path: "/auth/oauth2/token", json: clientCredentials(settings) }) },
+  token: {
+    request: (settings) => ({ path: "/auth/oauth2/token", json: clientCredentials(settings) }),
+    expired: ({ status, optionalJson }) =>
+      status === 401 || (status === 403 && optionalJson?.looseText("error") === "invalid_token"),
+  },
 };
 
 export const start: Start<Settings> = {
