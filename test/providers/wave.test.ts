@@ -79,11 +79,17 @@ describe("starting", () => {
     });
   });
 
-  test("passes on Wave's refusal", async () => {
-    const api = await open([400, { code: "request-validation-error", message: "Request invalid" }]);
+  test.for([
+    { code: "request-validation-error", message: "Request invalid" },
+    { error: "request-validation-error", message: "Request invalid" },
+    { error_code: "request-validation-error", error_message: "Request invalid" },
+    { error: { code: "request-validation-error", message: "Request invalid" } },
+  ])("passes on Wave's refusal %j", async (body) => {
+    const api = await open([400, body]);
 
     await expect(api.start(REQUEST)).rejects.toMatchObject({
       name: "Refusal",
+      message: "Request invalid",
       providerCode: "request-validation-error",
     });
   });
@@ -136,16 +142,16 @@ describe("lookups", () => {
 });
 
 describe("the listing", () => {
-  test("reads every page of every day", async () => {
+  test("reads every page of every day, with the subaccounts", async () => {
     const row = { ...ROW, transaction_type: "merchant_payment" };
     const early = { ...row, transaction_id: "T_0", timestamp: "2026-03-03T01:00:00Z" };
     const api = await open(page([early]), page([row], "next"), page([{ ...row, transaction_id: "T_2" }]));
 
     expect(await api.sweep(NOW - DAY)).toMatchObject([{ transactionId: "T_1" }, { transactionId: "T_2" }]);
     expect(api.requests.map(({ query }) => query)).toEqual([
-      { date: "2026-03-03" },
-      { date: "2026-03-04" },
-      { date: "2026-03-04", after: "next" },
+      { date: "2026-03-03", include_subaccounts: "true" },
+      { date: "2026-03-04", include_subaccounts: "true" },
+      { date: "2026-03-04", after: "next", include_subaccounts: "true" },
     ]);
   });
 

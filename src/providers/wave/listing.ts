@@ -32,7 +32,9 @@ export async function* dayPages(time: number, api: Api): AsyncIterable<Fields[]>
   const advance = cursorGuard();
   let after: string | undefined;
   do {
-    const page = (await api.call({ path: "/v1/transactions", query: { date, after } })).success;
+    // A payment to a cashier's QR code is in a subaccount, which Wave leaves out by default.
+    const query = { date, after, include_subaccounts: "true" };
+    const page = (await api.call({ path: "/v1/transactions", query })).success;
     yield page.list("items");
     const info = page.object("page_info");
     after = info.text("has_next_page") === "true" ? advance(info.text("end_cursor")) : undefined;

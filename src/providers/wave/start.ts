@@ -1,8 +1,8 @@
 import { formatAmount } from "../../domain/money.ts";
 import type { Start } from "../provider.ts";
-import { Refusal } from "../shared/failures.ts";
+import type { ApiReply } from "../shared/client.ts";
 import { requiredId } from "../shared/readings.ts";
-import { refuseOtherCurrency } from "../shared/starts.ts";
+import { refuseOtherCurrency, startError } from "../shared/starts.ts";
 import type { Settings } from "./settings.ts";
 
 export const CURRENCIES = ["XOF", "GMD", "UGX", "GNF", "XAF", "SLE", "CDF"];
@@ -28,13 +28,20 @@ export const start: Start<Settings> = {
         restrict_payer_mobile: restrictsPayer(options) ? `+${phone}` : undefined,
       },
     });
-    if (reply.status === 400 || reply.status === 422) {
-      const code = reply.json.text("code");
-      throw new Refusal(reply.json.looseText("message") ?? code, code);
-    }
+    if (reply.status === 400 || reply.status === 422) throw errorIn(reply);
     return { providerRef: requiredId(reply.success, "id"), redirectUrl: reply.success.text("wave_launch_url") };
   },
 };
+
+/** Wave's errors come in several shapes. */
+function errorIn(reply: ApiReply): Error {
+  const { json } = reply;
+  const nested = json.child("error");
+  const code =
+    json.looseText("code") ?? json.looseText("error_code") ?? json.looseText("error") ?? nested.looseText("code");
+  const message = json.looseText("message") ?? json.looseText("error_message") ?? nested.looseText("message");
+  return startError(reply, code && (message ?? code), code);
+}
 
 function restrictsPayer(options: Record<string, string>): boolean {
   return options.restrictPayerMobile === "true";
