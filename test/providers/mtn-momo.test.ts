@@ -111,3 +111,11 @@ describe("lookups", () => {
     expect(await (await open()).ask(null, { kind: "received", transactionId: "41" })).toBeNull();
   });
 });
+
+test("mtnnigeria has Nigeria's numbers, time zone and currency", () => {
+  const settings = mtnMomo.settings.parse({ ...SETTINGS, targetEnvironment: "mtnnigeria" });
+
+  expect(mtnMomo.start.country(settings, "NGN")).toBe("NG");
+  expect(mtnMomo.timezone(settings)).toBe("Africa/Lagos");
+  expect(mtnMomo.currencies(settings)).toEqual(["NGN"]);
+});

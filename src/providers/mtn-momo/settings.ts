@@ -14,6 +14,7 @@ const MARKETS = new Map(
     mtnguineaconakry: "GN",
     mtnivorycoast: "CI",
     mtnliberia: "LR",
+    mtnnigeria: "NG",
     mtnsouthafrica: "ZA",
     mtnswaziland: "SZ",
     mtnuganda: "UG",
