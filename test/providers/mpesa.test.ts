@@ -1,6 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { DAY, HOUR } from "../../src/domain/time.ts";
 import { mpesa } from "../../src/providers/mpesa/index.ts";
+import { databases } from "../support/databases.ts";
+import { openShop } from "../support/shop.ts";
 import { attemptOf, bodyOf, CODE, money, NOW, scriptedAccount } from "./scripted-account.ts";
 
 const URL_SECRET = "0123456789abcdef";
@@ -191,6 +193,7 @@ describe("lookups", () => {
 
   test.for([
     [[200, { ResultCode: "1032" }], "failed"],
+    ...["26", "1031", "1036", "2026"].map((ResultCode) => [[200, { ResultCode }], "failed"]),
     [[200, { ResultCode: "4999" }], "pending"],
     [[200, { ResultCode: "7777" }], "pending"],
     [[500, { errorCode: "500.001.1001", errorMessage: "The transaction is being processed" }], "pending"],
@@ -198,8 +201,8 @@ describe("lookups", () => {
     expect(await (await open(reply)).ask(REQUEST)).toMatchObject([{ kind }]);
   });
 
-  test("a wrong passkey is not mistaken for a wait", async () => {
-    const api = await open([500, { errorCode: "500.001.1001", errorMessage: "Wrong credentials" }]);
+  test.for(["Wrong credentials", "Merchant does not exist"])("%s is not mistaken for a wait", async (errorMessage) => {
+    const api = await open([500, { errorCode: "500.001.1001", errorMessage }]);
 
     await expect(api.ask(REQUEST)).rejects.toMatchObject({ trouble: "unauthorized" });
   });
@@ -236,6 +239,13 @@ describe("Pull", () => {
     );
   });
 
+  test("no page is asked for past TotalRecords", async () => {
+    const api = await open(pulled([ROW], { TotalRecords: 2 }), pulled([{ ...ROW, transactionId: "TC2" }]));
+
+    expect(await api.sweep(NOW - HOUR)).toHaveLength(2);
+    expect(api.requests).toHaveLength(2);
+  });
+
   test("asks for no more than 48 hours", async () => {
     const api = await open([200, { ResponseCode: "1001" }]);
 
@@ -254,11 +264,30 @@ describe("Pull", () => {
   });
 });
 
-describe("setting up", () => {
-  test("registers the C2B URLs and Pull", async () => {
-    const api = await open([200, { ResponseCode: "00000000" }], [200, { ResponseStatus: "1001" }]);
+test("two tills push under one head office's number, and each sweeps its own store", async () => {
+  const till = (tillNumber) => ({ provider: "mpesa", headOfficeNumber: "600100", tillNumber });
+  await using shop = await openShop(databases[0], { simulated: { east: till("700111"), west: till("700112") } });
+  for (const [account, simulator] of Object.entries(shop.simulators)) {
+    await shop.order(account);
+    await shop.pay.attempts.create(account, { account, idempotencyKey: "1", phone: "254712000101" });
+    await simulator.receive({ callbacks: "dropped" });
+  }
+  await shop.clock.advance("6m");
 
-    expect(await mpesa.register(api.account, { phone: "0700 000 101" })).toEqual([
+  expect((await shop.payments()).map(({ account }) => account).sort()).toEqual(["east", "west"]);
+});
+
+describe("setting up", () => {
+  test("a refusal to register Pull gives its reason", async () => {
+    const api = await open([200, { ResponseCode: "0" }], [200, { "Response Description": "Unknown number" }]);
+
+    await expect(mpesa.register(api.account, { phone: "0700000101" })).rejects.toThrow("Pull: Unknown number");
+  });
+
+  test.for(["Response Status", "ResponseStatus"])("registers the C2B URLs, and Pull by its %s", async (key) => {
+    const api = await open([200, { ResponseCode: "00000000" }], [200, { [key]: "1001" }]);
+
+    expect(await mpesa.register(api.account, { phone: "\u202d(+254) 700 000 101" })).toEqual([
       "C2B: the URLs are registered.",
       "Pull: registered before.",
     ]);
@@ -290,6 +319,7 @@ describe("setting up", () => {
     [{ consumerKey: "id" }, "consumerSecret"],
     [{ consumerSecret: "secret" }, "consumerKey"],
     [{ passkey: "key" }, "consumerKey"],
+    [{ headOfficeNumber: 600100 }, "tillNumber"],
     [{ shortCode: "60 00" }, "shortCode"],
   ])("settings with %j are refused at %s", ([changes, key]) => {
     const parsed = mpesa.settings.safeParse({ urlSecret: URL_SECRET, shortCode: 600000, ...changes });

@@ -11,6 +11,7 @@ import { formatNairobiTime, parseNairobiTime, shillings } from "./units.ts";
 
 const HISTORY_MS = 48 * HOUR;
 const HAS_ROWS = "1000";
+// Also the answer for a shortcode that Pull does not serve. Nothing in the reply tells the two apart.
 const NO_ROWS = "1001";
 
 export const listing: Listing<Settings> = {
@@ -35,6 +36,8 @@ export const listing: Listing<Settings> = {
       }
       yield readRows(fresh, "transactionId", (row) => [readRow(row)]);
       offset += rows.length;
+      // A page past the end may be an error.
+      if (total > 0 && offset >= total) return;
     }
   },
 };

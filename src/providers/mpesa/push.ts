@@ -11,11 +11,13 @@ import type { Settings } from "./settings.ts";
 import { CURRENCY, formatNairobiTime } from "./units.ts";
 
 const MAX_SHILLINGS = 250_000n;
-// For a push: the passkey is wrong or the phone has a prompt open. For a query, also: no result yet.
+// For a push: the shortcode or passkey is wrong, or the phone has a prompt open. For a query, also: no result yet.
 const CATCH_ALL_ERROR = "500.001.1001";
+const WRONG_SETTINGS = /wrong credentials|merchant does not exist/i;
 // prettier-ignore
 const FAILURE_CODES = new Set([
-  "1", "2", "3", "4", "8", "17", "1001", "1019", "1025", "1032", "1037", "2001", "2028", "8006", "9999", "SFC_IC0003",
+  "1", "2", "3", "4", "8", "17", "26", "1001", "1019", "1025", "1031", "1032", "1036", "1037", "2001", "2026", "2028",
+  "8006", "9999", "SFC_IC0003",
 ]);
 
 export const start: Start<Settings> = {
@@ -67,9 +69,9 @@ export const lookup: Lookup<Settings> = {
     const reply = await account.api.call({ path: "/mpesa/stkpushquery/v1/query", json });
 
     if (reply.json.looseText("errorCode") === CATCH_ALL_ERROR) {
-      if (!/wrong credentials/i.test(reply.json.looseText("errorMessage") ?? ""))
-        return [{ kind: "pending", providerRef }];
-      throw new NoAnswer("M-Pesa refused the shortCode or the passkey.", "unauthorized");
+      const [fault] = WRONG_SETTINGS.exec(reply.json.looseText("errorMessage") ?? "") ?? [];
+      if (!fault) return [{ kind: "pending", providerRef }];
+      throw new NoAnswer(`M-Pesa refused the shortcode or the passkey: ${fault}.`, "unauthorized");
     }
     const result = reply.success;
     requireAbout(providerRef, result.optionalText("CheckoutRequestID"));
@@ -80,7 +82,8 @@ export const lookup: Lookup<Settings> = {
 };
 
 function credentials(account: Connection<Settings>): Record<string, string> {
-  const { shortCode, passkey } = account.settings;
+  const { headOfficeNumber, passkey } = account.settings;
+  const shortCode = headOfficeNumber ?? account.settings.shortCode;
   const timestamp = formatNairobiTime(account.now()).replace(/\D/g, "");
   const password = Buffer.from(`${shortCode}${passkey?.[0]}${timestamp}`).toString("base64");
   return { BusinessShortCode: shortCode, Password: password, Timestamp: timestamp };

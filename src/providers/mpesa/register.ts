@@ -21,7 +21,7 @@ export function refuseUrl(url: string, mode: Mode): string | null {
 }
 
 export async function register(account: Connection<Settings>, { phone }: { phone?: string }): Promise<string[]> {
-  const nominated = phone === undefined ? null : nominatedNumber(phone);
+  const nominated = phone === undefined ? null : await nominatedNumber(phone);
   const urls = await registerUrls(account);
   if (nominated === null) return [urls, "Pull: not registered. It needs the phone number on the shortcode's records."];
   return [urls, await registerPull(account, nominated)];
@@ -55,20 +55,27 @@ async function registerPull(account: Connection<Settings>, phone: string): Promi
       CallBackURL: account.callbackUrl("timeout"),
     },
   });
-  const status = reply.json.looseText("ResponseStatus");
+  const status = responseField(reply, "Status");
   if (status === "1000") return "Pull: registered.";
   if (status === "1001") return "Pull: registered before.";
   throw refusalIn(reply, "Pull", account.settings);
 }
 
-function nominatedNumber(phone: string): string {
-  const [, national] = /^(?:\+?254|0)?([17]\d{8})$/.exec(phone.replace(/[\s-]/g, "")) ?? [];
-  if (national) return `254${national}`;
+async function nominatedNumber(typed: string): Promise<string> {
+  const { readPhone } = await import("../shared/phone.ts");
+  const phone = readPhone(typed, "KE");
+  if (/^254[17]\d{8}$/.test(phone)) return phone;
   throw new PaidOnceError("invalid_phone", { detail: "Pull needs a Kenyan mobile number.", field: "phone" });
 }
 
-function refusalIn({ json }: ApiReply, what: string, { urlSecret }: Settings): Refusal {
-  const said = json.looseText("errorMessage") ?? json.looseText("ResponseDescription") ?? "It gave no reason.";
+/** Daraja's documents write `ResponseStatus`, but Pull's real replies have `Response Status`. */
+function responseField({ json }: ApiReply, name: string): string | null {
+  return json.looseText(`Response ${name}`) ?? json.looseText(`Response${name}`);
+}
+
+function refusalIn(reply: ApiReply, what: string, { urlSecret }: Settings): Refusal {
+  const { json } = reply;
+  const said = json.looseText("errorMessage") ?? responseField(reply, "Description") ?? "It gave no reason.";
   const reason = said.replaceAll(urlSecret[0], "…");
   return new Refusal(`M-Pesa refused to register ${what}: ${reason}`, json.looseText("errorCode"));
 }

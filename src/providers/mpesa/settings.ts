@@ -11,12 +11,15 @@ export const settings = z
     /** The paybill, or a till's store number. */
     shortCode: merchantNumber,
     tillNumber: merchantNumber.optional(),
+    /** The shortcode that the passkey belongs to, if it is not the till's store number. Several tills may share it. */
+    headOfficeNumber: merchantNumber.optional(),
     passkey: secrets().optional(),
     consumerKey: secrets().optional(),
     consumerSecret: secrets().optional(),
     accessToken: accessToken(),
   })
   .superRefine(needsAll(["consumerKey", "consumerSecret"]))
+  .superRefine(needsAll(["tillNumber"], ["headOfficeNumber"]))
   .refine(({ passkey, consumerKey, accessToken }) => !passkey || (consumerKey ?? accessToken) !== undefined, {
     path: ["consumerKey"],
     error: "must be set along with passkey",

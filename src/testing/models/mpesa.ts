@@ -10,6 +10,7 @@ import { compactTime, digest, iso, major, majorNumber, unsigned } from "../core/
 const NAIROBI_MS = 3 * HOUR;
 const TOKEN_SECONDS = 3599;
 const PULL_PAGE = 100;
+const NO_RECORDS = "No records found or Organization Name not available";
 const DONE = "The service request is processed successfully.";
 
 const phone = numeral(/^254[17]\d{8}$/);
@@ -63,13 +64,16 @@ export const mpesa = defineModel({
     consumerKey: random.text(48),
     consumerSecret: random.text(64),
   }),
-  settings: (random): { shortCode: string; tillNumber?: string } => ({ shortCode: random.digits(6) }),
+  settings: (random): { shortCode: string; tillNumber?: string; headOfficeNumber?: string } => ({
+    shortCode: random.digits(6),
+  }),
   tokens: { lifetimeSeconds: TOKEN_SECONDS, cancelsLast: true },
 
   open(context, account) {
     const { records, random } = context;
     const shortCode = String(account.shortCode);
     const till = account.tillNumber === undefined ? undefined : String(account.tillNumber);
+    const pushShortCode = String(account.headOfficeNumber ?? shortCode);
     const lastPrompts = new Map<string, PayRequest>();
     let registered: z.infer<typeof REGISTER_C2B> | undefined;
     let pullRegistered = false;
@@ -85,8 +89,9 @@ export const mpesa = defineModel({
 
     function readSigned<Shape extends z.infer<typeof SIGNED>>(call: Call, schema: z.ZodType<Shape>): Shape {
       const body = jsonBody(call, schema, badField);
-      const password = Buffer.from(shortCode + account.passkey + body.Timestamp).toString("base64");
-      if (body.BusinessShortCode === shortCode && body.Password === password) return body;
+      if (body.BusinessShortCode !== pushShortCode) throw refuse(500, "500.001.1001", "Merchant does not exist");
+      const password = Buffer.from(pushShortCode + account.passkey + body.Timestamp).toString("base64");
+      if (body.Password === password) return body;
       throw refuse(500, "500.001.1001", "Wrong credentials");
     }
 
@@ -148,19 +153,27 @@ export const mpesa = defineModel({
 
     function registerPull(call: Call): Reply {
       readOwned(call, REGISTER_PULL);
-      const [ResponseStatus, ResponseDescription] = pullRegistered
+      const [code, description] = pullRegistered
         ? ["1001", "ShortCode already Registered"]
         : ["1000", "ShortCode Registered Successfully"];
       pullRegistered = true;
-      return json({ ResponseRefID: random.uuid(), ResponseStatus, ShortCode: shortCode, ResponseDescription });
+      return json({
+        ResponseRefID: random.uuid(),
+        "Response Status": code,
+        ShortCode: shortCode,
+        "Response Description": description,
+      });
     }
 
     function pull(call: Call): Reply {
       const { StartDate, EndDate, OffSetValue } = readOwned(call, PULL);
       const window = { from: Math.max(StartDate, context.now() - 48 * HOUR), to: Math.min(EndDate + 999, call.asOf) };
-      const { rows } = records.payments.page({ ...window, offset: Number(OffSetValue), limit: PULL_PAGE });
+      const all = records.payments.page({ ...window, limit: Infinity }).rows;
+      const rows = all.slice(Number(OffSetValue), Number(OffSetValue) + PULL_PAGE);
       const ResponseRefID = random.uuid();
-      if (rows.length === 0) return json({ ResponseRefID, ResponseCode: "1001", ResponseMessage: "No records found" });
+      if (all.length === 0) return json({ ResponseRefID, ResponseCode: "1001", ResponseMessage: NO_RECORDS });
+      // A page past the end is an error.
+      if (rows.length === 0) return json({ ResponseRefID, ResponseCode: "500", ResponseMessage: "Failed" }, 500);
       const listed = rows.map((payment) => ({
         transactionId: payment.id,
         trxDate: `${iso(payment.at + NAIROBI_MS).slice(0, 19)}+03:00`,
@@ -171,7 +184,13 @@ export const mpesa = defineModel({
         amount: major(payment.money),
         organizationname: "Example Shop",
       }));
-      return json({ ResponseRefID, ResponseCode: "1000", ResponseMessage: "Success", Response: [listed] });
+      return json({
+        ResponseRefID,
+        ResponseCode: "1000",
+        ResponseMessage: "Success",
+        Response: [listed],
+        TotalRecords: all.length,
+      });
     }
 
     function status(call: Call): Reply {
