@@ -114,9 +114,9 @@ test.for([
 });
 
 describe("starts", () => {
-  const PREDICTED = [200, { provider: "MTN_MOMO_ZMB" }];
+  const PREDICTED = [200, { provider: "MTN_MOMO_ZMB", phoneNumber: "260763000009" }];
 
-  test("finds the operator, then prompts under the saved id", async () => {
+  test("finds the operator and its form of the number, then prompts under the saved id", async () => {
     const api = await open(PREDICTED, [200, { status: "ACCEPTED" }]);
     await api.start(ATTEMPT);
 
@@ -124,7 +124,7 @@ describe("starts", () => {
       depositId: ID,
       amount: "15.5",
       clientReferenceId: CODE,
-      payer: { accountDetails: { provider: "MTN_MOMO_ZMB" } },
+      payer: { accountDetails: { provider: "MTN_MOMO_ZMB", phoneNumber: "260763000009" } },
     });
   });
 
@@ -145,11 +145,33 @@ describe("starts", () => {
     });
   });
 
-  test("without a phone, the payment page is opened in the currency's country", async () => {
-    const api = await open([200, { redirectUrl: "https://page.example.com/1" }]);
-    await api.start({ ...ATTEMPT, phone: null, returnUrl: "https://shop.example.com" });
+  test("Wave needs a returnUrl, which is sent as both of its URLs", async () => {
+    const [options, returnUrl] = [{ provider: "WAVE_SEN" }, "https://shop.example.com"];
+    const api = await open([200, { status: "ACCEPTED" }]);
+    await api.start({ ...ATTEMPT, options, returnUrl });
 
-    expect(JSON.parse(api.requests[0].body)).toMatchObject({ country: "ZMB", amountDetails: { amount: "15.5" } });
+    expect(pawapay.start.needs({}, options)).toEqual(["phone", "returnUrl"]);
+    expect(JSON.parse(api.requests[0].body)).toMatchObject({ successfulUrl: returnUrl, failedUrl: returnUrl });
+  });
+
+  test("a Wave customer who gets no link is told so", async () => {
+    const accepted = [200, { status: "ACCEPTED", nextStep: "GET_AUTH_URL" }];
+    const api = await open(accepted, found({ ...DEPOSIT, status: "FAILED" }));
+
+    expect(await api.start({ ...ATTEMPT, options: { provider: "WAVE_SEN" } })).toEqual({
+      prompt: expect.stringContaining("did not arrive"),
+    });
+  });
+
+  test.for([
+    ["ZMW", "ZMB"],
+    ["ETB", "ETH"],
+    ["LSL", "LSO"],
+  ])("without a phone, the payment page for %s is opened in %s", async ([currency, country]) => {
+    const api = await open([200, { redirectUrl: "https://page.example.com/1" }]);
+    await api.start({ ...ATTEMPT, money: money(1550, currency), phone: null, returnUrl: "https://shop.example.com" });
+
+    expect(JSON.parse(api.requests[0].body)).toMatchObject({ country, amountDetails: { amount: "15.5" } });
   });
 
   test.for([
@@ -171,8 +193,8 @@ describe("lookups", () => {
   });
 
   test.for([
-    ["a new prompt", {}, "pending"],
-    ["an old prompt", { createdAt: NOW - 5 * MINUTE }, "failed"],
+    ["a prompt of 14 minutes ago", { createdAt: NOW - 14 * MINUTE }, "pending"],
+    ["an old prompt", { createdAt: NOW - 15 * MINUTE }, "failed"],
     ["an open page", { createdAt: NOW - 15 * MINUTE, phone: null }, "pending"],
   ])("%s that is not found", async ([, changes, kind]) => {
     const api = await open([200, { status: "NOT_FOUND" }]);

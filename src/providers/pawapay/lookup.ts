@@ -15,7 +15,8 @@ import type { Settings } from "./settings.ts";
 
 /** A payment page lasts about a quarter of an hour, and makes its deposit only when the customer pays. */
 const PAGE_OVER_MS = HOUR;
-const PROMPT_OVER_MS = 5 * MINUTE;
+/** pawaPay's own advice: before this, a deposit that it does not know may still appear. */
+const PROMPT_OVER_MS = 15 * MINUTE;
 
 export const lookup: Lookup<Settings> = {
   // pawaPay can take days to resolve `IN_RECONCILIATION`.

@@ -22,7 +22,10 @@ import type { Settings } from "./settings.ts";
 const AUTHORIZATION_WAITS_MS = [0, 500, 1000, 1500, 2000, 3000];
 
 export const start: Start<Settings> = {
-  needs: (_, options) => (options.provider ? ["phone"] : []),
+  needs(_, { provider }) {
+    if (!provider) return [];
+    return isWave(provider) ? ["phone", "returnUrl"] : ["phone"];
+  },
   country: (settings, currency) => countryOf(currency, settings)?.code ?? null,
   refuse({ phone, returnUrl, money, options }, settings) {
     if (!phone && !returnUrl)
@@ -41,7 +44,9 @@ export const start: Start<Settings> = {
 
 async function promptPhone(request: StartRequest, { api }: Connection<Settings>): Promise<Started> {
   const { id, providerRef, money, phone, returnUrl, options } = request;
-  const provider = options.provider ?? (await beforeCharging(() => predictProvider(phone, api)));
+  const accountDetails = options.provider
+    ? { phoneNumber: phone, provider: options.provider }
+    : await beforeCharging(() => predictWallet(phone, api));
   const reply = await api.call({
     path: "/v2/deposits",
     json: {
@@ -49,10 +54,10 @@ async function promptPhone(request: StartRequest, { api }: Connection<Settings>)
       amount: String(majorUnits(money)),
       currency: money.currency,
       clientReferenceId: id,
-      payer: { type: "MMO", accountDetails: { phoneNumber: phone, provider } },
+      payer: { type: "MMO", accountDetails },
       customerMessage: options.customerMessage,
       preAuthorisationCode: options.preAuthorisationCode,
-      ...(returnUrl && provider.startsWith("WAVE") && { successfulUrl: returnUrl, failedUrl: returnUrl }),
+      ...(returnUrl && isWave(accountDetails.provider) && { successfulUrl: returnUrl, failedUrl: returnUrl }),
     },
   });
   const status = reply.json.looseText("status");
@@ -60,7 +65,8 @@ async function promptPhone(request: StartRequest, { api }: Connection<Settings>)
   if (reply.json.looseText("nextStep") !== "GET_AUTH_URL") {
     return { prompt: "Approve the payment on your phone with your PIN." };
   }
-  return { redirectUrl: await authorizationUrl(providerRef ?? "", api) };
+  const redirectUrl = await authorizationUrl(providerRef ?? "", api);
+  return redirectUrl ? { redirectUrl } : { prompt: "The link to Wave did not arrive. Please start the payment again." };
 }
 
 async function openPage(request: StartRequest, { api, settings }: Connection<Settings>): Promise<Started> {
@@ -80,11 +86,19 @@ async function openPage(request: StartRequest, { api, settings }: Connection<Set
   return { redirectUrl };
 }
 
-async function predictProvider(phoneNumber: string | null, api: Api): Promise<string> {
-  const reply = await api.call({ path: "/v2/predict-provider", json: { phoneNumber } });
+/** pawaPay also rewrites the number into the form that its operator takes. */
+async function predictWallet(
+  phone: string | null,
+  api: Api,
+): Promise<{ phoneNumber: string | null; provider: string }> {
+  const reply = await api.call({ path: "/v2/predict-provider", json: { phoneNumber: phone } });
   const provider = reply.json.looseText("provider");
   if (!reply.ok || !provider) throw errorIn(reply);
-  return provider;
+  return { phoneNumber: reply.json.looseText("phoneNumber") ?? phone, provider };
+}
+
+function isWave(provider: string): boolean {
+  return provider.startsWith("WAVE");
 }
 
 /** Wave's link is made a moment after the deposit, and the customer cannot pay without it. */

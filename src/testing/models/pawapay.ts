@@ -19,6 +19,8 @@ const OPERATORS = [
   { provider: "MTN_MOMO_CMR", country: "CMR", currency: "XAF", prefix: "23767", decimals: false },
   { provider: "MTN_MOMO_CIV", country: "CIV", currency: "XOF", prefix: "225055", decimals: false },
   { provider: "ORANGE_SEN", country: "SEN", currency: "XOF", prefix: "22177", decimals: false },
+  { provider: "MPESA_ETH", country: "ETH", currency: "ETB", prefix: "25170", decimals: true },
+  { provider: "MPESA_LSO", country: "LSO", currency: "LSL", prefix: "2665", decimals: true },
 ];
 
 const phoneNumber = z.string().regex(/^[1-9]\d{9,14}$/);
