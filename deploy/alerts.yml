@@ -35,6 +35,21 @@ groups:
           summary: A provider refuses our credentials
           description: Payments cannot be started, looked up or swept. `paidonce cases` names the account.
 
+      - alert: PaidonceAccountFailing
+        expr: max by (account, kind) (paidonce_account_problem{kind=~"calls_failing|payments_not_shown|callbacks_failing"}) > 0
+        for: 15m
+        labels: { severity: critical }
+        annotations:
+          summary: "{{ $labels.account }} has a problem: {{ $labels.kind }}"
+          description: Payments may be counted late, or not at all. `paidonce cases` says what to do.
+
+      - alert: PaidonceSubscriberFailing
+        expr: max(paidonce_open_cases{kind="subscriber_failing"}) > 0
+        labels: { severity: critical }
+        annotations:
+          summary: Deliveries to a subscriber have failed for a quarter of an hour
+          description: The shop may not know of paid orders. `paidonce cases` names the subscriber and its error.
+
       - alert: PaidonceJobsOld
         expr: max by (queue) (paidonce_oldest_due_job_seconds) > 600
         for: 5m

@@ -1,6 +1,9 @@
 // Wires the store, the booker, intake and the job queues together.
 import { connect } from "./collection/connect.ts";
 import { expireOrders } from "./collection/expiry.ts";
+import { checkCallbacks } from "./collection/health/callbacks.ts";
+import { updateProblemCases } from "./collection/health/cases.ts";
+import { checkLookup, LOOKUP_CHECK_EVERY_MS } from "./collection/health/lookup.ts";
 import { ProviderClient } from "./collection/provider-client.ts";
 import { lookupJobs } from "./collection/lookups.ts";
 import { runPairing } from "./booking/pairing-job.ts";
@@ -198,6 +201,7 @@ export class App {
 
   private upkeepQueue(): Queue {
     const { store, clock } = this.engine;
+    const clients = [...this.clients.values()];
     const tasks: RecurringTasks = {
       [EXPIRY_TASK]: () => expireOrders(this.engine),
       [ROLLUP_TASK]: () => runRollups(this.engine),
@@ -205,9 +209,16 @@ export class App {
         for (const table of ["notices", "jobs"] as const) await purge(store, table, clock.now() - RETENTION_MS);
         return clock.now() + HOUR;
       },
-      subscribers: async () => {
+      health: async () => {
         await this.reviewSubscribers(MINUTE);
+        await this.intake.rejections.flush();
+        await checkCallbacks(this.engine, clients);
+        await updateProblemCases(this.engine, clients, { closeRetired: true });
         return clock.now() + 5 * MINUTE;
+      },
+      lookups: async () => {
+        for (const client of clients) await checkLookup(this.engine, client);
+        return clock.now() + LOOKUP_CHECK_EVERY_MS;
       },
     };
     return this.recurringQueue(UPKEEP_QUEUE, tasks);

@@ -17,6 +17,7 @@ import type { AttemptTerms } from "../providers/provider.ts";
 import { MAX_START_MS } from "../providers/shared/answers.ts";
 import type { Engine } from "../booking/engine.ts";
 import { storedAccount } from "../store/records/accounts.ts";
+import { addFailure, clearFailures } from "../store/records/failures.ts";
 import { attemptById } from "../store/records/orders.ts";
 import type { ProviderClient } from "./provider-client.ts";
 
@@ -58,6 +59,7 @@ export async function lookUp(
   const reports = Array.isArray(contents)
     ? contents.flatMap((reading) => (reading.kind === "alert" ? [] : storeReport(reading)))
     : [];
+  if (reports.some(({ kind }) => kind === "received")) await recordConfirmation(engine, client);
   const arrival = {
     account: account.name,
     source: "lookup",
@@ -73,7 +75,28 @@ export async function lookUp(
   return engine.booker.book({ type: "notice", arrival, contents });
 }
 
-function termsOf(attempt: Attempt): AttemptTerms {
+export async function recordConfirmation({ store }: Engine, { origin }: ProviderClient): Promise<void> {
+  await clearFailures(store, { origin, activity: "look payments up" }, ["payments_not_shown"]);
+}
+
+/** The lookup answered, and did not confirm an attempt that was reported as paid. */
+export function recordUnconfirmed(
+  { store, clock }: Engine,
+  { origin }: ProviderClient,
+  attempt: Attempt,
+): Promise<void> {
+  return addFailure(store, {
+    origin,
+    kind: "payments_not_shown",
+    activity: "look payments up",
+    count: 1,
+    firstAt: attempt.createdAt,
+    lastAt: clock.now(),
+    reason: `The lookup does not confirm attempt ${attempt.id}, for example.`,
+  });
+}
+
+export function termsOf(attempt: Attempt): AttemptTerms {
   const { id, orderReference, phone, providerRef, followed, details, createdAt } = attempt;
   const money = moneyOf(attempt);
   return { id, orderReference, money, phone, providerRef, followed, details: details ?? {}, createdAt };
@@ -131,7 +154,7 @@ async function checkHint(
 ): Promise<Requeue> {
   const { store, booker, clock } = engine;
   const { name: account, provider, baseUrl } = client.account;
-  const task = job.payload as HintTask & { rounds?: number };
+  const task = job.payload as HintTask & { rounds?: number; counted?: boolean };
   const { why, since, rounds = 0 } = task;
   const hint = restoreReport(task.hint);
   const hasListing = provider.listing !== undefined && baseUrl !== null;
@@ -150,6 +173,11 @@ async function checkHint(
   const caseAfterMs = !cannotAsk ? CASE_AFTER_MS : hasListing ? LISTING_CASE_AFTER_MS : 0;
   const giveUp = ageMs >= (sweptTo >= since ? REPEAT_CASE_AFTER_MS : caseAfterMs) ? why : undefined;
   if ((await booker.book({ type: "hintChecked", account, hint, giveUp })).confirmed) return undefined;
+  // Anyone can invent a payment, so only a hint about an attempt of ours counts against the lookup, and only once.
+  const denied = hint.kind === "received" && ["pending", "failed", "ignored"].includes(result);
+  const counts = attempt !== undefined && denied && giveUp !== undefined && !task.counted;
+  if (counts) await recordUnconfirmed(engine, client, attempt);
   if (ageMs >= (cannotAsk && !(hasListing && hint.likeRefunds) ? caseAfterMs : HINT_RETRY_MS)) return undefined;
-  return { type: "again", at: clock.now() + backoffMs(rounds + 1, HOUR), payload: { ...task, rounds: rounds + 1 } };
+  const payload = { ...task, rounds: rounds + 1, counted: counts || task.counted };
+  return { type: "again", at: clock.now() + backoffMs(rounds + 1, HOUR), payload };
 }

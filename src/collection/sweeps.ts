@@ -12,6 +12,7 @@ import { setCaseOpen } from "../booking/set-case-open.ts";
 import { advanceTime, storedAccount } from "../store/records/accounts.ts";
 import { listCases } from "../store/records/cases.ts";
 import { saveProgress } from "../store/jobs/tasks.ts";
+import { beginListingCheck, type ListingCheck } from "./health/listing.ts";
 import type { ProviderClient } from "./provider-client.ts";
 
 // A listing can show a row late, so sweeps overlap. The provider's full overlap can be days of pages, so only an hourly
@@ -58,11 +59,13 @@ export async function sweep(
   client: ProviderClient,
   window: Window & { since: number },
   sleep: Sleep,
+  check?: ListingCheck,
 ): Promise<Map<Outcome, number>> {
   const counts = new Map<Outcome, number>();
   // Providers' times are often whole seconds.
   const since = window.since - (window.since % SECOND);
   for await (const page of listedPages(engine, client, window, sleep)) {
+    check?.see(page);
     const rows = page
       .filter((reading) => (reading.occurredAt ?? since) >= since)
       .map((reading) => ({ type: "row", account: client.account.name, source: "listing", reading }) as const);
@@ -114,12 +117,15 @@ export function sweepJobs(engine: Engine, client: ProviderClient, everyMs: numbe
         : sweptTo - Math.min(overlapMs, SHORT_OVERLAP_MS);
       const from = Math.max(resumed?.from ?? start, earliest);
       const save = (place: Position): Promise<void> => saveProgress(store, job.id, { ...progress, place });
+      const checked = { from: Math.max(from, since), to: now, checkedAt: start + overlapMs };
+      const check = deep ? await beginListingCheck(engine, client, checked) : undefined;
       await sweepWindows(
         engine,
         client,
         { spanMs: null, cuts: 0, ...resumed, from },
-        { sweptTo, now, since, running, save },
+        { sweptTo, now, since, running, save, check },
       );
+      await check?.finish();
       return { type: "again", at: clock.now() + (deepIsDue && !deep ? 0 : everyMs), payload: progress };
     },
   };
@@ -130,6 +136,7 @@ interface SweepRun {
   now: number;
   since: number;
   running: Running;
+  check: ListingCheck | undefined;
   /** Stores where the next job run starts if this one is interrupted. */
   save: (place: Position) => Promise<void>;
 }
@@ -139,7 +146,7 @@ async function sweepWindows(
   engine: Engine,
   client: ProviderClient,
   place: Position,
-  { sweptTo, now, since, running, save }: SweepRun,
+  { sweptTo, now, since, running, save, check }: SweepRun,
 ): Promise<void> {
   const { account } = client;
   if (place.cuts >= MAX_INTERRUPTIONS) await setUnfinishedCase(engine, client, true);
@@ -151,7 +158,7 @@ async function sweepWindows(
     const narrower = { from, spanMs: Math.max(Math.floor((to - from) / 4), NARROWEST_MS), cuts: place.cuts + 1 };
     await save(from === place.from ? narrower : sameWidth);
     const window = { from, to: to === now ? now + LOOK_AHEAD_MS : to, since };
-    await sweep(engine, client, window, (delayMs) => running.sleep(delayMs)).catch(async (error: unknown) => {
+    await sweep(engine, client, window, (delayMs) => running.sleep(delayMs), check).catch(async (error: unknown) => {
       // Only an interruption shows that the window was too wide.
       if (!running.signal.aborted) await save(sameWidth);
       throw new Error(account.redact(messageOf(error)));

@@ -215,6 +215,15 @@ export interface Posting {
   postedAt: number;
 }
 
+/** Something has stopped working for a whole account. */
+export const ACCOUNT_PROBLEM_KINDS = [
+  "credentials_refused",
+  "calls_failing",
+  "payments_not_shown",
+  "callbacks_failing",
+] as const;
+export type AccountProblemKind = (typeof ACCOUNT_PROBLEM_KINDS)[number];
+
 export const CASE_KINDS = [
   "unmatched",
   "excess",
@@ -231,7 +240,8 @@ export const CASE_KINDS = [
   "refund_undone",
   "dispute",
   "unexplained",
-  "credentials_refused",
+  ...ACCOUNT_PROBLEM_KINDS,
+  "subscriber_failing",
   "dead_letters",
   "subscriber_missing",
   "restored",

@@ -1,12 +1,14 @@
 // What Prometheus scrapes. Labels hold only configured names and our own codes, never anything that a caller sent.
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from "prom-client";
 import type { App } from "../app.ts";
+import { problemsOf } from "../collection/health/problems.ts";
 import { lookupQueue, sweepQueue, UPKEEP_QUEUE } from "../domain/queues.ts";
-import { CASE_KINDS } from "../domain/records.ts";
+import { ACCOUNT_PROBLEM_KINDS, CASE_KINDS } from "../domain/records.ts";
 import { SECOND } from "../domain/time.ts";
 import { resolvesWithin } from "../runtime/repeat.ts";
 import type { Samples } from "../booking/commit-counters.ts";
 import { storedAccounts } from "../store/records/accounts.ts";
+import { storedFailures } from "../store/records/failures.ts";
 import { deadLetterCounts } from "../store/jobs/dead-letters.ts";
 import { firstRunTimes } from "../store/jobs/job-claims.ts";
 import { storedSubscribers } from "../store/jobs/subscribers.ts";
@@ -66,6 +68,7 @@ export function metricsOf(app: App): Metrics {
   );
   const lastSweep = gauge("last_sweep_timestamp_seconds", "How far the provider's listing has been read.", "account");
   const paused = gauge("account_paused", "Whether calls to the provider are held back.", "account");
+  const problems = gauge("account_problem", "Whether this has failed, and not worked since.", "account", "kind");
   const cases = gauge("open_cases", "Cases that wait for a person.", "kind");
   const deadLetters = gauge("dead_letters", "Deliveries that were given up on.", "subscriber");
   const oldestJob = gauge(
@@ -85,9 +88,10 @@ export function metricsOf(app: App): Metrics {
   });
 
   async function setDatabaseGauges(): Promise<void> {
-    const [stored, activity, open, dead, due] = await Promise.all([
+    const [stored, activity, failures, open, dead, due] = await Promise.all([
       storedAccounts(store.read),
       lastActivity(store),
+      storedFailures(store),
       openCaseCounts(store),
       deadLetterCounts(store),
       queuesOf(app).then((queues) => firstRunTimes(store, queues)),
@@ -105,6 +109,12 @@ export function metricsOf(app: App): Metrics {
     lastPayment(each(({ lastPaymentAt, createdAt }) => (lastPaymentAt ?? createdAt) / SECOND));
     lastSweep(each(({ sweptTo }) => sweptTo && sweptTo / SECOND));
     paused(each(({ nextCallAt }) => Number(nextCallAt > now)));
+    problems(
+      [...app.clients.values()].flatMap(({ account, origin }): Samples => {
+        const kinds = problemsOf(account, origin, failures).map(({ kind }) => kind);
+        return ACCOUNT_PROBLEM_KINDS.map((kind) => [{ account: account.name, kind }, Number(kinds.includes(kind))]);
+      }),
+    );
     cases(CASE_KINDS.map((kind) => [{ kind }, open.find((row) => row.kind === kind)?.count ?? 0]));
     deadLetters(dead.map(({ subscriber, count }) => [{ subscriber }, count]));
     oldestJob(due.map(({ queue, runAt }) => [{ queue }, Math.max(now - (runAt ?? now), 0) / SECOND]));

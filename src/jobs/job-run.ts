@@ -6,7 +6,7 @@ import type { Random } from "../runtime/ids.ts";
 import type { JobResult } from "../store/jobs/job-claims.ts";
 import { backoffMs, JobFailure, LONGEST_WAIT_MS, type Job, type Queue, type Running } from "./queue.ts";
 
-const ERRORS_KEPT = 5;
+export const ERRORS_KEPT = 5;
 const MAX_ERROR_LENGTH = 500;
 const TASK_WAIT_CAP_MS = 10 * MINUTE;
 

@@ -1,11 +1,12 @@
 import { DateTime } from "luxon";
 import type { App } from "../app.ts";
+import { problemsOf } from "../collection/health/problems.ts";
 import { listingOf } from "../collection/sweeps.ts";
 import { ensure } from "../domain/working-set.ts";
 import { formatAmount } from "../domain/money.ts";
 import { DAY, HOUR, isoTime, optionalIsoTime } from "../domain/time.ts";
 import { storedAccounts, type StoredAccount } from "../store/records/accounts.ts";
-import { listCases } from "../store/records/cases.ts";
+import { storedFailures } from "../store/records/failures.ts";
 import { deadLetterCounts } from "../store/jobs/dead-letters.ts";
 import { balances } from "../store/reports/ledger.ts";
 import {
@@ -18,8 +19,6 @@ import {
   type Tally,
 } from "../store/reports/overview.ts";
 import { latestRejections, type AccountHealth, type Counts, type DayView, type OverviewView } from "./views.ts";
-
-const MAX_REFUSALS = 1000;
 
 interface AccountPeriod {
   stored: StoredAccount;
@@ -35,10 +34,10 @@ export async function overviewOf(app: App, dayCount: number): Promise<OverviewVi
   const now = clock.now();
   // This must come first: it stores the rejections that are still in memory, which the counts below include.
   const rejections = await latestRejections(app);
-  const [periods, activity, refusals, cases, deadLetters, ledger] = await Promise.all([
+  const [periods, activity, failures, cases, deadLetters, ledger] = await Promise.all([
     accountPeriods(app, now, dayCount),
     lastActivity(store),
-    listCases(store, { state: "open", kind: "credentials_refused" }, { limit: MAX_REFUSALS }),
+    storedFailures(store),
     openCaseCounts(store),
     deadLetterCounts(store),
     balances(store),
@@ -47,6 +46,7 @@ export async function overviewOf(app: App, dayCount: number): Promise<OverviewVi
   const accounts = periods.map(({ stored, timezone, first, last, takings, tallies }): AccountHealth => {
     const { name } = stored;
     const account = app.clients.get(name)?.account;
+    const problems = account ? problemsOf(account, stored.origin, failures) : [];
     const { lastCallbackAt = null, lastPaymentAt = null } = activity.find((row) => row.name === name) ?? {};
     return {
       name,
@@ -60,7 +60,8 @@ export async function overviewOf(app: App, dayCount: number): Promise<OverviewVi
       sweeps: account !== undefined && listingOf(account) !== null,
       lastSweepAt: optionalIsoTime(stored.sweptTo),
       pausedUntil: stored.nextCallAt > now ? isoTime(stored.nextCallAt) : null,
-      credentialsRefused: refusals.some((refusal) => refusal.account === name),
+      credentialsRefused: problems.some(({ kind }) => kind === "credentials_refused"),
+      problems: problems.map(({ kind, since, detail }) => ({ kind, since: isoTime(since), detail })),
       rejections: rejections.filter((row) => row.account === name && Date.parse(row.rejectedAt) >= first.from),
       counts: countsOf(takings, tallies),
     };

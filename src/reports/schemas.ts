@@ -10,6 +10,7 @@ import {
   type ReconciliationSummary as ReconciliationSummaryView,
 } from "../domain/reconciliations.ts";
 import {
+  ACCOUNT_PROBLEM_KINDS,
   CASE_KINDS,
   EVENT_TYPES,
   ORDER_STATUSES,
@@ -338,6 +339,8 @@ export const AccountHealth = z.object({
   /** No lookup or listing call is made before this: the provider is down, or its rate limit is used up. */
   pausedUntil: time.nullable(),
   credentialsRefused: z.boolean(),
+  /** What has failed and has not worked since. Empty for a healthy account. Resolving a case does not change it. */
+  problems: z.object({ kind: z.enum(ACCOUNT_PROBLEM_KINDS), since: time, detail: text }).array(),
   /** The last few within the period, newest first. */
   rejections: Rejection.array(),
   counts: Counts,

@@ -1,7 +1,7 @@
 // The tables as queries see them: camel-case columns that hold only text, numbers and null.
 import type { Generated } from "kysely";
 import type { Rows } from "../domain/row-queries.ts";
-import type { Act, Notice, Posting, StoredEvent } from "../domain/records.ts";
+import type { AccountProblemKind, Act, Notice, Posting, StoredEvent } from "../domain/records.ts";
 import type { GapKind } from "../domain/reconciliations.ts";
 import type { Role } from "../domain/roles.ts";
 
@@ -80,6 +80,19 @@ export interface RejectionRow {
   rejectedAt: number;
 }
 
+/** A run of failures of one activity. The row is deleted when that activity works again. */
+export interface FailureRow {
+  /** The account's first name, which a rename leaves alone. */
+  origin: string;
+  kind: AccountProblemKind;
+  activity: "start payments" | "look payments up" | "list payments" | "receive callbacks" | "accept callbacks";
+  count: number;
+  firstAt: number;
+  lastAt: number;
+  /** Of the latest failure, with no secret in it. */
+  reason: string;
+}
+
 export interface AccessKeyRow {
   name: string;
   digest: string;
@@ -109,6 +122,7 @@ export interface Tables extends RowTables, LogTables {
   subscribers: { name: string; events: string | null };
   accounts: AccountRow;
   rejections: RejectionRow;
+  failures: FailureRow;
   accessKeys: AccessKeyRow;
   sessions: SessionRow;
   /** How far each log is rolled up. */

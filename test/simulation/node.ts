@@ -59,6 +59,10 @@ export class Node {
       logger: { debug: quiet, info: quiet, warn: quiet, error: (facts, text) => node.dead || onError(facts, text) },
     });
     node.pay = operationsFor({ app: node.app, name: "operator" });
+    // The health check reads the stored rejections, so a seed replays only if no real timer decides when they are stored.
+    const { rejections } = node.app.intake;
+    const add = rejections.add.bind(rejections);
+    rejections.add = (rejection) => (add(rejection), void rejections.flush());
     await node.app.start();
     started = true;
     return node;
@@ -119,7 +123,7 @@ export class Node {
         let fate: Mishap | undefined;
         const writing = store.write(async (transaction) => {
           const made = await work(transaction);
-          // Rejections are stored on a real timer, which a seed cannot replay.
+          // Nothing waits for rejections to be stored, so their commits meet no mishap.
           strike((fate = lock === "rejections" ? undefined : draw()), "before");
           return made;
         }, lock);

@@ -22,6 +22,7 @@ const UNIQUE = [
   ["holds", "id"],
   ["rejections", "account, slot"],
   ["tallies", "hour, account, name"],
+  ["failures", "origin, kind, activity"],
   ["subscribers", "name"],
   ["jobs", "queue, task"],
 ];

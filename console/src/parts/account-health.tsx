@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import type { AccountHealth } from "../../../src/reports/views.ts";
 import { fromNow } from "../format.ts";
 import { linkTo } from "../route.ts";
+import { kindWords } from "../words/cases.ts";
 import { overviewWords } from "../words/overview.ts";
 import { Technical } from "./layout.tsx";
 import { Badge, type Tone } from "./status.tsx";
@@ -11,8 +12,10 @@ type Health = keyof typeof overviewWords.health;
 const QUIET_MS = 24 * 3_600_000;
 
 const TONES: Record<Health, Tone> = {
-  refused: "bad",
-  paused: "warning",
+  credentials_refused: "bad",
+  calls_failing: "bad",
+  payments_not_shown: "bad",
+  callbacks_failing: "bad",
   rejecting: "warning",
   retired: "neutral",
   unused: "neutral",
@@ -21,10 +24,9 @@ const TONES: Record<Health, Tone> = {
 };
 
 function healthOf(account: AccountHealth, now: string): Health {
-  const { lastCallbackAt, lastPaymentAt, rejections, pausedUntil } = account;
+  const { lastCallbackAt, lastPaymentAt, rejections, problems } = account;
   if (account.retired) return "retired";
-  if (account.credentialsRefused) return "refused";
-  if (pausedUntil && pausedUntil > now) return "paused";
+  if (problems[0]) return problems[0].kind;
   // Refusals among good callbacks are forgeries. With no good one since, the secret may be wrong.
   if (rejections[0] && rejections[0].rejectedAt > (lastCallbackAt ?? "")) return "rejecting";
   const heardAt = Math.max(...[lastCallbackAt, lastPaymentAt].map((at) => (at ? Date.parse(at) : 0)));
@@ -33,7 +35,7 @@ function healthOf(account: AccountHealth, now: string): Health {
 }
 
 export function AccountItem({ account, now }: { account: AccountHealth; now: string }): ReactNode {
-  const { name, lastPaymentAt, lastSweepAt, pausedUntil, counts, rejections } = account;
+  const { name, lastPaymentAt, lastSweepAt, problems, counts, rejections } = account;
   const health = healthOf(account, now);
   return (
     <li>
@@ -47,11 +49,14 @@ export function AccountItem({ account, now }: { account: AccountHealth; now: str
           </span>
           <Badge tone={TONES[health]}>{overviewWords.health[health]}</Badge>
         </div>
-        {health === "paused" && pausedUntil && <p>{overviewWords.paused(fromNow(pausedUntil, now))}</p>}
+        {[...new Set(problems.map(({ kind }) => kind))].map((kind) => (
+          <p key={kind}>{kindWords[kind].happened}</p>
+        ))}
         {health === "rejecting" && <p>{overviewWords.rejecting}</p>}
         {lastPaymentAt && <p className="aside">{overviewWords.lastPayment(fromNow(lastPaymentAt, now))}</p>}
         {lastSweepAt && <p className="aside">{overviewWords.lastSweep(fromNow(lastSweepAt, now))}</p>}
         {counts.rejected > 0 && <p className="aside">{overviewWords.refusedCount(counts.rejected)}</p>}
+        {problems.length > 0 && <Technical lines={problems.map(({ detail }) => detail)} />}
         {health === "rejecting" && (
           <Technical
             lines={rejections.map(({ rejectedAt, address, reason }) => `${rejectedAt} ${address ?? ""} ${reason}`)}

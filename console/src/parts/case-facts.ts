@@ -6,7 +6,17 @@ import type { IconName } from "./icon.tsx";
 import type { Tone } from "./status.tsx";
 
 /** Something has stopped working, rather than one payment needing a decision. */
-const OUTAGES: CaseKind[] = ["credentials_refused", "dead_letters", "subscriber_missing", "wrong_mode", "restored"];
+const OUTAGES: CaseKind[] = [
+  "credentials_refused",
+  "calls_failing",
+  "payments_not_shown",
+  "callbacks_failing",
+  "subscriber_failing",
+  "dead_letters",
+  "subscriber_missing",
+  "wrong_mode",
+  "restored",
+];
 
 export function caseLook(kind: CaseKind): { icon: IconName; tone: Tone } {
   return OUTAGES.includes(kind) ? { icon: "alert", tone: "bad" } : { icon: "inbox", tone: "warning" };

@@ -101,7 +101,34 @@ const en: Record<CaseKind, KindWords> = {
     title: "The provider refuses our keys",
     happened:
       "The provider does not accept this account’s keys, so payments may not start, and lost ones may not be found.",
-    advice: "Ask your developer to renew the keys. The case closes by itself once they work.",
+    advice:
+      "Show your developer the provider’s reason, in the technical details. The keys may be wrong, or lack a permission. The case closes by itself once they work.",
+  },
+  calls_failing: {
+    title: "The provider does not answer",
+    happened: "Calls to the provider keep failing, so payments may not start, and lost ones may not be found.",
+    advice:
+      "Check whether the provider has an outage. If it has none, show the technical details to your developer. The case closes by itself once the calls work.",
+  },
+  payments_not_shown: {
+    title: "The provider does not show its payments",
+    happened:
+      "The provider answers, but leaves out payments that it has notified. A payment whose notification is lost may not be found.",
+    advice:
+      "Show the technical details to your developer, and upload a statement each day meanwhile. The case closes by itself once the provider shows its payments.",
+  },
+  callbacks_failing: {
+    title: "Notifications are not getting through",
+    happened: "The provider’s notifications do not arrive, or are refused. Payments are counted late, or not at all.",
+    advice:
+      "Ask your developer to compare this account’s address and secret with the provider’s portal. The case closes by itself once a notification is accepted.",
+  },
+  subscriber_failing: {
+    title: "Your shop is not taking messages",
+    happened:
+      "Messages to your shop’s software have failed for a quarter of an hour. The money is safe, but paid orders may look unpaid there.",
+    advice:
+      "Ask your developer to check the shop’s software. The messages are sent again automatically, and the case closes once they arrive.",
   },
   dead_letters: {
     title: "Your shop was not told",
@@ -267,7 +294,35 @@ const fr: Record<CaseKind, KindWords> = {
     happened:
       "Le prestataire n’accepte pas les clés de ce compte : des paiements peuvent ne pas démarrer, ou ne pas être retrouvés.",
     advice:
-      "Demandez à votre développeur de renouveler les clés. Le dossier se fermera seul dès qu’elles fonctionneront.",
+      "Montrez à votre développeur le motif du prestataire, dans les détails techniques. Les clés peuvent être fausses, ou manquer d’un droit. Le dossier se fermera seul dès qu’elles fonctionneront.",
+  },
+  calls_failing: {
+    title: "Le prestataire ne répond pas",
+    happened:
+      "Les appels au prestataire échouent sans cesse : des paiements peuvent ne pas démarrer, ou ne pas être retrouvés.",
+    advice:
+      "Vérifiez si le prestataire est en panne. Sinon, montrez les détails techniques à votre développeur. Le dossier se fermera seul dès que les appels aboutiront.",
+  },
+  payments_not_shown: {
+    title: "Le prestataire ne montre pas ses paiements",
+    happened:
+      "Le prestataire répond, mais omet des paiements qu’il a notifiés. Un paiement dont la notification se perd peut ne pas être retrouvé.",
+    advice:
+      "Montrez les détails techniques à votre développeur et, d’ici là, importez un relevé chaque jour. Le dossier se fermera seul dès que le prestataire montrera ses paiements.",
+  },
+  callbacks_failing: {
+    title: "Les notifications ne passent pas",
+    happened:
+      "Les notifications du prestataire n’arrivent pas, ou sont refusées. Les paiements sont comptés en retard, ou pas du tout.",
+    advice:
+      "Demandez à votre développeur de comparer l’adresse et le secret de ce compte avec le portail du prestataire. Le dossier se fermera seul dès qu’une notification sera acceptée.",
+  },
+  subscriber_failing: {
+    title: "Votre boutique ne reçoit plus les messages",
+    happened:
+      "Les messages au logiciel de votre boutique échouent depuis un quart d’heure. L’argent est bien compté, mais des commandes payées peuvent y sembler impayées.",
+    advice:
+      "Demandez à votre développeur de vérifier ce logiciel. Les messages sont renvoyés automatiquement, et le dossier se fermera à leur arrivée.",
   },
   dead_letters: {
     title: "Boutique non prévenue",

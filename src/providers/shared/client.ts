@@ -3,7 +3,7 @@ import type { Mode } from "../../domain/report.ts";
 import { SECOND } from "../../domain/time.ts";
 import type { Clock } from "../../runtime/clock.ts";
 import { retryAfterMs, type Incoming, type Outgoing, type Transport } from "../../runtime/transport.ts";
-import { neverSent, NoAnswer } from "./failures.ts";
+import { neverSent, NoAnswer, reasonIn } from "./failures.ts";
 import { Fields } from "./fields.ts";
 
 const TIMEOUT_MS = 20 * SECOND;
@@ -87,6 +87,8 @@ export interface ApiDescription<Settings> {
   unauthorized?(reply: ApiReply): boolean;
   /** Whether the reply says to slow down. Default: HTTP 429. */
   throttled?(reply: ApiReply): boolean;
+  /** How long to wait for each reply. Default: 20 seconds. */
+  timeoutMs?: number;
   /** How many lookups and listing pages a minute it allows each account. */
   callsPerMinute?(mode: Mode): number;
   /** A harmless call that proves the credentials, for `paidonce doctor`. Fetching a token counts as one. */
@@ -124,7 +126,7 @@ export function createApi<Settings>(parts: ApiParts<Settings>): Api {
         method: call.method ?? (body === undefined ? "GET" : "POST"),
         headers: { accept: "application/json", ...contentType, ...credentials(body ?? ""), ...call.headers },
         body,
-        timeoutMs: TIMEOUT_MS,
+        timeoutMs: description.timeoutMs ?? TIMEOUT_MS,
         maxBytes: MAX_REPLY_BYTES,
       })
       .catch((error: unknown) => {
@@ -183,8 +185,11 @@ export function createApi<Settings>(parts: ApiParts<Settings>): Api {
   };
 }
 
-function credentialsRefused({ status }: ApiReply): NoAnswer {
-  return new NoAnswer(`The provider refused our credentials (HTTP ${status}).`, "unauthorized", { unsent: true });
+/** Good keys get this answer too, if a product is not enabled or our address is not listed. Only its reason tells. */
+function credentialsRefused({ status, text, optionalJson }: ApiReply): NoAnswer {
+  const reason = reasonIn(optionalJson ? optionalJson.value : text);
+  const refusal = `The provider refused our credentials or this use of them (HTTP ${status}).`;
+  return new NoAnswer(reason ? `${refusal} It says: "${reason}".` : refusal, "unauthorized", { unsent: true });
 }
 
 function encode({ json, form }: ApiCall): { body?: string; contentType?: { "content-type": string } } {

@@ -1,9 +1,10 @@
 // The jobs that carry events to subscribers, as people see them.
 import { sql } from "kysely";
 import type { EventType } from "../../domain/records.ts";
-import { filterEquals, newestFirst, whereIndexed, type Slice } from "../pages.ts";
+import { filterEquals, newestFirst, postFilter, whereIndexed, type Slice } from "../pages.ts";
 import type { Store } from "../store.ts";
 import type { JobState } from "../tables.ts";
+import type { JobError } from "./job-claims.ts";
 
 export const STATE_AND_QUEUE = sql`(state || ' ' || queue)`;
 
@@ -38,6 +39,24 @@ export async function listDeliveries(store: Store, filter: DeliveryFilter, slice
     .select(["jobs.id", "queue as subscriber", "state", "tries", "runAt", "errors", "jobs.createdAt", "finishedAt"])
     .select(["events.id as eventId", "events.type as eventType", "events.held", "orders.reference as orderReference"]);
   return (await query.where(store.among("jobs.id", ids)).execute()).sort((a, b) => b.id - a.id);
+}
+
+/** The subscriber's oldest delivery that has failed at least twice, and will be tried again. */
+export async function oldestFailingDelivery(
+  store: Store,
+  subscriber: string,
+): Promise<{ createdAt: number; errors: JobError[] } | undefined> {
+  const job = await store.read
+    .selectFrom("jobs")
+    .select(["createdAt", "errors"])
+    .where("queue", "=", subscriber)
+    .where("runAt", "is not", null)
+    // `tries` counts a try that is still running.
+    .where(postFilter(sql`errors is not null and tries >= case state when 'running' then 3 else 2 end`))
+    .orderBy(sql`id + 0`)
+    .limit(1)
+    .executeTakeFirst();
+  return job && { createdAt: job.createdAt, errors: JSON.parse(job.errors ?? "[]") as JobError[] };
 }
 
 async function deliveryIds(store: Store, filter: DeliveryFilter, slice: Slice<number>): Promise<number[]> {

@@ -3,7 +3,7 @@ import { convertHolds } from "./second-holds.ts";
 import { convertPayments } from "./second-payments.ts";
 
 export function second(words: DialectWords): Step[] {
-  const { name, text, integer, lock } = words;
+  const { name, text, integer, keyed, lock } = words;
   const add = (table: string, ...columns: string[]): string[] =>
     columns.map((column) => `alter table ${name(table)} add column ${column}`);
   return [
@@ -44,5 +44,17 @@ export function second(words: DialectWords): Step[] {
       where expected_to is not null and (provisional = 0 or paired_with is not null)`,
 
     `create index attempts_in_flight on ${name("attempts")} (account, created_at) where status = 'pending'`,
+
+    `create table ${name("failures")} (
+      origin ${text} not null, kind ${text} not null, activity ${text} not null, count ${integer} not null,
+      first_at ${integer} not null, last_at ${integer} not null, reason ${text} not null,
+      primary key (origin, kind, activity)
+    ) ${keyed}`,
+    // An open case with no failure behind it would be closed. Its subject is `{kind}/{origin}/{activity}`.
+    `insert into ${name("failures")}
+      select origin, kind, substr(subject, length(kind) + length(origin) + 3), 1, opened_at, opened_at,
+        'The provider refused our credentials.'
+      from ${name("cases")} join ${name("accounts")} on name = account
+      where kind = 'credentials_refused' and state = 'open'`,
   ];
 }

@@ -31,6 +31,14 @@ export async function listCases(store: Store, filter: CaseFilter, slice: Slice):
     .map((row) => decode("cases", row));
 }
 
+export function openCasesOfKinds(
+  store: Store,
+  kinds: readonly CaseKind[],
+): Promise<Pick<Case, "subject" | "account" | "detail">[]> {
+  const all = store.read.selectFrom("cases").select(["subject", "account", "detail"]);
+  return all.where(store.among("kind", kinds)).where("state", "=", "open").execute();
+}
+
 export async function isCaseOpen(store: Store, subject: string): Promise<boolean> {
   return (await listCases(store, { subject, state: "open" }, { limit: 1 })).length > 0;
 }
