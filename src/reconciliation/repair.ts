@@ -76,7 +76,11 @@ export class Repair {
   }
 
   private isHistorical({ kind, occurredAt }: Booking["item"]): boolean {
-    return kind === "payment" && (occurredAt ?? Infinity) < sinceOf(this.context.account);
+    const { account, statement } = this.context;
+    if (kind !== "payment") return false;
+    if (typeof occurredAt === "number") return occurredAt < sinceOf(account);
+    // A listed payment with no time was made within the period that the provider was asked for.
+    return statement.kind === "listing" && (statement.check().coverage?.window.to ?? Infinity) <= sinceOf(account);
   }
 
   private async paymentBookings(items: Item[]): Promise<Booking[]> {

@@ -1,4 +1,7 @@
+import { Readable } from "node:stream";
 import { describe, expect, test } from "vitest";
+import { listingStatement } from "../../src/reconciliation/listing-statement.ts";
+import { reconcile } from "../../src/reconciliation/run.ts";
 import { databases } from "../support/databases.ts";
 import { openShop } from "../support/shop.ts";
 import { book, compare, csv, DAY, everything, named, PARTNER, upload } from "./books.ts";
@@ -28,6 +31,21 @@ describe.for(databases)("repairing on $name", (database) => {
       { amount: "250.00", order: "1042", receipt: "confirmed" },
     ]);
     expect((await shop.cases()).map(({ kind }) => kind)).toEqual(["excess"]);
+  });
+
+  test.for([
+    ["2027-03-01T00:00:00Z", "other"],
+    ["2027-02-28T12:00:00Z", "unmatched"],
+  ])("a listed payment with no time is history if its whole day is before since (%s)", async ([since, state]) => {
+    await using shop = await openShop(database, { accounts: { partner: { ...PARTNER, claims: "all", since } } });
+    const { account } = shop.app.client("partner");
+    const day = { from: Date.parse("2027-02-28T00:00:00Z"), to: Date.parse("2027-03-01T00:00:00Z") };
+    const row = { kind: "received", transactionId: "A", money: { minor: 100n, currency: "KES" } } as const;
+    const statement = await listingStatement(account, () => Readable.from([[row]]), day);
+
+    await reconcile(shop.app.engine, account, statement, { actor: { name: "clerk", note: null }, repair: true });
+
+    expect(await shop.payments()).toMatchObject([{ transactionId: "A", state }]);
   });
 
   test("a repair from an M-Pesa file books the sale, skips an own transfer and reports an unknown row", async () => {
