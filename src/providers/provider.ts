@@ -176,8 +176,9 @@ export interface Listing<Settings> {
   /** How far back the provider lists, if that is limited. */
   reachMs?: number;
   /**
-   * Every payment and refund of `[from, to)`, a page at a time, to the end; rows just outside may come too. Each
-   * has its `occurredAt`. Throws if any page is missing. A row that cannot be read is an `unexplained` alert.
+   * Every payment and refund of `[from, to)`, a page at a time, to the end; rows just outside may come too. Give
+   * `occurredAt` only if the provider states it.
+   * Throws if any page is missing. A row that cannot be read is an `unexplained` alert.
    * The engine drops rows from before `since` by their time, so a listing whose rows may have none must not ask for them.
    */
   pages(window: { from: number; to: number; since?: number }, account: Connection<Settings>): AsyncIterable<Reading[]>;
