@@ -29,6 +29,8 @@ export interface Report {
   fee?: Money | null;
   /** For `refunded`: the provider only refunds whole payments, so the refund needs no id of its own. */
   inFull?: boolean;
+  /** For `refunded`: the amount can include a fee that the payer bore, which the payment's amount leaves out. */
+  mayIncludePayerFee?: boolean;
   /** In a hint of a part refund with no id: how many refunds of that amount were booked by then. Set by the engine. */
   likeRefunds?: number;
   /** In a hint: the amount is signed, so it may lower what the lookup says. */

@@ -137,10 +137,23 @@ describe("sweeps", () => {
     expect(api.requests[0].query).toMatchObject({ from: "2026-03-03", to: "2026-03-05", currency: "KES" });
   });
 
-  test("a missing list of refunds is skipped, but a missing page is an error", async () => {
+  test("a refund whose payout failed is an alert, and another may include the payer's fee", async () => {
+    const refund = { id: 1, tx_id: 7, amount_refunded: 102.9, status: "completed", created_at };
+    const failed = { disburse_status: "failed" };
+    const rows = [refund, { ...refund, id: 2, meta: failed }, { ...refund, id: 3, meta: JSON.stringify(failed) }];
+    const api = await open(page([], 1, 0), page(rows, 1, 1), success({ ...CHARGE, charged_amount: 102.9 }));
+
+    expect(await api.sweep(NOW - HOUR)).toMatchObject([
+      { kind: "refunded", mayIncludePayerFee: true },
+      { about: "refund_undone", id: "2" },
+      { about: "refund_undone", id: "3" },
+    ]);
+  });
+
+  test("a missing list of refunds, or a missing page, is an error", async () => {
     const api = await open(page([CHARGE], 1, 1), [404, ""], page([CHARGE], 1, 2), page([CHARGE], 1, 2));
 
-    expect(await api.sweep(NOW - HOUR)).toHaveLength(1);
+    await expect(api.sweep(NOW - HOUR)).rejects.toThrow("404");
     await expect(api.sweep(NOW - HOUR)).rejects.toThrow("page");
   });
 });

@@ -67,7 +67,21 @@ describe("callbacks", () => {
   const unpaid = { ...SESSION, payment_status: "unpaid" };
   test.for([
     ["checkout.session.completed", unpaid, [{ kind: "pending" }]],
-    ["checkout.session.completed", { ...SESSION, payment_status: "no_payment_required" }, []],
+    ["checkout.session.completed", { ...SESSION, payment_status: "no_payment_required" }, [{ kind: "failed" }]],
+    [
+      "checkout.session.completed",
+      { ...SESSION, mode: "payment", amount_total: 0 },
+      [{ kind: "failed" }, { about: "unexplained" }],
+    ],
+    ["refund.created", { ...BACK, balance_transaction: null }, []],
+    ["refund.created", { ...BACK, status: "requires_action" }, []],
+    [
+      "refund.updated",
+      { ...BACK, status: "requires_action", balance_transaction: "txn_1" },
+      [{ about: "refund_undone" }],
+    ],
+    ["refund.updated", { ...BACK, status: "canceled" }, [{ about: "refund_undone", id: "re_1" }]],
+    ["charge.dispute.closed", { ...BACK, id: "dp_1", status: "prevented" }, [{ about: "dispute" }]],
     ["checkout.session.completed", { ...SESSION, payment_intent: null }, []],
     ["checkout.session.async_payment_failed", unpaid, [{ kind: "failed" }]],
     [
@@ -82,9 +96,48 @@ describe("callbacks", () => {
     ["refund.created", { ...BACK, status: "pending" }, []],
     ["refund.failed", { ...BACK, status: "failed" }, [{ about: "refund_undone", id: "re_1", transactionId: "pi_1" }]],
     ["charge.dispute.created", { ...BACK, id: "dp_1", status: "needs_response" }, [{ about: "dispute", id: "dp_1" }]],
-    ["charge.dispute.closed", { ...BACK, id: "dp_1", status: "won" }, []],
+    ["charge.dispute.closed", { ...BACK, id: "dp_1", status: "won" }, [{ about: "refund_undone", id: "dp_1" }]],
   ])("reads %s (%#)", ([type, object, expected]) => {
     expect(read(type, object)).toMatchObject(expected);
+  });
+
+  test("an older version's refund that may be a hold's uncaptured part is left to the sweep", () => {
+    const kinds = (refund, api_version) =>
+      stripe
+        .read(bodyOf({ type: "refund.created", api_version, data: { object: refund } }), SETTINGS)
+        .map(({ kind }) => kind);
+    const refund = { ...BACK, balance_transaction: "txn_1" };
+
+    expect(kinds(refund, "2024-06-20")).toEqual([]);
+    expect(kinds({ ...refund, reason: "duplicate" }, "2024-06-20")).toEqual(["refunded"]);
+    expect(kinds(refund, "2025-03-31.basil")).toEqual(["refunded"]);
+  });
+
+  test("a renewal does not take the reference of the order that began its subscription", () => {
+    const subscription_details = { metadata: { reference: CODE } };
+    const invoice = { id: "in_1", payment_intent: "pi_1", amount_paid: 5000, currency: "usd", subscription_details };
+
+    expect(read("invoice.paid", invoice)).toMatchObject([{ transactionId: "pi_1", reference: CODE }]);
+    expect(read("invoice.paid", { ...invoice, billing_reason: "subscription_cycle" })).toEqual([]);
+  });
+
+  test.for([
+    ["checkout.session.completed", { ...SESSION, payment_intent: null, invoice: "in_1" }],
+    [
+      "invoice.paid",
+      { id: "in_1", amount_paid: 5000, parent: { subscription_details: { metadata: { reference: CODE } } } },
+    ],
+  ])("%s with no intent is a hint, and its lookup finds the intent", async ([type, object]) => {
+    const payload = JSON.stringify({ type, data: { object } });
+    const header = Stripe.webhooks.generateTestHeaderString({ payload, secret: "whsec_right", timestamp: NOW / 1000 });
+    const payments = { data: [{ payment: { payment_intent: "pi_1" } }] };
+    const api = await open([200, object], [200, payments], [200, { ...INTENT, metadata: {} }]);
+    const [hint] = stripe.read(bodyOf(payload), SETTINGS);
+
+    expect(authenticate(stripe, SETTINGS, payload, { "stripe-signature": header })).toBe("hint");
+    expect(await api.ask(null, hint)).toMatchObject([
+      { kind: "received", transactionId: "pi_1", providerRef: object.id, reference: CODE, money: money(5000, "USD") },
+    ]);
   });
 
   test("a connected account's money is not ours", () => {
@@ -145,6 +198,13 @@ describe("lookups", () => {
     ]);
   });
 
+  test("a session whose hold was captured in part counts only that part", async () => {
+    const intent = { ...INTENT, amount_received: 3000 };
+    const api = await open([200, { ...SESSION, payment_intent: intent }], [200, intent]);
+
+    expect(await api.ask({ providerRef: "cs_1" })).toMatchObject([{ providerRef: "cs_1", money: money(3000, "USD") }]);
+  });
+
   test("a hinted refund or dispute is asked about by its own id", async () => {
     const api = await open([200, BACK], [200, { ...BACK, id: "dp_1", status: "lost" }]);
 
@@ -177,7 +237,7 @@ test("the listing gives intents with their fees, refunds and disputes", async ()
   const api = await open(
     page([charged("pi_1", "usd"), { ...INTENT, id: "pi_2", status: "canceled" }], true),
     page([charged("pi_3", "eur")]),
-    page([BACK]),
+    page([BACK, { ...BACK, id: "re_2", balance_transaction: { reporting_category: "partial_capture_reversal" } }]),
     page([{ ...BACK, id: "dp_1", status: "lost" }]),
   );
 

@@ -1,7 +1,7 @@
 // The provider reports a refund: it is one that we know, one that a person recorded, or new.
 import type { UnitOfWork } from "../unit-of-work.ts";
 import { entryKeysIn, paymentKeysIn, refundEntryKey } from "../keys.ts";
-import { describeMoney, sameMoney } from "../money.ts";
+import { describeMoney, sameMoney, smaller, type Money } from "../money.ts";
 import { query, lockKey } from "../row-queries.ts";
 import type { Key, Payment, Refund } from "../records.ts";
 import type { Report } from "../report.ts";
@@ -29,8 +29,26 @@ import {
 
 /** A refund's own id is its key. Where the provider only refunds in full, the payment's will do. */
 export function refundKey(report: Report, payment: Payment | undefined): Key | null {
-  if (report.inFull) return payment ? `refund:${payment.identity}` : null;
+  // A refund of the whole price and the payer's fee is keyed likewise, since its callback may have no id.
+  const withFee = payment && mayIncludeFee(report, payment) && report.money.minor > payment.amountMinor;
+  if (report.inFull || withFee) return payment ? `refund:${payment.identity}` : null;
   return report.transactionId ? `refund:${report.transactionId}` : null;
+}
+
+function mayIncludeFee(report: Report, payment: Payment): report is Report & { money: Money } {
+  // If the merchant was charged the fee, the payer was not.
+  const payerBoreFee = !payment.provisional && payment.feeMinor === null;
+  return report.mayIncludePayerFee === true && payerBoreFee && report.money?.currency === payment.currency;
+}
+
+/** The refund, cut to what the provider's other refunds leave of the payment. The rest is the payer's fee. */
+function withoutPayerFee(work: UnitOfWork, report: Report, payment: Payment | undefined): Report {
+  if (!payment || !mayIncludeFee(report, payment)) return report;
+  const own = liveRefunds(work, payment).find(
+    (each) => !isRecorded(each) && each.transactionId === report.transactionId,
+  );
+  const left = payment.amountMinor - reportedRefunds(work, payment) + (own?.amountMinor ?? 0n);
+  return { ...report, money: { ...report.money, minor: smaller(report.money.minor, left) } };
 }
 
 /** What a hold waits under if any refund of this payment will do. */
@@ -50,6 +68,7 @@ export function decideRefund(work: UnitOfWork, evidence: Evidence): Finding {
   const payment = named ?? (keys.length === 0 ? recordedOn : undefined);
 
   const key = refundKey(report, payment);
+  const counted = withoutPayerFee(work, report, payment);
   const known =
     key && (work.one(query.refundByKey(account, key)) ?? (payment && sameRefundUnderOtherKey(work, payment, report)));
   if (known) {
@@ -60,13 +79,21 @@ export function decideRefund(work: UnitOfWork, evidence: Evidence): Finding {
     if (known.undoneAt !== null && ids.every(Boolean) && ids[0] !== ids[1]) {
       return conflict(work, evidence, "The payment was refunded again, after its first refund was undone.", payment);
     }
-    if (!report.money || sameMoney(report.money, moneyOf(known))) return { outcome: "duplicate", payment };
+    if (!counted.money || sameMoney(counted.money, moneyOf(known))) return { outcome: "duplicate", payment };
     return amountConflict(work, evidence, describeMoney(moneyOf(known)), payment);
   }
+  // Only the payer's fee went back, and that was never counted.
+  if (counted.money?.minor === 0n) return { outcome: "duplicate", payment };
   // A provisional payment's amount may be wrong, so a refund that depends on it waits for the receipt.
   const mustWait = payment?.provisional && !(report.money && report.money.minor <= payment.amountMinor);
   if (payment && key && !mustWait) {
-    const finding = bookRefund(work, evidence, payment, key, recorded?.paymentId === payment.id ? recorded : undefined);
+    const finding = bookRefund(
+      work,
+      { ...evidence, report: counted },
+      payment,
+      key,
+      recorded?.paymentId === payment.id ? recorded : undefined,
+    );
     if (!recordedOn || recordedOn.id === payment.id || recordedOn.provisional) return finding;
     const detail =
       "A person recorded this refund against another payment. Undo that record, unless the two payments are one.";
@@ -98,6 +125,7 @@ function bookRefund(
   const arrived = [
     lockKey.key(account, key),
     anyRefundLockKey(given),
+    ...(report.mayIncludePayerFee ? [lockKey.key(account, `refund:${transactionId}`)] : []),
     ...paymentKeysIn(report).map((named) => lockKey.key(account, named)),
   ];
   // The provider's amount wins.

@@ -36,6 +36,8 @@ export const flutterwave = defineProvider({
     baseUrl: () => "https://api.flutterwave.com",
     configured: ({ secretKey }) => secretKey !== undefined,
     headers: ({ secretKey }) => ({ authorization: `Bearer ${secretKey?.[0] ?? ""}` }),
+    // Flutterwave gives up on a call after 28 seconds, and then answers.
+    timeoutMs: 30_000,
     probe: { path: "/v3/transactions/verify_by_reference", query: { tx_ref: "probe" } },
   },
   start,

@@ -1,5 +1,6 @@
 import {
   DAY,
+  Fields,
   HOUR,
   isoTime,
   movedMoney,
@@ -7,20 +8,19 @@ import {
   optionalId,
   readRows,
   requiredId,
+  unlessUnreadable,
   unreadable,
   withMoney,
   type Api,
   type ApiCall,
   type Connection,
-  type Fields,
   type Listing,
   type Reading,
 } from "../public.ts";
 import { fetchCharge } from "./lookup.ts";
-import { createdAt, moneyOf, readCharge } from "./read.ts";
+import { createdAt, moneyOf, payerFee, readCharge } from "./read.ts";
 import { hasTestKey, type Settings } from "./settings.ts";
 
-const REFUNDS = "/v3/refunds";
 /** Refunds are listed by the day they were asked for, and can take days to complete. */
 const REFUND_WAIT_MS = 7 * DAY;
 // prettier-ignore
@@ -42,7 +42,7 @@ export const listing: Listing<Settings> = {
         });
       }
     }
-    for await (const rows of pagesOf({ path: REFUNDS, query: dateRange(from - REFUND_WAIT_MS, to) }, api)) {
+    for await (const rows of pagesOf({ path: "/v3/refunds", query: dateRange(from - REFUND_WAIT_MS, to) }, api)) {
       yield await readRefunds(rows, account);
     }
   },
@@ -56,8 +56,6 @@ function dateRange(from: number, to: number): Record<string, string> {
 async function* pagesOf(call: ApiCall, api: Api): AsyncIterable<Fields[]> {
   for (let page = 1, pages = 1; page <= pages; page++) {
     const reply = await api.call({ ...call, query: { ...call.query, page: String(page) } });
-    // The list of refunds is not confirmed to exist, and its absence must not stop the sweep of payments.
-    if (call.path === REFUNDS && page === 1 && reply.status === 404) return;
     const rows = reply.success.list("data");
     if (rows.length === 0 && page === 1) return;
     const info = reply.json.object("meta").object("page_info");
@@ -70,21 +68,34 @@ async function* pagesOf(call: ApiCall, api: Api): AsyncIterable<Fields[]> {
 }
 
 async function readRefunds(rows: Fields[], { api, settings }: Connection<Settings>): Promise<Reading[]> {
-  const completed = rows.filter((row) => /^completed(?:-|$)/i.test(row.looseText("status") ?? ""));
-  // A refund names no currency, so fetch its charge's.
-  const currencies = new Map<string | null, string | null | undefined>();
-  for (const id of completed.map(refundedCharge)) {
-    if (id !== null && !currencies.has(id)) currencies.set(id, (await fetchCharge(id, api))?.looseText("currency"));
+  const ended = rows.filter((row) => /^(?:completed|failed)(?:-|$)/i.test(row.looseText("status") ?? ""));
+  // A refund names no currency, so fetch its charge.
+  const charges = new Map<string | null, Fields | null>();
+  for (const id of ended.map(refundedCharge)) {
+    if (id !== null && !charges.has(id)) charges.set(id, await fetchCharge(id, api));
   }
-  return readRows(completed, "id", (row) => {
+  return readRows(ended, "id", (row): Reading[] => {
     const originalTransactionId = refundedCharge(row);
-    const currency = currencies.get(originalTransactionId);
-    if (!currency) throw unreadable("It is a refund of a charge that Flutterwave does not name or know.");
-    const transactionId = requiredId(row, "id");
-    const money = movedMoney(row.text("amount_refunded"), currency);
-    const mode = hasTestKey(settings) ? "test" : null;
-    return [{ kind: "refunded", transactionId, originalTransactionId, money, occurredAt: listedAt(row), mode }];
+    const charge = charges.get(originalTransactionId);
+    if (!charge) throw unreadable("It is a refund of a charge that Flutterwave does not name or know.");
+    const id = requiredId(row, "id");
+    const money = movedMoney(row.text("amount_refunded"), charge.text("currency"));
+    const known = { money, occurredAt: listedAt(row), mode: hasTestKey(settings) ? ("test" as const) : null };
+    if (hasFailed(row)) {
+      const detail = "Flutterwave could not pay this refund to the customer. If it is booked, undo it.";
+      return [{ kind: "alert", about: "refund_undone", id, transactionId: originalTransactionId, ...known, detail }];
+    }
+    const mayIncludePayerFee = (unlessUnreadable(() => payerFee(charge)) ?? 0n) > 0n;
+    return [{ kind: "refunded", transactionId: id, originalTransactionId, ...known, mayIncludePayerFee }];
   });
+}
+
+/** A refund stays `completed` when its payout fails. Only `meta`, which can be JSON in a string, says so. */
+function hasFailed(refund: Fields): boolean {
+  const meta = refund.optionalObject("meta") ?? unlessUnreadable(() => Fields.parse(refund.text("meta")));
+  return [refund.looseText("status"), meta?.looseText("disburse_status")].some((status) =>
+    /^failed/i.test(status ?? ""),
+  );
 }
 
 function refundedCharge(refund: Fields): string | null {

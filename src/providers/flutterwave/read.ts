@@ -68,14 +68,20 @@ export function isV4Charge(id: string | null | undefined): boolean {
   return id?.startsWith("chg_") ?? false;
 }
 
-function merchantFee(charge: Fields): Money | null {
+/** In minor units: what the customer was charged above the price. */
+export function payerFee(charge: Fields): bigint {
   const { minor, currency } = moneyOf(charge);
+  const charged = parseMoney(charge.looseText("charged_amount") ?? "0", currency, { fraction: "round" }).minor;
+  return charged > minor ? charged - minor : 0n;
+}
+
+function merchantFee(charge: Fields): Money | null {
+  const { currency } = moneyOf(charge);
   const parts = charge.has("fees")
     ? charge.list("fees").map((fee) => fee.looseText("amount"))
     : [charge.looseText("app_fee"), charge.looseText("merchant_fee")];
   const fees = parts.reduce((sum, part) => sum + (looseFee(part, currency)?.minor ?? 0n), 0n);
-  const charged = parseMoney(charge.looseText("charged_amount") ?? "0", currency, { fraction: "round" }).minor;
-  const merchantPart = fees - (charged > minor ? charged - minor : 0n);
+  const merchantPart = fees - payerFee(charge);
   return merchantPart > 0n ? { minor: merchantPart, currency } : null;
 }
 
@@ -84,8 +90,8 @@ function payerOf(charge: Fields): Payer {
   const wallet = charge.child("payment_method").child("mobile_money");
   const phone = customer.looseText("phone_number") ?? customer.looseText("phone") ?? wallet.looseText("phone_number");
   return {
-    name: customer.looseText("name") ?? customer.looseText("fullName"),
-    email: customer.looseText("email"),
+    name: customer.looseText("name") ?? customer.looseText("fullName") ?? charge.looseText("customer_name"),
+    email: customer.looseText("email") ?? charge.looseText("customer_email"),
     phone: phone === "N/A" ? null : payerPhone(phone),
   };
 }

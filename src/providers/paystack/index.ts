@@ -1,6 +1,6 @@
 import { defineProvider } from "../provider.ts";
 import { fingerprint } from "../shared/readings.ts";
-import { judgeSignature, type Scheme } from "../shared/signatures.ts";
+import { authenticate } from "./authenticate.ts";
 import { listing } from "./listing.ts";
 import { lookup } from "./lookup.ts";
 import { readCallback } from "./read.ts";
@@ -8,21 +8,14 @@ import { settings } from "./settings.ts";
 import { CURRENCIES, start } from "./start.ts";
 import { paystackStatements } from "./statement.ts";
 
-const HEADER = "x-paystack-signature";
-const SCHEME: Scheme = { hash: "sha512", encoding: "hex" };
-
 export const paystack = defineProvider({
   id: "paystack",
   name: "Paystack",
   settings,
-  identities: ({ secretKey }) => secretKey.map(fingerprint),
+  identities: ({ secretKey, webhookSecret }) => [...secretKey, ...(webhookSecret ?? [])].map(fingerprint),
   currencies: () => [...CURRENCIES.keys()],
   allowIps: ["52.31.139.75", "52.49.173.169", "52.214.14.220"],
-  authenticate: (callback, { settings: { secretKey } }) =>
-    judgeSignature(
-      { name: HEADER, header: callback.header(HEADER), secrets: secretKey, bytes: callback.body.bytes },
-      SCHEME,
-    ),
+  authenticate,
   // It can charge the card again.
   cutFields: ["authorization_code"],
   read: readCallback,

@@ -5,7 +5,7 @@ import { requireAbout } from "../shared/answers.ts";
 import type { ApiReply } from "../shared/client.ts";
 import { readRows } from "../shared/readings.ts";
 import { refundPages } from "./listing.ts";
-import { readRefund, readTransaction, refundedTransactionId } from "./read.ts";
+import { readRefund, readTransaction, refundedTransactionId, REVERSED } from "./read.ts";
 import type { Settings } from "./settings.ts";
 
 const UNKNOWN_REFERENCE_GRACE_MS = 15 * MINUTE;
@@ -23,7 +23,7 @@ export const lookup: Lookup<Settings> = {
     const transaction = reply.success.object("data");
     const report = readTransaction(transaction);
     if (reference) requireAbout(reference.toLowerCase(), transaction.text("reference").toLowerCase());
-    const mayBeRefunded = hint?.kind === "refunded" || transaction.text("status") === "reversed";
+    const mayBeRefunded = hint?.kind === "refunded" || REVERSED.includes(transaction.text("status"));
     return report.kind === "received" && mayBeRefunded ? [report, ...(await refundsOf(report, account))] : [report];
   },
 };

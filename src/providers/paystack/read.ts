@@ -17,6 +17,9 @@ import { parseTime } from "../shared/times.ts";
 export const SCALE = 2;
 const UNITS: Units = { scale: SCALE, fraction: "drop" };
 
+/** The statuses of a paid transaction once any refund, whole or part, has been asked for. */
+export const REVERSED = ["reversed", "reversal-pending"];
+
 export function readCallback({ json }: Body): Reading[] {
   // Payouts, invoices and payment requests carry an id, an amount and `status: "success"` too.
   switch (json.text("event")) {
@@ -45,7 +48,7 @@ export function readTransaction(transaction: Fields, implied?: string): Report {
     return { kind: "failed", providerRef: reference, reference, mode, reason, retryable: true };
   }
   // `abandoned` shows as soon as a checkout is made, and only means "not yet".
-  if (status !== "success" && !(status === "reversed" && paidAt !== null)) {
+  if (status !== "success" && !(REVERSED.includes(status) && paidAt !== null)) {
     return { kind: "pending", providerRef: reference, reference, mode };
   }
 
@@ -80,6 +83,7 @@ export function readRefund(refund: Fields, implied?: string): Report[] {
       providerRef: reference,
       reference,
       money: movedMoney(refund.text("amount"), refund.text("currency"), UNITS),
+      mayIncludePayerFee: true,
       occurredAt: parseTime(refund.looseText("refunded_at")) ?? createdAt(refund),
       mode: modeOf(refund),
     },

@@ -21,9 +21,11 @@ export const paystackStatements: readonly StatementLayout[] = [
   {
     ...shared,
     name: "paystack-transactions",
-    columns: { ...columns, status: "Status" },
+    columns: { ...columns, status: "Status", requestedAmount: "Requested Amount" },
+    optional: [...shared.optional, "requestedAmount"],
     rows: [
-      { status: "success", is: "payment" },
+      // The refund of a `reversal-pending` payment has not been made yet.
+      { status: ["success", "reversal-pending"], is: "payment" },
       { status: "reversed", is: "reversed_payment" },
       { status: ["failed", "abandoned", "ongoing", "pending", "processing", "queued"], is: "ignored" },
     ],
@@ -32,7 +34,8 @@ export const paystackStatements: readonly StatementLayout[] = [
     ...shared,
     name: "paystack-payout",
     columns,
-    // Every row here is a payment, so a transactions export that lacks Status must not match.
+    // The file lists only the payout's charges, so a transactions export that lacks Status must not match.
+    rows: [{ money: "in", is: "payment" }],
     without: ["Status", "Total Fees", "Channel", "Requested Amount"],
   },
 ];

@@ -1,6 +1,8 @@
 import { defineProvider } from "../provider.ts";
+import { unlessUnreadable } from "../shared/fields.ts";
 import { fingerprint } from "../shared/readings.ts";
-import { judgeTimestamped } from "../shared/signatures.ts";
+import { hint, judgeTimestamped } from "../shared/signatures.ts";
+import { invoiceHint } from "./invoices.ts";
 import { listing } from "./listing.ts";
 import { lookup } from "./lookup.ts";
 import { readCallback } from "./read.ts";
@@ -26,7 +28,10 @@ export const stripe = defineProvider({
   authenticate(callback, account) {
     const secrets = account.settings.webhookSecret;
     const signed = { name: HEADER, header: callback.header(HEADER), secrets, bytes: callback.body.bytes };
-    return judgeTimestamped(signed, ".", account.now());
+    const verdict = judgeTimestamped(signed, ".", account.now());
+    if (verdict.trust !== "proven" || !account.settings.secretKey) return verdict;
+    const needsLookup = unlessUnreadable(() => invoiceHint(callback.body.json));
+    return needsLookup ? hint("The event tells of a paid invoice, but does not name its PaymentIntent.") : verdict;
   },
   idFormats: [
     { description: "an id with its prefix, such as pi_ for a payment or re_ for a refund", pattern: /^[a-z]+_\w+$/i },

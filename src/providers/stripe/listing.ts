@@ -6,7 +6,7 @@ import { NoAnswer } from "../shared/failures.ts";
 import type { Fields } from "../shared/fields.ts";
 import { readRows } from "../shared/readings.ts";
 import { unixSeconds } from "../shared/times.ts";
-import { readDispute, readIntent, readRefund, WITH_FEE } from "./objects.ts";
+import { readDispute, readIntent, readRefund, WITH_BALANCE_ROW, WITH_FEE } from "./objects.ts";
 import type { Settings } from "./settings.ts";
 
 interface Resource {
@@ -24,7 +24,7 @@ const RESOURCES: readonly Resource[] = [
     expand: `data.${WITH_FEE}`,
     read: (row) => (row.text("status") === "succeeded" ? [readIntent(row)] : []),
   },
-  { path: "/v1/refunds", lookbackMs: 30 * DAY, read: readRefund },
+  { path: "/v1/refunds", lookbackMs: 30 * DAY, expand: `data.${WITH_BALANCE_ROW}`, read: readRefund },
   { path: "/v1/disputes", lookbackMs: 120 * DAY, read: readDispute },
 ];
 

@@ -5,7 +5,17 @@ import { lostStart, requireAbout } from "../shared/answers.ts";
 import type { Api, ApiCall } from "../shared/client.ts";
 import { NoAnswer } from "../shared/failures.ts";
 import type { Fields } from "../shared/fields.ts";
-import { readDispute, readIntent, readRefund, readSession, WITH_FEE } from "./objects.ts";
+import { invoiceReference, isPaidByInvoice } from "./invoices.ts";
+import {
+  intentIdIn,
+  readDispute,
+  readIntent,
+  readRefund,
+  readSession,
+  sessionReference,
+  WITH_BALANCE_ROW,
+  WITH_FEE,
+} from "./objects.ts";
 import type { Settings } from "./settings.ts";
 
 // A session expires after a day. A bank debit can then be `processing` for two weeks.
@@ -18,20 +28,50 @@ export const lookup: Lookup<Settings> = {
     if (hint?.kind === "refunded") return hint.transactionId ? askRefundOrDispute(hint.transactionId, api) : null;
     const id = attempt?.providerRef ?? hint?.providerRef;
     if (!id) return attempt && lostStart(attempt, account.now());
-    const reports = id.startsWith("cs_") ? await askSession(id, api) : [await askIntent(id, api)];
+    const readings = await askPayment(id, api);
     // Where the start's answer was lost, only Stripe's own record of our code ties the hint's object to the attempt.
-    const isForeign = attempt && !attempt.providerRef && reports.some(({ reference }) => reference !== attempt.id);
-    return isForeign ? null : reports;
+    const isForeign = (reading: Reading): boolean => reading.kind !== "alert" && reading.reference !== attempt?.id;
+    return attempt && !attempt.providerRef && readings.some(isForeign) ? null : readings;
   },
 };
 
-async function askSession(id: string, api: Api): Promise<Report[]> {
-  const session = await retrieve(api, "checkout/sessions", id);
-  const reports = readSession(session);
-  const [report] = reports;
-  if (report?.kind !== "pending" || !report.transactionId || session.looseText("status") !== "complete") return reports;
-  // The customer is done, and only the intent knows how the delayed payment ended.
-  return [{ ...(await askIntent(report.transactionId, api)), providerRef: id, reference: report.reference }];
+async function askPayment(id: string, api: Api): Promise<Reading[]> {
+  if (id.startsWith("cs_")) return askSession(id, api);
+  if (!id.startsWith("in_")) return [await askIntent(id, api)];
+  const reference = invoiceReference(await retrieve(api, "invoices", id));
+  return askInvoicePayments(id, { providerRef: id, reference }, api);
+}
+
+async function askSession(id: string, api: Api): Promise<Reading[]> {
+  const session = await retrieve(api, "checkout/sessions", id, { "expand[]": "payment_intent" });
+  const own = { providerRef: id, reference: sessionReference(session) };
+  if (isPaidByInvoice(session)) return askInvoicePayments(session.text("invoice"), own, api);
+  const readings = readSession(session);
+  const [report] = readings;
+  if (!report?.transactionId || session.looseText("status") !== "complete") return readings;
+  // The customer is done. Only the intent knows how a delayed payment ended, or how much of a hold was captured.
+  const intent = session.child("payment_intent");
+  const isPaidInFull = intent.looseText("amount_received") === intent.looseText("amount");
+  if (report.kind !== "pending" && isPaidInFull) return readings;
+  return [{ ...(await askIntent(report.transactionId, api)), ...own }];
+}
+
+/** `own` is what the session or the invoice knows, and the intent does not. */
+async function askInvoicePayments(
+  invoice: string,
+  own: { providerRef: string; reference: string | null },
+  api: Api,
+): Promise<Report[]> {
+  const query = { invoice, status: "paid", limit: "100" };
+  const rows = (await api.call({ path: "/v1/invoice_payments", query })).success.list("data");
+  const ids = rows.flatMap((row) => intentIdIn(row.child("payment")) ?? []);
+  const reports: Report[] = [];
+  for (const id of ids) {
+    // `providerRef` is a key, so several payments of one invoice cannot share it.
+    const providerRef = ids.length === 1 ? own.providerRef : id;
+    reports.push({ ...(await askIntent(id, api)), providerRef, reference: own.reference });
+  }
+  return reports;
 }
 
 async function askIntent(id: string, api: Api): Promise<Report> {
@@ -39,8 +79,8 @@ async function askIntent(id: string, api: Api): Promise<Report> {
 }
 
 async function askRefundOrDispute(id: string, api: Api): Promise<Reading[]> {
-  const isDispute = /^d[pu]_/.test(id);
-  return isDispute ? readDispute(await retrieve(api, "disputes", id)) : readRefund(await retrieve(api, "refunds", id));
+  if (/^d[pu]_/.test(id)) return readDispute(await retrieve(api, "disputes", id));
+  return readRefund(await retrieve(api, "refunds", id, { "expand[]": WITH_BALANCE_ROW }));
 }
 
 async function retrieve(api: Api, resource: string, id: string, query?: ApiCall["query"]): Promise<Fields> {

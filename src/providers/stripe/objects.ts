@@ -1,6 +1,6 @@
 import type { Money } from "../../domain/money.ts";
 import type { Alert, Mode, Reading, Report } from "../../domain/report.ts";
-import type { Fields } from "../shared/fields.ts";
+import { unreadable, type Fields } from "../shared/fields.ts";
 import { looseFee, looseMoney, movedMoney, optionalId, payerPhone, requiredId } from "../shared/readings.ts";
 import { parseUnixTime } from "../shared/times.ts";
 import { scaleOf } from "./units.ts";
@@ -8,6 +8,10 @@ import { scaleOf } from "./units.ts";
 /** Asks for the intent's charge, which has the payer and the time, and its balance row, which alone has the fee. */
 export const WITH_FEE = "latest_charge.balance_transaction";
 
+/** Asks for a refund's balance row, which alone tells it from the uncaptured part of a hold. */
+export const WITH_BALANCE_ROW = "balance_transaction";
+
+const UNDELIVERED_REFUNDS = new Set(["failed", "canceled", "requires_action"]);
 const OPEN_DISPUTES = new Set(["warning_needs_response", "warning_under_review", "needs_response", "under_review"]);
 
 export function readIntent(intent: Fields): Report {
@@ -36,16 +40,23 @@ export function readIntent(intent: Fields): Report {
   };
 }
 
-/** Gives no report for a session that took no one-off payment: it was free, or it began a subscription. */
-export function readSession(session: Fields): Report[] {
+/** Gives nothing for a session that was paid through an invoice: see invoices.ts. */
+export function readSession(session: Fields): Reading[] {
   const status = session.text("payment_status");
   const known = {
     transactionId: intentIdIn(session),
     providerRef: requiredId(session, "id"),
-    reference: session.optionalText("client_reference_id") ?? referenceIn(session),
+    reference: sessionReference(session),
     mode: modeOf(session),
   };
-  if (status === "no_payment_required") return [];
+  const isFree = status === "no_payment_required" || (status === "paid" && session.looseText("amount_total") === "0");
+  if (isFree && session.looseText("status") === "complete") {
+    const ended: Report = { kind: "failed", ...known, reason: "The checkout was completed with nothing to pay." };
+    // A trial or a saved card is meant to be free. A purchase leaves its order waiting for money that will not come.
+    if (session.looseText("mode") !== "payment" || known.reference === null) return [ended];
+    const detail = `The checkout for ${known.reference} was completed with nothing to pay, so its order stays unpaid. Fulfil or cancel the order yourself.`;
+    return [ended, { kind: "alert", about: "unexplained", id: known.providerRef, mode: known.mode, detail }];
+  }
   if (status !== "paid") {
     const money = amountIn(session, "amount_total");
     const isExpired = session.looseText("status") === "expired";
@@ -63,18 +74,46 @@ export function readSession(session: Fields): Report[] {
   ];
 }
 
-export function readRefund(refund: Fields): Reading[] {
+/** `previousStatus` is the status that an event says the refund had. */
+export function readRefund(refund: Fields, previousStatus: string | null = null): Reading[] {
   const status = refund.text("status");
+  if (releasesHold(refund)) return [];
   if (status === "succeeded") return asRefund(refund);
-  if (status !== "failed") return [];
-  const detail = "Stripe could not deliver this refund, and the money is back in the balance.";
+  // A refund can also begin in `requires_action`, before any money has left.
+  const hadLeft = previousStatus === "succeeded" || refund.has("balance_transaction");
+  if (status === "pending" || (status === "requires_action" && !hadLeft)) return [];
+  if (!UNDELIVERED_REFUNDS.has(status)) throw unreadable("The refund's status is not known.");
+  const detail = `This refund has not reached the customer: Stripe says "${status}". If it is booked, undo it.`;
   return [alertOn(refund, "refund_undone", detail)];
+}
+
+/** Before API version 2025-03-31, Stripe makes a Refund for whatever part of a hold is not captured. */
+function releasesHold(refund: Fields): boolean {
+  // A hold that was released whole never touched the balance.
+  const hasNoBalanceRow = (refund.value as { balance_transaction?: unknown }).balance_transaction === null;
+  return (
+    (hasNoBalanceRow && refund.text("status") === "succeeded") ||
+    refund.looseText("reason") === "expired_uncaptured_charge" ||
+    refund.child("balance_transaction").looseText("reporting_category") === "partial_capture_reversal"
+  );
 }
 
 export function readDispute(dispute: Fields): Reading[] {
   const status = dispute.text("status");
   if (status === "lost") return asRefund(dispute);
-  if (!OPEN_DISPUTES.has(status)) return [];
+  if (status === "warning_closed" || status === "charge_refunded") return [];
+  if (status === "won") {
+    // Nothing on a dispute shows whether it was lost first.
+    const detail = "This dispute was won. If it was lost first and booked as a refund, undo that refund.";
+    return [alertOn(dispute, "refund_undone", detail)];
+  }
+  if (status === "prevented") {
+    const detail =
+      "This dispute was prevented. If the customer was repaid and the payment shows no refund, record one.";
+    // An id of its own, since the dispute's first case may be resolved already.
+    return [{ ...alertOn(dispute, "dispute", detail), id: `${requiredId(dispute, "id")}:prevented` }];
+  }
+  if (!OPEN_DISPUTES.has(status)) throw unreadable("The dispute's status is not known.");
   const detail = "A customer disputes this payment. Answer in Stripe's dashboard; it is booked only if it is lost.";
   return [alertOn(dispute, "dispute", detail)];
 }
@@ -118,15 +157,19 @@ function alertOn(object: Fields, about: Alert["about"], detail: string): Alert {
   };
 }
 
-function intentIdIn(object: Fields): string | null {
+export function intentIdIn(object: Fields): string | null {
   return optionalId(object, "payment_intent") ?? optionalId(object.child("payment_intent"), "id");
 }
 
-function referenceIn(object: Fields): string | null {
+export function sessionReference(session: Fields): string | null {
+  return session.optionalText("client_reference_id") ?? referenceIn(session);
+}
+
+export function referenceIn(object: Fields): string | null {
   return object.child("metadata").looseText("reference");
 }
 
-function moneyIn(amount: string, currency: string): Money {
+export function moneyIn(amount: string, currency: string): Money {
   return movedMoney(amount, currency, { scale: scaleOf(currency) });
 }
 

@@ -23,7 +23,11 @@ const balanceReport = {
   rows: [
     { type: "charge", is: "payment" },
     { type: "refund", is: "refund" },
-    { type: ["payout", "payout_reversal", "fee", "tax", "topup"], is: "transfer" },
+    { type: "partial_capture_reversal", is: "uncaptured" },
+    {
+      type: ["payout", "payout_reversal", "fee", "tax", "topup", "topup_reversal", "transfer", "transfer_reversal"],
+      is: "transfer",
+    },
   ],
 } satisfies StatementLayout;
 

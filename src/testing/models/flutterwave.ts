@@ -141,7 +141,7 @@ export const flutterwave = defineModel({
         tx_ref === undefined
           ? (filtered.get(filter) ?? new Timeline<Charge>())
           : new Timeline(chargesOf(tx_ref).filter((charge) => filtersOf(charge).includes(filter)));
-      return listed(timeline.page(query).rows.map(transaction), timeline.count(query), page);
+      return listed(timeline.page(query).rows.map(listedRow), timeline.count(query), page);
     }
 
     function listRefunds(call: Call): Reply {
@@ -152,6 +152,7 @@ export const flutterwave = defineModel({
         flw_ref: "N/A",
         amount_refunded: majorNumber(money),
         status: "completed",
+        meta: toJson({ disburse_status: "successful" }),
         created_at: iso(at),
       }));
       return listed(rows, records.refunds.count(query), query.page);
@@ -225,6 +226,16 @@ function filtersOf(charge: Charge): string[] {
   return ["", statusOf(charge)].flatMap((status) => [filterOf(status), filterOf(status, charge.money.currency)]);
 }
 
+/** A listed row has no `customer` object. */
+function listedRow(charge: Charge): object {
+  const { name, email } = customerOf(charge.request);
+  return { ...transaction(charge), customer: undefined, customer_name: name, customer_email: email };
+}
+
+function customerOf({ email, phone }: PayRequest): { name: string; email: string; phone_number: string | null } {
+  return { name: "Example Customer", email: email ?? "customer@example.com", phone_number: phone ?? null };
+}
+
 function pending(request: PayRequest): object {
   return {
     id: idNumber(request.token ?? ""),
@@ -236,11 +247,7 @@ function pending(request: PayRequest): object {
     processor_response: "Successful",
     payment_type: request.phone ? "mobilemoney" : "card",
     created_at: iso(request.at),
-    customer: {
-      name: "Example Customer",
-      email: request.email ?? "customer@example.com",
-      phone_number: request.phone ?? null,
-    },
+    customer: customerOf(request),
   };
 }
 

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { parseMoney } from "../../domain/money.ts";
+import { MINUTE } from "../../domain/time.ts";
 import { type PayRequest, outcomeOf, type Refund, refundedOf, type Charge } from "../core/records.ts";
 import { SMALL } from "../core/random.ts";
 import {
@@ -15,12 +16,14 @@ import {
   type Reply,
   toJson,
 } from "../core/http.ts";
-import { defineModel, type Message, DEFAULTS } from "../core/model.ts";
+import { defineModel, type Message, type Rendered, DEFAULTS } from "../core/model.ts";
 import { Timeline } from "../core/timeline.ts";
-import { hmac, idNumber, iso, scaled, feeOf } from "../core/wire.ts";
+import { hmac, idNumber, iso, scaled, feeOf, seconds } from "../core/wire.ts";
 
 /** In Paystack's unit, which is a hundredth of every currency. */
 const MINIMUMS: Record<string, number> = { NGN: 5000, USD: 200, GHS: 10, ZAR: 100, KES: 300, XOF: 100 };
+
+const REVERSAL_MS = 10 * MINUTE;
 
 const START = z.object({
   email: z.email(),
@@ -60,9 +63,26 @@ const ok = (message: string, data: unknown, meta?: object): Reply => json({ stat
 export const paystack = defineModel({
   credentials: (random) => ({ secretKey: `sk_test_${random.hex(40)}` }),
 
-  open(context, { secretKey }) {
+  settings: (): { webhookSecret?: string | string[] } => ({}),
+
+  open(context, { secretKey, webhookSecret }) {
     const { records, random } = context;
     const domain = secretKey.startsWith("sk_live_") ? "live" : "test";
+
+    function event(name: string, data: object): Message<{ secretKey: string }> {
+      const body = toJson({ event: name, data });
+      const [secret] = [webhookSecret].flat();
+      return {
+        name,
+        render({ credentials, forged, now }): Rendered {
+          if (!secret)
+            return { body, headers: { "x-paystack-signature": hmac("sha512", credentials.secretKey, body) } };
+          // An account that has a signing secret and a restricted key gets the newer header alone.
+          const signature = hmac("sha512", forged ? credentials.secretKey : secret, `${seconds(now)}.${body}`);
+          return { body, headers: { "paystack-signature": `t=${seconds(now)},v1=whk_example:${signature}` } };
+        },
+      };
+    }
 
     function guard(call: Call): void {
       if (!context.accepts(bearer(call), secretKey)) throw refuse(401, "Invalid key");
@@ -98,7 +118,9 @@ export const paystack = defineModel({
     function statusOf(request: PayRequest, charge: Charge | undefined, asOf: number): string {
       if (!charge) return request.hosted ? "abandoned" : "ongoing";
       if (!charge.paid) return "failed";
-      return refundedOf(charge, asOf) === charge.money.minor ? "reversed" : "success";
+      // A part refund reverses the transaction too, and its status lags behind the refund's.
+      if (refundedOf(charge, asOf - REVERSAL_MS) > 0n) return "reversed";
+      return refundedOf(charge, asOf) > 0n ? "reversal-pending" : "success";
     }
 
     function transaction(request: PayRequest, asOf: number, charge = outcomeOf(request, asOf)): object {
@@ -248,15 +270,4 @@ export const paystack = defineModel({
 
 function pages(total: number, page: number, perPage: number): object {
   return { total, skipped: (page - 1) * perPage, perPage, page, pageCount: Math.ceil(total / perPage) };
-}
-
-function event(name: string, data: object): Message<{ secretKey: string }> {
-  const body = toJson({ event: name, data });
-  return {
-    name,
-    render: ({ credentials }) => ({
-      body,
-      headers: { "x-paystack-signature": hmac("sha512", credentials.secretKey, body) },
-    }),
-  };
 }

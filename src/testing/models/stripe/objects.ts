@@ -95,6 +95,7 @@ export function refundOrDispute({ id, payment, money, at, dispute }: Refund): St
     currency: money.currency.toLowerCase(),
     charge: withPrefix("ch", payment.id),
     payment_intent: payment.id,
+    ...(!dispute && { balance_transaction: withPrefix("txn", id) }),
     metadata: {},
     created: seconds(at),
   };
