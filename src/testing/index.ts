@@ -3,6 +3,7 @@ export type { LoggedCall } from "./core/api.ts";
 export { type Faults, type FaultScope, type Outage, OUTAGES } from "./core/faults.ts";
 export type { CallKind, Market, Supports } from "./core/model.ts";
 export type { RefundOptions, SimulatedPayment, SimulatedRefund, TruePayment, TrueRefund } from "./payments.ts";
+export { replay, type Replay, type Replayed } from "./replay.ts";
 export type { FailOptions, ForgeOptions, PayOptions, SimulatedRequest } from "./requests.ts";
 export { simulate, SIMULATED_PROVIDERS, type SimulateOptions } from "./simulate.ts";
 export type { Customer, ReceiveOptions, SimulatedAccount, Simulator, Terms } from "./simulator.ts";

@@ -60,4 +60,26 @@ export function addGettingStarted(root: Command): void {
     "default: all that is left",
   );
   at(add("payments", "list what was really paid at a simulator", "simulate payments"));
+
+  command(root, "rehearse <account>", "take one small payment, and check that every source shows it", {
+    examples: [
+      'rehearse nairobi --phone "0700 000 001"',
+      "rehearse lagos --currency NGN --email you@example.com --record rehearsal.json",
+      "rehearse nairobi --order REHEARSAL-204817 --statement today.xlsx",
+    ],
+    load: () => import("../commands/rehearse.ts"),
+  })
+    .option("--phone <number>", "the phone to prompt")
+    .option("--email <address>", "where the provider needs one")
+    .option("--return-url <url>", "where a payment page sends you afterwards")
+    .option("--option <name=value...>", "the provider's own extras")
+    .option("--currency <code>", "for an account that takes several")
+    .option("--amount <amount>", "default: the smallest whole amount that the provider is known to take")
+    .option("--by-reference", "start no attempt: you pay by typing the order's reference, as at a paybill")
+    .option("--wait <duration>", "how long you have to pay", "10m")
+    .option("--lag <duration>", "how long the other sources have, once one shows the payment", "5m")
+    .option("--yes", "do not ask before taking real money")
+    .option("--order <reference>", "check an earlier rehearsal again, with no new payment")
+    .option("--statement <file>", "with --order: look for the payment in this statement too")
+    .option("--record <file>", "save the exchanges, with secrets and personal details replaced");
 }
