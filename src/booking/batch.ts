@@ -26,6 +26,7 @@ export async function bookBatch(store: Store, inputs: Input[], context: () => Co
   }
 }
 
+/** Null if another transaction holds a lock that was found midway. */
 async function tryBatch(loader: Loader, inputs: Input[], newContext: () => Context): Promise<Booked | null> {
   const prefetch: RowQuery[] = [];
   const { accounts } = newContext();

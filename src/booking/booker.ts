@@ -25,7 +25,7 @@ interface Waiting {
   reject(error: unknown): void;
 }
 
-/** The only way to change the books. Inputs that arrive during one commit form the next batch; there is no timer. */
+/** The only way to change money. Inputs that arrive during one commit form the next batch; there is no timer. */
 export class Booker {
   /** Resolves when the latest batch has committed or failed. */
   currentBatch = Promise.resolve();

@@ -33,6 +33,7 @@ interface Inputs {
   upgradeHold: [{ token: string }, void];
   /** One row of a listing or a statement. */
   row: [Row, Outcome];
+  /** A row that may only complete what is booked already. False if it would do more. */
   knownRow: [Row, boolean];
   dryRunRow: [Row, DryRun];
   /**
@@ -48,6 +49,7 @@ interface Inputs {
   cancelOrder: [{ reference: string; actor: Actor }, Order];
   expireOrder: [{ reference: string }, Order];
   createAttempt: [{ terms: NewAttempt }, { attempt: Attempt; created: boolean }];
+  /** The provider call that starts an attempt has ended. */
   endStart: [{ id: string; result: StartResult }, Attempt];
   stopAsking: [{ id: string }, Attempt];
   book: [{ booking: HandBooking; actor: Actor }, { payment: Payment; created: boolean }];

@@ -36,7 +36,7 @@ export interface ReconciliationSummary {
   linked: number;
   gapCount: number;
   gapCounts: Record<GapKind, number>;
-  /** The ledger's side holds what the statement names, and what is missing on it. */
+  /** `ledger` sums the booked money that the statement names, plus that which is `missing_on_statement`. */
   totals: { currency: string; statement: Sums; ledger: Sums }[];
   /** What a repair booked, or in a preview would book. Null if none was asked for. */
   booked: {
@@ -66,7 +66,7 @@ export interface GapView {
   kind: GapKind;
   transactionId: string | null;
   detail: string;
-  /** `line` is null in a listing. */
+  /** `line` is the row's line number in the file, and null in a listing. */
   statement: (GapSide & { line: number | null }) | null;
   ledger: (GapSide & { payment: string }) | null;
   /** Its case, as that stands now. Null if it has none. */

@@ -1,4 +1,5 @@
-// The rows that the books are made of. Times are milliseconds since the epoch, and a row is never changed in place.
+// The rows that the books are made of. Times are milliseconds since the epoch, and rules never mutate a row.
+// A "push" is an attempt that prompts a phone, as M-Pesa's STK push does. An "entry" is a payment booked by hand.
 import type { Report, Source } from "./report.ts";
 
 export const ORDER_STATUSES = [
@@ -55,7 +56,9 @@ export interface Attempt {
   status: AttemptStatus;
   idempotencyKey: string;
   requestDigest: string;
+  /** The shop started the payment itself, and we only track it. */
   followed: boolean;
+  /** The receipt will bear the attempt's code. */
   codeTravels: boolean;
   phone: string | null;
   providerRef: string | null;
@@ -106,7 +109,7 @@ export interface ExpectedReceipt {
   confirmedByPerson?: boolean;
 }
 
-/** Where money waits that is on no order. `walk_in` is counted as sales. */
+/** Where money on no order waits. `other` fails the account's `claims` or predates its `since`. `walk_in` is sales. */
 export type Suspense = "unmatched" | "other" | "walk_in";
 
 export interface Payment {
@@ -124,6 +127,7 @@ export interface Payment {
   feeMinor: bigint | null;
   feeCurrency: string | null;
   reference: string | null;
+  /** A customer typed the reference. */
   typed: boolean;
   payerPhone: string | null;
   payerName: string | null;
@@ -154,8 +158,9 @@ export interface Payment {
   another: boolean;
   /** When the pairing job must next look at it. */
   reviewAt: number | null;
-  /** A person placed it, so matching leaves it alone. */
+  /** A person put it on an order or took it off one, so matching leaves it alone. */
   pinned: boolean;
+  /** It reached its order after that had expired, or was due to. */
   late: boolean;
   /** How often it has been taken off an order. */
   unassignments: number;
@@ -275,11 +280,12 @@ export type StoredReport = Omit<Report, "money" | "fee"> & Record<"money" | "fee
 /** Something that waits for a row to be booked. See `rules/holds.ts`. */
 export interface Hold {
   id: string;
+  /** The lock key that this row waits under. */
   token: string;
-  /** Of its case. */
+  /** The subject of its case. */
   subject: string;
   account: string;
-  /** Every lock key that it waits under. This row is for `token`. */
+  /** All the hold's lock keys. It has one row for each. */
   tokens: string[];
   content:
     | {
@@ -352,6 +358,7 @@ export interface Notice {
   /** The case or hint that it waits on. */
   subject: string | null;
   receivedAt: number;
+  /** When it stopped waiting on `subject`, or was stored if it never waited. Null while it waits. */
   dealtAt: number | null;
 }
 
@@ -371,7 +378,7 @@ export interface Act {
   actedAt: number;
 }
 
-/** Work to be done at `runAt` or earlier. If the task under `key` is running now, it runs again afterwards. */
+/** A job of our own, one for each queue and `key`. Scheduled twice, it keeps the earlier time or, if running, reruns. */
 export interface Task {
   queue: string;
   key: string;

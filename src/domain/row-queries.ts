@@ -115,10 +115,10 @@ export const query = {
     token: lockKey.subject(subject),
     values: [subject],
   }),
-  holdsWaitingFor: (name: string): RowQuery<"holdsWaitingFor"> => ({
+  holdsWaitingFor: (awaitedLockKey: string): RowQuery<"holdsWaitingFor"> => ({
     index: "holdsWaitingFor",
-    token: name,
-    values: [name],
+    token: awaitedLockKey,
+    values: [awaitedLockKey],
   }),
 };
 

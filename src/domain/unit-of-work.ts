@@ -6,6 +6,7 @@ import type { Act, Actor, EventType, Notice, Outcome, Payment, Posting, StoredEv
 import type { Mode, Traits } from "./report.ts";
 import type { EventData } from "./views.ts";
 
+/** Which of an account's payments are this shop's: all, only its attempts', or also those with this reference prefix. */
 export type Claims = "all" | "attempts" | { prefix: string };
 
 export interface AccountRules extends Traits {
@@ -72,7 +73,7 @@ export class UnitOfWork {
   readonly now: number;
   private readonly locked: LockedRows;
   private readonly changed = new Map<string, Put | null>();
-  private readonly fresh: string[] = [];
+  private readonly newIds: string[] = [];
 
   constructor(locked: LockedRows, context: Context) {
     this.locked = locked;
@@ -82,7 +83,7 @@ export class UnitOfWork {
 
   newId(prefix: string): string {
     const id = this.context.newId(prefix);
-    this.fresh.push(id);
+    this.newIds.push(id);
     return id;
   }
 
@@ -94,7 +95,7 @@ export class UnitOfWork {
 
   all<I extends Index>(query: RowQuery<I>): readonly RowOf<I>[] {
     // No stored row refers to an id that this decision made. Loading would never end either: each rerun makes new ids.
-    const stored = this.locked.find(query) ?? (this.fresh.includes(query.values[0] ?? "") ? [] : undefined);
+    const stored = this.locked.find(query) ?? (this.newIds.includes(query.values[0] ?? "") ? [] : undefined);
     // eslint-disable-next-line @typescript-eslint/only-throw-error
     if (!stored) throw new NotLoaded(query);
     if (this.changed.size === 0) return stored;
@@ -126,11 +127,12 @@ export class UnitOfWork {
     return [...this.changed.values()].flatMap((put) => (put ? [[put, this.locked.get(put.row.id)]] : []));
   }
 
-  /** Whether this decision made the row. */
+  /** Whether this decision made the row, even if it has `put` it since. */
   isNew({ id }: { id: string }): boolean {
-    return this.fresh.includes(id);
+    return this.newIds.includes(id);
   }
 
+  /** Made by this decision, and not yet `put`. */
   isUnsaved(row: { id: string }): boolean {
     return this.isNew(row) && !this.changed.has(row.id);
   }
@@ -147,7 +149,7 @@ export class UnitOfWork {
     this.writes.push({ type: "drop_hold", id });
   }
 
-  /** A negative amount posts the opposite entry, and zero posts nothing. */
+  /** A negative amount swaps the debit and the credit, and zero posts nothing. */
   post(posting: Omit<Posting, "postedAt">): void {
     const { kind, debit, credit, amountMinor, currency, paymentId, orderId } = posting;
     if (amountMinor === 0n || debit === credit) return;

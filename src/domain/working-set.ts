@@ -78,7 +78,7 @@ export class WorkingSet implements LockedRows {
 }
 
 function addToIndex(entries: Map<string, Set<string>>, index: Index, row: AnyRow): void {
-  for (const token of lockKeysOf(index, row)) ensure(entries, token, () => new Set()).add(row.id);
+  for (const key of lockKeysOf(index, row)) ensure(entries, key, () => new Set()).add(row.id);
 }
 
 export function ensure<K, V>(map: Map<K, V>, key: K, create: () => V): V {

@@ -39,6 +39,7 @@ export class JobRun implements Running {
 
   start(): void {
     const { queue, clock } = this.parts;
+    // A claim counts as a try, so a job that keeps crashing its worker becomes a dead letter too.
     if (queue.retryWaitsMs && this.job.tries > queue.retryWaitsMs.length + 1) {
       return this.fail(new Error("The worker stopped during the last try."));
     }

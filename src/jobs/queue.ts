@@ -19,7 +19,7 @@ export interface Queue {
   timeoutMs: number;
   /** The waits between tries, after which a job is a dead letter. Unset, it is tried for ever. */
   retryWaitsMs?: readonly number[];
-  /** The shop's own code may hang. */
+  /** Its jobs may hang, so `Runner.idle` waits for them only briefly. */
   runsShopCode?: boolean;
   /** Once this aborts, a sleeping job goes back to the queue instead of delaying the shutdown. */
   stopping?: AbortSignal;

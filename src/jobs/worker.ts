@@ -11,7 +11,7 @@ import { JobRun, type JobRunParts } from "./job-run.ts";
 // Short, so that a crashed node's jobs soon run elsewhere. A live worker renews it for as long as a job takes.
 const LEASE_MS = 10 * SECOND;
 const RENEW_AFTER_MS = 3 * SECOND;
-const MAX_HELD = 500;
+const MAX_LEASED = 500;
 const RETRY_MS = SECOND;
 
 export interface WorkerParts {
@@ -64,7 +64,7 @@ export class Worker {
     if (this.claiming) this.requestClaim();
   }
 
-  /** Also returns the jobs that have not started to the queue. */
+  /** Jobs that were claimed but have not started go back to the queue. */
   stopClaiming(): void {
     this.claiming = false;
     this.requestClaim();
@@ -137,9 +137,9 @@ export class Worker {
     const { queue, lease } = this;
     const now = this.parts.clock.now();
     if (!this.claiming) for (const job of this.ready.splice(0)) this.results.push([job, { type: "untried" }]);
-    const held = [...this.ready, ...Array.from(this.running, ({ job }) => job)];
-    const renew = now >= this.renewedAt + RENEW_AFTER_MS ? held.map(({ id }) => id) : [];
-    const claim = this.claimLimit(now, held.length);
+    const leased = [...this.ready, ...Array.from(this.running, ({ job }) => job)];
+    const renew = now >= this.renewedAt + RENEW_AFTER_MS ? leased.map(({ id }) => id) : [];
+    const claim = this.claimLimit(now, leased.length);
     if (claim === 0 && renew.length === 0 && this.results.length === 0) return;
 
     const results = this.results.splice(0);
@@ -150,7 +150,7 @@ export class Worker {
       throw error;
     });
 
-    if (renew.length > 0 || held.length === 0) this.renewedAt = now;
+    if (renew.length > 0 || leased.length === 0) this.renewedAt = now;
     if (renewed.length < renew.length) this.dropLostJobs(new Set(renew.filter((id) => !renewed.includes(id))));
     if (claim > 0) this.nextAt = nextAt;
     if (nextAt !== null && nextAt <= now) this.wake();
@@ -161,16 +161,16 @@ export class Worker {
   }
 
   /** Enough jobs to stay busy for two more claims, judging by how many have just ended. */
-  private claimLimit(now: number, held: number): number {
+  private claimLimit(now: number, leased: number): number {
     const pausedUntil = this.queue.pausedUntil?.() ?? 0;
     if (pausedUntil > now) this.nextAt = pausedUntil;
     if (!this.claiming || !this.mayHaveJobs || pausedUntil > now) return 0;
     const wanted = Math.min(
       this.queue.concurrency + 2 * this.results.length,
-      Math.max(MAX_HELD, this.queue.concurrency),
+      Math.max(MAX_LEASED, this.queue.concurrency),
     );
-    if (wanted <= held) this.nextAt = null;
-    return Math.max(wanted - held, 0);
+    if (wanted <= leased) this.nextAt = null;
+    return Math.max(wanted - leased, 0);
   }
 
   private dropLostJobs(lost: Set<number>): void {

@@ -145,7 +145,7 @@ export const reconciliations = {
     },
   }),
 
-  /** Fetches a listing's run again, and books what is missing. A file is not kept, so upload it again instead. */
+  /** Fetches the listing for a run's period again, and books what is missing. A file is not kept, so upload it again instead. */
   repair: operation({
     route: "POST /v1/reconciliations/{id}/repair",
     summary: "Fetch a listing's run again, and book what is missing",

@@ -167,7 +167,7 @@ export function unmatchedSubject(work: UnitOfWork, payment: Payment): string {
   return subjectIn(work, "unmatched", payment.account, payment.identity);
 }
 
-/** Of the `ambiguous` case that asks whose receipt this is. */
+/** The subject of the `ambiguous` case that asks whose receipt this is. */
 export function ambiguousSubject(work: UnitOfWork, payment: Payment): string {
   return subjectIn(work, "whose_receipt", payment.account, payment.identity);
 }

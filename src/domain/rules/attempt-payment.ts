@@ -7,6 +7,7 @@ export function attemptOf(work: UnitOfWork, { attemptId }: { attemptId: string |
   return attemptId === null ? undefined : work.one(query.attemptById(attemptId));
 }
 
+/** The attempt's first payment. It can have more, as when a customer types its code. */
 export function paymentOf(work: UnitOfWork, attempt: Attempt | undefined): Payment | undefined {
   const paymentId = attempt && work.latest(attempt).paymentId;
   return paymentId ? (work.loaded<Payment>(paymentId) ?? work.one(query.paymentById(paymentId))) : undefined;

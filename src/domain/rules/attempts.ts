@@ -151,7 +151,7 @@ function applyEarlierReports(work: UnitOfWork, attempt: Attempt): Attempt {
   return requireAttempt(work, id);
 }
 
-/** The provider's deadline has passed. Money that comes later still counts. */
+/** No more lookups will be made. Money that comes later still counts. */
 export function stopAsking(work: UnitOfWork, id: string): Attempt {
   const attempt = requireAttempt(work, id);
   const status = attempt.status === "pending" ? "unknown" : attempt.status;

@@ -13,10 +13,10 @@ import { isRecorded, liveRefunds } from "./refund-money.ts";
 import { markIfPairable } from "./review-task.ts";
 
 /**
- * `given` is the receipt that `row` expects. `answers` says that the report names the row's attempt, and not only
- * the id that a person typed. Gives the receipt, which is still unsaved if it had no row to take the place of.
+ * `given` is the receipt that `row` expects. `namesAttempt` says that the report names the row's attempt, and not only
+ * the id that a person typed. Gives the receipt, which may still be unsaved: the caller then allocates it.
  */
-export function confirm(work: UnitOfWork, row: Payment, given: Payment, answers: boolean): Payment {
+export function confirm(work: UnitOfWork, row: Payment, given: Payment, namesAttempt: boolean): Payment {
   let holder = unpair(work, row);
   const expected = holder.expected as ExpectedReceipt;
   const sameCurrency = holder.currency === given.currency;
@@ -24,13 +24,13 @@ export function confirm(work: UnitOfWork, row: Payment, given: Payment, answers:
     holder = stopCounting(work, holder, { state: "voided" }, "void");
 
   // Only a guess says that an entry is its attempt's payment, so the entry's receipt does not confirm the push.
-  const stillExpected = !answers && expected.providerRef !== null ? { ...expected, typedId: null } : null;
+  const stillExpected = !namesAttempt && expected.providerRef !== null ? { ...expected, typedId: null } : null;
   const attempt = attemptOf(work, expected);
   if (!stillExpected) setPaymentOf(work, attempt, null);
   work.put("payments", withExpected(holder, stillExpected));
 
   const current = work.isUnsaved(given) ? given : unpair(work, given);
-  let receipt = withIdsOf(current, answers ? expected : { ...expected, attemptId: null, providerRef: null });
+  let receipt = withIdsOf(current, namesAttempt ? expected : { ...expected, attemptId: null, providerRef: null });
   if (!work.isUnsaved(receipt)) work.put("payments", markIfPairable(work, receipt));
   if (holder.orderReference !== null && sameCurrency) {
     const fromEntry = { pinned: true, another: holder.another, createdAt: holder.createdAt };
@@ -44,7 +44,7 @@ export function confirm(work: UnitOfWork, row: Payment, given: Payment, answers:
   }
   if (!holder.provisional && holder.id !== receipt.id && holder.refundedMinor > 0n)
     openCaseIfRefundRecorded(work, holder);
-  if (attempt && answers && !work.isUnsaved(receipt)) markSucceeded(work, attempt, receipt);
+  if (attempt && namesAttempt && !work.isUnsaved(receipt)) markSucceeded(work, attempt, receipt);
   return receipt;
 }
 

@@ -72,13 +72,13 @@ function decideProven(work: UnitOfWork, evidence: Evidence): Finding {
 /** Decides again each hold that waits under one of these lock keys, and drops those that are finished. */
 export function retryHolds(
   work: UnitOfWork,
-  tokens: string[],
+  lockKeys: string[],
   { attemptArrived = false, reportsOnly = false } = {},
 ): void {
-  for (const token of tokens) {
-    for (const held of work.all(query.holdsWaitingFor(token))) {
+  for (const key of lockKeys) {
+    for (const held of work.all(query.holdsWaitingFor(key))) {
       // Retrying one hold can retry and drop others, but must not retry the same hold again.
-      const stillHeld = work.all(query.holdsWaitingFor(token)).some((other) => other.id === held.id);
+      const stillHeld = work.all(query.holdsWaitingFor(key)).some((other) => other.id === held.id);
       if (!stillHeld || (reportsOnly && held.content.type !== "report") || work.retrying.includes(held.subject))
         continue;
       work.retrying.push(held.subject);
@@ -88,6 +88,7 @@ export function retryHolds(
   }
 }
 
+/** True if the hold is finished. */
 function retryHold(work: UnitOfWork, { account, subject, content }: Hold, attemptArrived: boolean): boolean {
   if (content.type === "case") {
     if (!attemptArrived) closeCase(work, subject, "It has been booked since.");
@@ -129,7 +130,7 @@ function decideAlert(work: UnitOfWork, account: string, alert: Alert): Finding {
   return findingWithCase("alert", opened, payment);
 }
 
-/** Anyone can write a provider, so what the rules rely on is checked here. */
+/** A provider may be third-party code, so what the rules rely on is checked here. */
 function whyUnreadable(report: Report, proven: boolean): string | null {
   const ids = [report.transactionId, report.originalTransactionId, report.providerRef];
   if (ids.some((id) => id && id.length > MAX_ID_LENGTH)) return `gave an id of over ${MAX_ID_LENGTH} characters`;

@@ -43,8 +43,8 @@ export function bookByHand(
   const spellings = spellingsOf(transactionId);
   const keys = spellings.flatMap((id): Key[] => [`transaction:${id}`, `request:${id}`]);
   const found = paymentsByKeys(work, account, [...keys, entryKey(transactionId)]);
-  const named = attemptNamed(work, booking, spellings);
-  const orderReference = booking.order ?? named?.orderReference ?? null;
+  const namedAttempt = attemptNamed(work, booking, spellings);
+  const orderReference = booking.order ?? namedAttempt?.orderReference ?? null;
   const known = found.find(({ state }) => state !== "voided");
   if (known) {
     refuseOtherMoney(known, money);
@@ -56,12 +56,13 @@ export function bookByHand(
 
   const order = orderReference === null ? undefined : requireOrder(work, orderReference);
   const entered = expectedOfEntry(transactionId, money.minor, paidAt, work.now);
-  const attempt = named ?? (order && !booking.another ? soleAttempt(work, booking, order, entered) : undefined);
+  const attempt = namedAttempt ?? (order && !booking.another ? soleAttempt(work, booking, order, entered) : undefined);
   const [voided] = found.filter((row) => keysOf(row).includes(entryKey(transactionId)));
+  // A voided entry still owns the typed id's key. Free it for this one.
   if (voided?.expected) work.put("payments", withExpected(voided, withoutEntry(voided.expected)));
 
-  const paid = paymentOf(work, attempt);
-  const created = !paid || paid.state === "voided";
+  const attemptPayment = paymentOf(work, attempt);
+  const created = !attemptPayment || attemptPayment.state === "voided";
   let payment: Payment;
   if (created) {
     const expected = { ...entered, attemptId: attempt?.id ?? null, codeTravels: attempt?.codeTravels ?? false };
@@ -71,8 +72,8 @@ export function bookByHand(
     if (order) refuseMismatch(order, fresh);
     payment = order ? countOnOrder(work, fresh, order) : match(work, fresh, "after");
   } else {
-    refuseOtherMoney(paid, money);
-    payment = work.put("payments", withTypedId(paid, transactionId));
+    refuseOtherMoney(attemptPayment, money);
+    payment = work.put("payments", withTypedId(attemptPayment, transactionId));
     if (order) payment = assign(work, payment.id, order.reference, actor);
   }
   work.record(actor, "payment.book", payment.id, order?.id);
@@ -128,7 +129,7 @@ function attemptNamed(work: UnitOfWork, booking: HandBooking, spellings: string[
 /** The one attempt that the entry must be the payment of. Refuses an entry that could be any of several things. */
 function soleAttempt(work: UnitOfWork, booking: HandBooking, order: Order, { from, to }: Window): Attempt | undefined {
   const { account, money } = booking;
-  // A wallet has many payments of one amount, so only those from the entry's time can be the same money.
+  // An open order has many payments of one amount, so only those from the entry's time can be the same money.
   const span = {
     from: order.amountMinor === null ? from : 0,
     to: order.amountMinor === null ? to + CLOCK_SKEW_MS : work.now + CLOCK_SKEW_MS,

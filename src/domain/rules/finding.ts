@@ -65,14 +65,14 @@ export function holdReport(
   evidence: Evidence,
   kind: CaseKind,
   detail: string,
-  tokens: string[],
+  lockKeys: string[],
 ): Finding {
   const { account, report, source, seenAt = work.now, history } = evidence;
   const subject = subjectOf(work, "held", account, report);
   addHold(work, {
     subject,
     account,
-    tokens,
+    tokens: lockKeys,
     content: { type: "report", report: storeReport(report), source, seenAt, history },
   });
   return findingWithCase("held", openCase(work, { ...caseTermsFor(work, kind, evidence, detail), subject }));

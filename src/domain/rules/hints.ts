@@ -67,10 +67,10 @@ export function holdHint(work: UnitOfWork, account: string, hint: Report, why: s
     work.writes.push({ type: "release_notices", subject, outcome: "duplicate" });
     return { outcome: "duplicate" };
   }
-  const tokens = [...paymentKeysIn(hint), ...entryKeysIn(hint)].map((key) => lockKey.key(account, key));
+  const lockKeys = [...paymentKeysIn(hint), ...entryKeysIn(hint)].map((key) => lockKey.key(account, key));
   const attempt = findAttempt(work, account, hint);
-  if (attempt) tokens.push(lockKey.id(attempt.id));
-  addHold(work, { subject, account, tokens, content: { type: "hint", report: storeReport(hint) } });
+  if (attempt) lockKeys.push(lockKey.id(attempt.id));
+  addHold(work, { subject, account, tokens: lockKeys, content: { type: "hint", report: storeReport(hint) } });
   const refund = hint.likeRefunds ? "a refund, which may or may not be a like one that is booked" : "a refund";
   const what = hint.kind === "refunded" ? refund : "a payment";
   const detail = `A callback told of ${what}, but proves nothing, and the provider has not confirmed it. ${why}`;

@@ -14,22 +14,22 @@ import { closeCase, openCase, type CaseTerms } from "./cases.ts";
 
 /** One row is stored for each lock key in `tokens`. */
 export function addHold(work: UnitOfWork, hold: Omit<Hold, "id" | "token">): void {
-  for (const token of hold.tokens) {
-    const id = `hold_${digest(token, hold.subject)}`;
-    if (!work.all(query.holdsWaitingFor(token)).some((other) => other.id === id))
-      work.put("holds", { ...hold, id, token });
+  for (const key of hold.tokens) {
+    const id = `hold_${digest(key, hold.subject)}`;
+    if (!work.all(query.holdsWaitingFor(key)).some((other) => other.id === id))
+      work.put("holds", { ...hold, id, token: key });
   }
 }
 
 export function dropHold(work: UnitOfWork, hold: Hold): void {
   // Each row is read first, which takes its lock.
-  const rows = hold.tokens.flatMap((token) => work.all(query.holdsWaitingFor(token)));
+  const rows = hold.tokens.flatMap((key) => work.all(query.holdsWaitingFor(key)));
   for (const { id, subject } of rows) if (subject === hold.subject) work.dropHold(id);
 }
 
 /** The case closes when a row with one of these lock keys is booked. */
-export function closeCaseOn(work: UnitOfWork, subject: string, account: string, tokens: string[]): void {
-  addHold(work, { subject, account, tokens, content: { type: "case" } });
+export function closeCaseOn(work: UnitOfWork, subject: string, account: string, lockKeys: string[]): void {
+  addHold(work, { subject, account, tokens: lockKeys, content: { type: "case" } });
 }
 
 /** True the first time that it is called with these facts. For an event or act that no other row records. */

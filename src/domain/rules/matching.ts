@@ -100,7 +100,7 @@ export function whyOrderRefuses(order: Order, payment: Payment): "cancelled_orde
   return order.currency === payment.currency ? null : "other_currency";
 }
 
-// Last month's typo must not pay tomorrow's order.
+/** Whether money that came before the order may pay it. Last month's typo must not pay tomorrow's order. */
 function couldPrecedeOrder(work: UnitOfWork, payment: Payment, order: Order): boolean {
   if (mayBeRecreated(work, order, payment.paidAt))
     return !payment.typed || (order.amountMinor ?? payment.amountMinor) === payment.amountMinor;

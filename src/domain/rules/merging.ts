@@ -10,7 +10,7 @@ import { closeCasesAwaitingReceipt } from "./holds.ts";
 import { changeOrder } from "./order-changes.ts";
 import { requireOrder } from "./order-money.ts";
 import { unpair } from "./pairs.ts";
-import * as placing from "./allocation.ts";
+import * as allocation from "./allocation.ts";
 import { clearingAccount, netAmount, moneyOf, postWithoutOrder, suspenseAccount } from "./allocation.ts";
 import { isRecorded, liveRefunds, undoRecordedRefundsToFit, applyRefund } from "./refund-money.ts";
 import { markIfPairable } from "./review-task.ts";
@@ -21,7 +21,7 @@ export function merge(work: UnitOfWork, keptRow: Payment, other: Payment): Payme
   const gone = work.isUnsaved(other) ? other : unpair(work, other);
   const refunds = work.all(query.refundsOfPayment(gone.id));
   if (work.isUnsaved(gone)) {
-    const { kind, account } = placing.currentPlaceOf(work, gone);
+    const { kind, account } = allocation.currentPlaceOf(work, gone);
     postWithoutOrder(work, kept, kind, account, clearingAccount(work, kept.account), gone.amountMinor);
   } else {
     stopCounting(work, withExpected(gone, null), { state: "merged", mergedInto: kept.id, reviewAt: null }, "pairing");
@@ -51,10 +51,10 @@ export function stopCounting(
 ): Payment {
   const clearing = clearingAccount(work, payment.account);
   const note = kind === "void" ? "The payment was voided." : "It is the same money as another payment.";
-  closeCase(work, placing.unmatchedSubject(work, payment), note);
-  closeCase(work, placing.ambiguousSubject(work, payment), note);
+  closeCase(work, allocation.unmatchedSubject(work, payment), note);
+  closeCase(work, allocation.ambiguousSubject(work, payment), note);
   closeCasesAwaitingReceipt(work, payment.id);
-  if (payment.orderId !== null) return placing.unapply(work, payment, changes, { kind, account: clearing });
+  if (payment.orderId !== null) return allocation.unapply(work, payment, changes, { kind, account: clearing });
   postWithoutOrder(work, payment, kind, suspenseAccount(payment.state), clearing, netAmount(payment));
   return work.put("payments", { ...payment, waitingFor: null, ...changes });
 }
@@ -81,7 +81,7 @@ function correct(work: UnitOfWork, given: Payment, amountMinor: bigint): Payment
   const clearing = clearingAccount(work, payment.account);
   if (payment.orderReference === null) {
     postWithoutOrder(work, payment, "correction", clearing, suspenseAccount(payment.state), difference);
-    placing.ensureUnmatchedCase(work, payment);
+    allocation.ensureUnmatchedCase(work, payment);
     return payment;
   }
 

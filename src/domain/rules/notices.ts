@@ -22,7 +22,7 @@ export type Arrival = Pick<
   | "receivedAt"
 >;
 
-/** What a body says, or why that cannot be told. */
+/** What a body says, or why that cannot be told. `refused`: booking it would have broken an invariant. */
 export type Contents = Reading[] | { unreadable: string } | { noAnswer: string } | { refused: string };
 
 export function decideNotice(work: UnitOfWork, arrival: Arrival, contents: Contents): Outcome {

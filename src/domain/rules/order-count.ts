@@ -23,8 +23,8 @@ import { markIfPairable } from "./review-task.ts";
 export function countOnOrder(work: UnitOfWork, payment: Payment, order: Order, confirmed?: Payment): Payment {
   const alone = order.paidMinor === 0n || (payment.provisional && (payment.another || isRefundedEntry(work, payment)));
   const similar = alone ? [] : similarPayments(work, order, payment, confirmed);
-  const twin = payment.provisional ? joinEntryAndPush(work, payment, similar) : undefined;
-  if (twin) return twin;
+  const joined = payment.provisional ? joinEntryAndPush(work, payment, similar) : undefined;
+  if (joined) return joined;
   const others = similar.filter((row) => row.id === confirmed?.id || !(row.provisional && row.another));
   if (others.length === 0 && (payment.provisional || !payment.expected))
     return payment.orderId === order.id ? payment : linkExpected(work, applyToOrder(work, payment, order));
@@ -58,8 +58,8 @@ function planCount(rows: Payment[], payment: Payment): CountPlan {
   const receipts = rows.filter((row) => !row.provisional);
   const taken = new Map<Payment, ExpectedReceipt>();
   for (const row of receipts) if (row.expected && fits(row.expected, row)) taken.set(row, row.expected);
-  const seekers = rows.flatMap((row) => (row.expected && !taken.has(row) ? row.expected : []));
-  const unmatched = new Set<ExpectedReceipt | null>(matchToReceipts(seekers, receipts, fits, taken));
+  const withoutReceipt = rows.flatMap((row) => (row.expected && !taken.has(row) ? row.expected : []));
+  const unmatched = new Set<ExpectedReceipt | null>(matchToReceipts(withoutReceipt, receipts, fits, taken));
 
   const changes = new Map(receipts.map((row) => [row, taken.get(row) ?? null]));
   const spare = rows.filter((row) => row.provisional && !unmatched.has(row.expected));
@@ -87,7 +87,7 @@ function giveExpected(work: UnitOfWork, row: Payment, expected: ExpectedReceipt 
   return linkExpected(work, work.put("payments", markIfPairable(work, withExpected(unpair(work, row), expected))));
 }
 
-/** Merges a person's entry with an earlier push of the same amount and time, if `payment` is one of such a two. */
+/** Merges a person's entry with an earlier push of the same amount and time, if `payment` is either of them. */
 function joinEntryAndPush(work: UnitOfWork, payment: Payment, others: Payment[]): Payment | undefined {
   for (const other of others) {
     const sides = [payment.expected, other.expected];

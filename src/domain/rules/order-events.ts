@@ -82,7 +82,8 @@ function isFirstApplication({ payment, refund, kind }: MoneyMove): boolean {
 
 /**
  * Where a payment's identity depends on which source reported it, its event is named by its place among the order's
- * payments of that account and amount. This gives the name of that count. A wallet has none, as its counts would never stop growing.
+ * payments of that account and amount. This gives that count's key in `order.entered`. An open order has no such counts,
+ * since they would never stop growing.
  */
 function counterFor(work: UnitOfWork, order: Order, move: MoneyMove): `${string}:${string}` | null {
   const { payment } = move;

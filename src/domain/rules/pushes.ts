@@ -14,14 +14,14 @@ export function bookPush(
   providerRef: string,
 ): { payment: Payment; created: boolean } {
   const expected = expectedOfPush(attempt, providerRef, work.account(attempt.account));
-  const named = work.one(query.paymentByKey(attempt.account, `request:${providerRef}`));
-  // A payment of another amount is one for which the customer typed the push's code.
+  const byPushId = work.one(query.paymentByKey(attempt.account, `request:${providerRef}`));
+  // If the attempt's receipt has another amount, the customer typed the code for it, and it is not this push's.
   const first = paymentOf(work, attempt);
   const known =
-    named ?? (first?.provisional || expected.amounts.includes(Number(first?.amountMinor)) ? first : undefined);
+    byPushId ?? (first?.provisional || expected.amounts.includes(Number(first?.amountMinor)) ? first : undefined);
   let payment = known ?? match(work, newProvisional(work, attempt, expected), "after");
-  if (named) {
-    if (named.expected?.attemptId !== attempt.id) payment = attach(work, named, attempt);
+  if (byPushId) {
+    if (byPushId.expected?.attemptId !== attempt.id) payment = attach(work, byPushId, attempt);
   } else if (known?.expected?.attemptId === attempt.id) {
     // A person's entry was this push's payment. The provider now agrees that there is one.
     const proven = withExpected(known, { ...expected, typedId: known.expected.typedId });

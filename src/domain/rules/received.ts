@@ -23,27 +23,29 @@ export function decideReceived(work: UnitOfWork, evidence: Evidence): Finding {
   const attempt = findAttempt(work, account, report);
   if (!work.account(account).provesWithoutReceipt) return decideReceipt(work, evidence, attempt);
 
+  // M-Pesa's lookup says that a push was paid, but gives no receipt.
   const { transactionId, providerRef } = report;
   if (!transactionId && providerRef && attempt) {
     const { payment, created } = bookPush(work, attempt, providerRef);
     return { outcome: created ? "booked" : "duplicate", payment, arrived: lockKeysOfPayment(payment) };
   }
-  const [placed] = transactionId
+  const [byReceiptId] = transactionId
     ? paymentsByKeys(work, account, [`transaction:${transactionId}`, entryKey(transactionId)])
     : [];
-  const unlinked = { ...evidence, report: { ...report, providerRef: null } };
-  if (attempt && placed && isElsewhere(placed, attempt)) {
+  const withoutPushId = { ...evidence, report: { ...report, providerRef: null } };
+  if (attempt && byReceiptId && isElsewhere(byReceiptId, attempt)) {
     // The receipt is on another order. The push still pays its own, and a person decides where the receipt belongs.
-    const { payment = placed, arrived = [] } = decideReceipt(work, unlinked, undefined);
+    const { payment = byReceiptId, arrived = [] } = decideReceipt(work, withoutPushId, undefined);
     const request = providerRef ?? attempt.providerRef;
     if (request) arrived.push(...lockKeysOfPayment(bookPush(work, attempt, request).payment));
     return { ...otherOrderConflict(work, evidence, payment, attempt.orderReference), arrived };
   }
   // If another row has the push's id, the id is left out, so that a second receipt for one push is a second payment.
   const [requested] = transactionId && providerRef ? paymentsByKeys(work, account, [`request:${providerRef}`]) : [];
-  return decideReceipt(work, requested ? unlinked : evidence, attempt);
+  return decideReceipt(work, requested ? withoutPushId : evidence, attempt);
 }
 
+/** Whether the payment is on another order than the attempt's, or is another attempt's receipt. */
 function isElsewhere({ orderId, attemptId, provisional, expected }: Payment, attempt: Attempt): boolean {
   if (attemptId === attempt.id || expected?.attemptId === attempt.id) return false;
   return (orderId !== null && orderId !== attempt.orderId) || (!provisional && attemptId !== null);
@@ -62,8 +64,8 @@ function decideReceipt(work: UnitOfWork, evidence: Evidence, attempt: Attempt | 
   if (!money) {
     if (expecting[0] && expecting[0].state !== "voided") return { outcome: "duplicate", payment: expecting[0] };
     const detail = "The provider confirmed a payment without its amount, and no attempt of ours gives it.";
-    const tokens = [...keys, ...entryKeysIn(report)].map((key) => lockKey.key(account, key));
-    return holdReport(work, evidence, "amount_unknown", detail, tokens);
+    const lockKeys = [...keys, ...entryKeysIn(report)].map((key) => lockKey.key(account, key));
+    return holdReport(work, evidence, "amount_unknown", detail, lockKeys);
   }
   const objection =
     (known && conflictWithKnown(work, evidence, known, money, attempt, first)) ??
@@ -104,7 +106,7 @@ function rowsExpecting(work: UnitOfWork, { account, report }: Evidence, attempt:
   const rows = [...paymentsByKeys(work, account, entryKeys), paymentOf(work, attempt)];
   const named = [...new Set(rows)].filter((row): row is Payment => {
     if (!row?.expected) return false;
-    // A customer can type a push's code for another payment, and a push that was proven has a known amount.
+    // A proven push has a known amount, so its code with another amount was typed for a second payment.
     const otherAmount = !row.expected.amounts.includes(Number(report.money?.minor));
     if (row.expected.providerRef !== null && otherAmount && attemptCodeIn(report.reference)) return false;
     return (
@@ -236,6 +238,6 @@ function postFee(work: UnitOfWork, { id: paymentId, account }: Payment, { feeMin
 
 export function lockKeysOfPayment(payment: Payment): string[] {
   const { account, attemptId } = payment;
-  const tokens = keysOf(payment).map((key) => lockKey.key(account, key));
-  return attemptId === null ? tokens : [...tokens, lockKey.id(attemptId)];
+  const lockKeys = keysOf(payment).map((key) => lockKey.key(account, key));
+  return attemptId === null ? lockKeys : [...lockKeys, lockKey.id(attemptId)];
 }

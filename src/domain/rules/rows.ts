@@ -21,7 +21,7 @@ export function decideRow(work: UnitOfWork, { account, source, reading, history 
   return decideReading(work, { account, source, seenAt, history }, reading);
 }
 
-/** Adds to a payment or refund that is booked already. If the row would do anything else, it does nothing and gives false. */
+/** Completes a booked payment or refund, as with its receipt or fee. Any other row writes nothing and gives false. */
 export function decideKnownRow(work: UnitOfWork, row: Row): boolean {
   const known = decideRow(work, row).outcome === "duplicate";
   if (!known) work.writes.length = 0;

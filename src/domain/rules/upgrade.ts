@@ -10,8 +10,8 @@ import { decideReading } from "./dispatch.ts";
 export const UPGRADE_TOKEN_PREFIX = "upgrade/";
 
 /** A report that must still wait is held again. */
-export function decideUpgradeHold(work: UnitOfWork, token: string): void {
-  const held = work.one(query.holdsWaitingFor(token));
+export function decideUpgradeHold(work: UnitOfWork, lockKey: string): void {
+  const held = work.one(query.holdsWaitingFor(lockKey));
   if (held?.content.type !== "report") return;
   dropHold(work, held);
 
