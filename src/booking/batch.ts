@@ -79,7 +79,7 @@ class Loader {
     const distinct = new Map<Index, Map<string, RowQuery>>();
     for (const query of queries) {
       ensure(distinct, query.index, () => new Map<string, RowQuery>()).set(nameOf(query), query);
-      this.addLock(query.token);
+      this.addLock(query.lockKey);
     }
 
     const unanswered = new Map(Array.from(distinct, ([index, byName]) => [index, [...byName.values()]]));

@@ -52,7 +52,7 @@ interface Inputs {
   /** The provider call that starts an attempt has ended. */
   endStart: [{ id: string; result: StartResult }, Attempt];
   stopAsking: [{ id: string }, Attempt];
-  book: [{ booking: HandBooking; actor: Actor }, { payment: Payment; created: boolean }];
+  bookByHand: [{ booking: HandBooking; actor: Actor }, { payment: Payment; created: boolean }];
   void: [{ id: string; actor: Actor }, Payment];
   pair: [{ pushId: string; receiptId: string }, void];
   review: [Review, void];
@@ -96,7 +96,7 @@ const RULES: { [T in InputType]: (work: UnitOfWork, input: Input<T>) => Result<T
   createAttempt: (work, { terms }) => createAttempt(work, terms),
   endStart: (work, { id, result }) => endStart(work, id, result),
   stopAsking: (work, { id }) => stopAsking(work, id),
-  book: (work, { booking, actor }) => bookByHand(work, booking, actor),
+  bookByHand: (work, { booking, actor }) => bookByHand(work, booking, actor),
   void: (work, { id, actor }) => voidPayment(work, id, actor),
   pair: (work, { pushId, receiptId }) => pair(work, pushId, receiptId),
   review: reviewPayment,

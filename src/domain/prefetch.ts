@@ -31,7 +31,7 @@ function addForReading(queries: RowQuery[], account: AccountRules | undefined, r
   for (const key of entryKeysIn(reading)) queries.push(query.paymentByKey(name, key));
   for (const key of paymentKeysIn(reading)) {
     const payment = query.paymentByKey(name, key);
-    queries.push(payment, query.holdsWaitingFor(payment.token));
+    queries.push(payment, query.holdsWaitingFor(payment.lockKey));
   }
   const code = reading.attemptId ?? attemptCodeIn(reference);
   if (code) {

@@ -43,15 +43,15 @@ export type RowOf<I extends Index> = Rows[(typeof TABLE_OF)[I]];
 export interface RowQuery<I extends Index = Index> {
   index: I;
   /** Its lock key. The rows that answer are those for which `lockKeysOf` gives this key. */
-  token: string;
+  lockKey: string;
   values: string[];
   /** The query loads only some of the rows with its lock key, so the caller must filter the answer. */
   partial?: boolean;
 }
 
 /** Unique among the queries of one index. */
-export function nameOf({ token, values, partial }: RowQuery): string {
-  return partial ? values.join("/") : token;
+export function nameOf({ lockKey, values, partial }: RowQuery): string {
+  return partial ? values.join("/") : lockKey;
 }
 
 /** A lock key names a row, whether or not it exists yet. Holds wait under these keys too. */
@@ -64,21 +64,21 @@ export const lockKey = {
 };
 
 function byKey<I extends Index>(index: I, account: string, key: Key): RowQuery<I> {
-  return { index, token: lockKey.key(account, key), values: [account, ...splitKey(key)] };
+  return { index, lockKey: lockKey.key(account, key), values: [account, ...splitKey(key)] };
 }
 
 function byId<I extends Index>(index: I, id: string): RowQuery<I> {
-  return { index, token: lockKey.id(id), values: [id] };
+  return { index, lockKey: lockKey.id(id), values: [id] };
 }
 
 function byReference<I extends Index>(index: I, normalised: string): RowQuery<I> {
-  return { index, token: lockKey.reference(normalised), values: [normalised] };
+  return { index, lockKey: lockKey.reference(normalised), values: [normalised] };
 }
 
 /** Ask only after reading the order, whose lock keeps the answer true. */
 function ofOrder<I extends Index>(index: I, orderId: string, minor: bigint, { from, to }: Window): RowQuery<I> {
   const values = [orderId, minor - ROUNDING_MINOR, minor + ROUNDING_MINOR, from, to].map(String);
-  return { index, token: lockKey.id(orderId), values, partial: true };
+  return { index, lockKey: lockKey.id(orderId), values, partial: true };
 }
 
 export const query = {
@@ -86,12 +86,12 @@ export const query = {
   attemptById: (id: string) => byId("attemptById", id),
   attemptByProviderRef: (account: string, providerRef: string): RowQuery<"attemptByProviderRef"> => ({
     index: "attemptByProviderRef",
-    token: lockKey.key(account, `request:${providerRef}`),
+    lockKey: lockKey.key(account, `request:${providerRef}`),
     values: [account, providerRef],
   }),
   attemptByRequest: (orderId: string, idempotencyKey: string): RowQuery<"attemptByRequest"> => ({
     index: "attemptByRequest",
-    token: lockKey.request(orderId, idempotencyKey),
+    lockKey: lockKey.request(orderId, idempotencyKey),
     values: [orderId, idempotencyKey],
   }),
   paymentById: (id: string) => byId("paymentById", id),
@@ -112,12 +112,12 @@ export const query = {
   caseById: (id: string) => byId("caseById", id),
   caseBySubject: (subject: string): RowQuery<"caseBySubject"> => ({
     index: "caseBySubject",
-    token: lockKey.subject(subject),
+    lockKey: lockKey.subject(subject),
     values: [subject],
   }),
   holdsWaitingFor: (awaitedLockKey: string): RowQuery<"holdsWaitingFor"> => ({
     index: "holdsWaitingFor",
-    token: awaitedLockKey,
+    lockKey: awaitedLockKey,
     values: [awaitedLockKey],
   }),
 };

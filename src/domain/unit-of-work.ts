@@ -103,7 +103,7 @@ export class UnitOfWork {
     for (const put of this.changed.values()) {
       if (put?.table !== TABLE_OF[query.index]) continue;
       const row = put.row as RowOf<I>;
-      if (lockKeysOf(query.index, row).includes(query.token)) rows.push(row);
+      if (lockKeysOf(query.index, row).includes(query.lockKey)) rows.push(row);
     }
     return rows;
   }

@@ -41,9 +41,9 @@ export class WorkingSet implements LockedRows {
   find<I extends Index>(query: RowQuery<I>): RowOf<I>[] | undefined {
     if (!this.has(query)) return undefined;
     const found: RowOf<I>[] = [];
-    for (const id of this.indexFor(query.index).get(query.token) ?? []) {
+    for (const id of this.indexFor(query.index).get(query.lockKey) ?? []) {
       const row = this.rows.get(id) as RowOf<I> | undefined;
-      if (row && lockKeysOf(query.index, row).includes(query.token)) found.push(row);
+      if (row && lockKeysOf(query.index, row).includes(query.lockKey)) found.push(row);
     }
     return found;
   }

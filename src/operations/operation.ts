@@ -32,7 +32,7 @@ export interface Call<Input = unknown> extends Pick<Engine, "store" | "booker" |
   signal: AbortSignal | undefined;
 }
 
-export interface Outcome<Result> {
+export interface Performed<Result> {
   result: Result;
   /** False if the call only found what an earlier call had created. */
   created: boolean;
@@ -48,7 +48,7 @@ interface Description {
   input?: z.ZodObject | undefined;
   /** An export of reports/schemas.ts. It is named, not imported, so that start-up does not build those schemas. */
   output: SchemaName;
-  /** `run` returns an `Outcome`, and HTTP answers 201 if it says `created`. */
+  /** `run` returns an `Performed`, and HTTP answers 201 if it says `created`. */
   creates?: boolean;
   /** The library method takes an `AbortSignal` after its input. */
   abortable?: boolean;
@@ -58,7 +58,7 @@ interface Description {
 
 export interface Operation<Arguments extends unknown[] = unknown[], Result = unknown> extends Description {
   /** Validates the library method's arguments, and runs the operation. */
-  perform(caller: Caller, ...given: Arguments): Promise<Outcome<Result>>;
+  perform(caller: Caller, ...given: Arguments): Promise<Performed<Result>>;
 }
 
 /** One string for each `{parameter}` of a route. */
@@ -91,7 +91,7 @@ export function operation<
     run: (
       call: Call<z.output<Input>>,
       ...path: Path
-    ) => Promise<Creates extends true ? Outcome<View<Output>> : View<Output>>;
+    ) => Promise<Creates extends true ? Performed<View<Output>> : View<Output>>;
   },
 ): Operation<[...Path, ...InputArguments<Input, Abortable>], View<Output>>;
 export function operation({
@@ -109,7 +109,7 @@ export function operation({
       const actor = { name, note: (input?.note as string | null | undefined) || null };
       const { store, booker, clock } = app.engine;
       const result = await run({ app, store, booker, clock, input, actor, signal }, ...given.slice(0, inputAt));
-      return description.creates ? (result as Outcome<unknown>) : { result, created: false };
+      return description.creates ? (result as Performed<unknown>) : { result, created: false };
     },
   };
 }

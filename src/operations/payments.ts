@@ -88,7 +88,7 @@ export const payments = {
         });
       }
       const booking = { account, transactionId, money, order, paidAt, attempt, another: input.another };
-      const { payment, created } = await booker.book({ type: "book", booking, actor });
+      const { payment, created } = await booker.book({ type: "bookByHand", booking, actor });
       return { result: await viewWithFee(store, payment), created };
     },
   }),

@@ -127,9 +127,9 @@ export class InMemoryLedger {
         if (decision.refusal) throw decision.refusal;
         return decision.result;
       }
-      const { index, token, values } = decision.missing;
+      const { index, lockKey, values } = decision.missing;
       const rows = this.all(TABLE_OF[index]).filter((row) => SELECTS[index](row, values));
-      for (const lock of [token, ...rows.map((row) => rowLockKey(TABLE_OF[index], row))]) locks.add(lock);
+      for (const lock of [lockKey, ...rows.map((row) => rowLockKey(TABLE_OF[index], row))]) locks.add(lock);
       books.load(index, [decision.missing], rows);
     }
     assert.fail("The decision never ends.");
@@ -259,7 +259,7 @@ export class InMemoryLedger {
   book(transactionId, minor, order = null, more = {}) {
     const terms = { transactionId, money: francs(minor), order, paidAt: null, attempt: null, another: false };
     const booking = { account: this.account, ...terms, ...more };
-    return this.act("book", { booking });
+    return this.act("bookByHand", { booking });
   }
 
   assign(transactionId, reference) {
