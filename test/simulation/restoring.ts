@@ -1,6 +1,7 @@
 // A restore in the middle of trade, mended as docs/restore.md says.
 import { recover } from "../../src/collection/recover.ts";
 import { MINUTE } from "../../src/domain/time.ts";
+import { openStore } from "../../src/store/open.ts";
 import { backUp } from "../restore/backup.ts";
 import { storedRows } from "./verdict.ts";
 import type { World } from "./world.ts";
@@ -18,8 +19,11 @@ export async function backUpWorld(world: World): Promise<() => Promise<void>> {
     world.totals.restores++;
     world.clock.jump(MINUTE);
     for (const { simulator } of world.accounts) simulator.faults.clear();
+    // Before any node starts, since its first sweep books again what the oracle must by then have forgotten.
+    const store = await openStore(world.setting.database.database, world.setting.database.schema ?? "main");
+    world.oracle.reread(await storedRows(store), { restored: true });
+    await store.close();
     for (const index of world.nodes.keys()) world.nodes[index] = await world.startNode();
-    world.oracle.reread(await storedRows(world), { restored: true });
 
     for (const repeat of world.journal.splice(0)) await world.request(repeat);
     const { engine, clients } = world.nodes[0]!.app;

@@ -1,4 +1,5 @@
 // The last judgement, from the stored rows.
+import type { Store } from "../../src/store/store.ts";
 import { checkClearing, checkOrders } from "./final-checks.ts";
 import { FIELDS, type Rows } from "./observed-books.ts";
 import { answerAmbiguousCases } from "./operator.ts";
@@ -18,8 +19,7 @@ function decoded(field: string, value: unknown): unknown {
   return field === "expected" || field === "facts" ? JSON.parse(value as string) : value;
 }
 
-export async function storedRows(world: World): Promise<Rows> {
-  const { read } = world.nodes[0]!.app.engine.store;
+export async function storedRows({ read }: Store): Promise<Rows> {
   const rows: Record<string, object[]> = {};
   for (const table of Object.keys(FIELDS) as (keyof Rows)[]) {
     const stored: Record<string, unknown>[] = await read.selectFrom(table).selectAll().execute();
@@ -34,7 +34,7 @@ export async function verdictOn(world: World): Promise<Verdict> {
   const { oracle, consumer, totals, accounts } = world;
   const { app, pay } = world.nodes[0]!;
   const { read } = app.engine.store;
-  oracle.reread(await storedRows(world));
+  oracle.reread(await storedRows(app.engine.store));
   totals.inDoubt = checkOrders(oracle);
   await answerAmbiguousCases(world);
   checkOrders(oracle);
