@@ -44,8 +44,12 @@ export function expectedOfEntry(typedId: string, minor: bigint, paidAt: number |
 export function fits(expected: ExpectedReceipt, receipt: Payment): boolean {
   if (!expected.amounts.includes(Number(receipt.amountMinor)) || wasToldApart(receipt, expected)) return false;
   if (receipt.paidAt < expected.from || earliestTimeOf(receipt) > expected.to + CLOCK_SKEW_MS) return false;
-  if (expected.providerRef !== null)
-    return couldAnswer(receipt, expected) && couldBePayer(receipt.payerPhone, expected.phone);
+  if (expected.providerRef !== null) {
+    // The margin for clocks is not needed if a person had booked this money before the push was made.
+    const cameFirst =
+      confirmsEntry(receipt) && Math.max(receipt.paidAt, receipt.createdAt) < expected.from + CLOCK_SKEW_MS;
+    return !cameFirst && couldAnswer(receipt, expected) && couldBePayer(receipt.payerPhone, expected.phone);
+  }
   const isOtherAttempts = receipt.attemptId !== null && (expected.attemptId ?? receipt.attemptId) !== receipt.attemptId;
   return !isOtherAttempts && !confirmsEntry(receipt);
 }

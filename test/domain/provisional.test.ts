@@ -652,3 +652,15 @@ test.for(["before", "after"])("a push's code, typed with another amount %s its l
   receipt(ledger, "own", code, { typed: true });
   expect([ledger.balances, ledger.events("order.paid").length]).toEqual([{ provider: -107, sales: 100, owed: 7 }, 1]);
 });
+
+test("the receipt of an entry that was made before a push does not stand for that push", () => {
+  const ledger = new InMemoryLedger("till");
+  ledger.order("wallet", null);
+  ledger.now += MINUTE;
+  ledger.book("T1", 100, "wallet");
+  ledger.now += 2 * MINUTE;
+  ledger.attempt("wallet", { providerRef: "P" });
+  lookUp(ledger, "P");
+  receipt(ledger, "T1");
+  expect(ledger.shown).toEqual(["wallet T1 confirmed", "wallet - none"]);
+});
