@@ -133,7 +133,7 @@ export function decide<T extends InputType>(locked: LockedRows, input: Input<T>,
     if (work.writes.length === 0) return { result, writes: [] };
     reviewOrderCases(work);
     const broken = brokenInvariant(work);
-    return broken ? refuse(new UnitOfWork(locked, context), input as Input, broken) : { result, writes: work.writes };
+    return broken ? refuse(new UnitOfWork(locked, context), input, broken) : { result, writes: work.writes };
   } catch (error) {
     if (error instanceof NotLoaded) return { missing: error.query };
     throw error;
