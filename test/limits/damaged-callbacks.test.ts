@@ -7,7 +7,7 @@ import { PaidOnceError } from "../../src/domain/errors.ts";
 import { BUILT_IN_PROVIDERS } from "../../src/providers/index.ts";
 import { Body } from "../../src/providers/shared/body.ts";
 import { inspectCallback } from "../../src/providers/shared/inspect.ts";
-import { Counter } from "../conformance/test-account.ts";
+import { TestAccount } from "../conformance/test-account.ts";
 import { sqlite } from "../support/databases.ts";
 import { openShop } from "../support/shop.ts";
 import { BLANKS, damaged, JUNK, longRuns, slotsOf } from "./damage.ts";
@@ -96,7 +96,7 @@ describe.for(BUILT_IN_PROVIDERS)("$id", (provider) => {
 
   test("through intake, damage is refused or kept, and books nothing that was not paid", async () => {
     await using shop = await openShop(sqlite, { accounts: {}, simulated: { main: provider.id } });
-    const counter = new Counter(shop);
+    const counter = new TestAccount(shop);
     const { request } = await counter.sale();
     const { callbacks } = await request.pay({ callbacks: "held" });
     const raws = callbacks.map((callback) => callback.raw());
