@@ -26,6 +26,7 @@ export async function bookBatch(store: Store, inputs: Input[], context: () => Co
   }
 }
 
+/** Null if another transaction holds a lock that was found midway. */
 async function tryBatch(loader: Loader, inputs: Input[], newContext: () => Context): Promise<Booked | null> {
   const prefetch: RowQuery[] = [];
   const { accounts } = newContext();
@@ -78,7 +79,7 @@ class Loader {
     const distinct = new Map<Index, Map<string, RowQuery>>();
     for (const query of queries) {
       ensure(distinct, query.index, () => new Map<string, RowQuery>()).set(nameOf(query), query);
-      this.addLock(query.token);
+      this.addLock(query.lockKey);
     }
 
     const unanswered = new Map(Array.from(distinct, ([index, byName]) => [index, [...byName.values()]]));

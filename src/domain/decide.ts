@@ -33,6 +33,7 @@ interface Inputs {
   upgradeHold: [{ token: string }, void];
   /** One row of a listing or a statement. */
   row: [Row, Outcome];
+  /** A row that may only complete what is booked already. False if it would do more. */
   knownRow: [Row, boolean];
   dryRunRow: [Row, DryRun];
   /**
@@ -48,9 +49,10 @@ interface Inputs {
   cancelOrder: [{ reference: string; actor: Actor }, Order];
   expireOrder: [{ reference: string }, Order];
   createAttempt: [{ terms: NewAttempt }, { attempt: Attempt; created: boolean }];
+  /** The provider call that starts an attempt has ended. */
   endStart: [{ id: string; result: StartResult }, Attempt];
   stopAsking: [{ id: string }, Attempt];
-  book: [{ booking: HandBooking; actor: Actor }, { payment: Payment; created: boolean }];
+  bookByHand: [{ booking: HandBooking; actor: Actor }, { payment: Payment; created: boolean }];
   void: [{ id: string; actor: Actor }, Payment];
   pair: [{ pushId: string; receiptId: string }, void];
   review: [Review, void];
@@ -94,7 +96,7 @@ const RULES: { [T in InputType]: (work: UnitOfWork, input: Input<T>) => Result<T
   createAttempt: (work, { terms }) => createAttempt(work, terms),
   endStart: (work, { id, result }) => endStart(work, id, result),
   stopAsking: (work, { id }) => stopAsking(work, id),
-  book: (work, { booking, actor }) => bookByHand(work, booking, actor),
+  bookByHand: (work, { booking, actor }) => bookByHand(work, booking, actor),
   void: (work, { id, actor }) => voidPayment(work, id, actor),
   pair: (work, { pushId, receiptId }) => pair(work, pushId, receiptId),
   review: reviewPayment,
@@ -131,7 +133,7 @@ export function decide<T extends InputType>(locked: LockedRows, input: Input<T>,
     if (work.writes.length === 0) return { result, writes: [] };
     reviewOrderCases(work);
     const broken = brokenInvariant(work);
-    return broken ? refuse(new UnitOfWork(locked, context), input as Input, broken) : { result, writes: work.writes };
+    return broken ? refuse(new UnitOfWork(locked, context), input, broken) : { result, writes: work.writes };
   } catch (error) {
     if (error instanceof NotLoaded) return { missing: error.query };
     throw error;
