@@ -58,11 +58,13 @@ export function planPairing({ due, pushes, receipts, inFlight }: Nearby, traits:
   for (const payment of [...due, ...doubted]) {
     const { id, reviewAt } = payment;
     const waits = isLoose(payment) && awaited.some((expected) => fits(expected, payment));
+    const inDoubt = pushesInDoubt(payment);
     plan.push({
       type: "review",
       id,
       reviewAt,
-      orders: ordersOf(pushesInDoubt(payment), payment.paidAt),
+      orders: ordersOf(inDoubt, payment.paidAt),
+      refundedPushes: inDoubt.filter(isRefundedOffOrder).map((push) => push.id),
       inFlight: waits,
     });
   }
@@ -71,6 +73,10 @@ export function planPairing({ due, pushes, receipts, inFlight }: Nearby, traits:
 
 function couldOwn({ expected }: Payment, receipt: Payment): boolean {
   return expected !== null && isLoose(receipt) && fits(expected, receipt);
+}
+
+function isRefundedOffOrder({ provisional, orderId, refundedMinor }: Payment): boolean {
+  return provisional && orderId === null && refundedMinor > 0n;
 }
 
 /** The nearest in time first. */

@@ -204,6 +204,32 @@ describe("a reversal of a loose or paired receipt", () => {
     expect(ledger.balances).toEqual({ clearing: -100, sales: 100 });
   });
 
+  test.for(["before", "after"])("opens a case if a push on no order has its refund recorded %s it", (when) => {
+    const ledger = pushed(["A"]);
+    lookUp(ledger, "PA");
+    const [{ id }] = ledger.payments;
+    ledger.act("unassign", { id });
+    for (const each of ["R1", "R2"]) receipt(ledger, each);
+    const steps = [
+      () => ledger.act("recordRefund", { id, terms: { idempotencyKey: "1", amount: null, transactionId: null } }),
+      () => ledger.callback(refunded("V1", 100, "R1")),
+    ];
+    for (const step of when === "before" ? steps : steps.toReversed()) {
+      ledger.review();
+      step();
+    }
+    ledger.review();
+    expect(ledger.cases).toMatchObject([{ paymentId: id, facts: { reason: "refunded_twice", payments: [id] } }]);
+
+    const { id: refundId } = ledger.all("refunds").find(({ paymentId }) => paymentId === id);
+    ledger.act("undoRefund", { id, refundId });
+    ledger.act("void", { id });
+    ledger.now += 15 * MINUTE;
+    ledger.review();
+    expect(ledger.troubles).toEqual(["unmatched: no_reference"]);
+    expect(ledger.balances).toEqual({ provider: -100, unmatched: 100 });
+  });
+
   test("needs nobody once each push has its own receipt", () => {
     const ledger = reversed();
     stk(ledger, "R2", "PA");

@@ -67,6 +67,8 @@ function RemedyButtons({ remedy, found, payment }: Props & { remedy: Remedy }): 
         )
       );
     case "choose":
+      if (textFact(found, "reason") === "refunded_twice")
+        return payment && <PaymentActions payment={payment} owed={null} />;
       // An old receipt is on its order already. What may be missing is a second payment.
       if (payment?.order) return <Book known={{ account, currency, order }} />;
       return payment && <AssignAmong receipt={payment} orders={ordersOf(found)} />;

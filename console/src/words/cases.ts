@@ -373,6 +373,12 @@ export const caseWords = inLanguage({
         advice:
           "Find in the provider’s portal who was reversed. If it was one of these orders’ customers, assign the receipt to that order, which refunds it. Otherwise resolve the case.",
       },
+      refunded_twice: {
+        happened:
+          "A refund was recorded on this payment, and the provider reversed a receipt that fits it. One refund may be in the books twice.",
+        advice:
+          "Find in the provider’s portal who was reversed. If it was this payment’s customer, undo the recorded refund and void the payment. Otherwise resolve the case.",
+      },
       paid_twice: {
         happened:
           "An order’s payment has a receipt, but another receipt with no order fits it too. The customer may have paid twice.",
@@ -418,6 +424,12 @@ export const caseWords = inLanguage({
           "Un reçu sans commande a été annulé. Il correspond à un paiement qui compte encore pour une commande : ce client a peut-être récupéré son argent.",
         advice:
           "Cherchez sur le portail du prestataire qui a été remboursé. Si c’est le client de l’une de ces commandes, affectez-lui le reçu, ce qui la rembourse. Sinon, résolvez le dossier.",
+      },
+      refunded_twice: {
+        happened:
+          "Un remboursement a été saisi sur ce paiement, et le prestataire a annulé un reçu qui lui correspond. Un même remboursement est peut-être enregistré deux fois.",
+        advice:
+          "Cherchez sur le portail du prestataire qui a été remboursé. Si c’est le client de ce paiement, annulez le remboursement saisi, puis le paiement. Sinon, résolvez le dossier.",
       },
       paid_twice: {
         happened:

@@ -19,6 +19,8 @@ export interface Review {
   reviewAt: number | null;
   /** The orders that have the wrong amount of money if this receipt is their push's own, the likeliest first. */
   orders: string[];
+  /** Pushes on no order that have a recorded refund, which may be this receipt's reversal. */
+  refundedPushes: string[];
   /** A push that it could answer has had no result yet. */
   inFlight: boolean;
 }
@@ -26,20 +28,23 @@ export interface Review {
 const AMBIGUITIES = {
   reversed: (receipt: string, orders: string): string =>
     `Receipt ${receipt} was reversed, and may be the payment of order ${orders}. If it is, assign it to that order, which is then refunded. If not, resolve this case.`,
+  refunded_twice: (receipt: string, pushes: string): string =>
+    `Receipt ${receipt} was reversed, and may be the receipt of payment ${pushes}, on which a refund was recorded. If it is, undo that refund and void that payment. If not, resolve this case.`,
   paid_twice: (receipt: string, orders: string): string =>
     `Receipt ${receipt} fits a push for order ${orders}, which has another receipt of this amount. The customer may have paid twice. If so, assign it to that order.`,
   old_receipt: (receipt: string, orders: string): string =>
     `A push for order ${orders} was paid, and receipt ${receipt}, from well before the push was followed, is taken to be its payment. If they are two payments, book the second by hand as a further one.`,
 };
 
-export function reviewPayment(work: UnitOfWork, { id, reviewAt, orders, inFlight }: Review): void {
+export function reviewPayment(work: UnitOfWork, review: Review): void {
+  const { id, reviewAt, inFlight } = review;
   const payment = work.one(query.paymentById(id));
   // The payment has changed since the job read it, and the job will read it again.
   if (payment?.reviewAt !== reviewAt) return;
 
   const waits = inFlight && payment.state === "unmatched" && work.now < payment.createdAt + IN_FLIGHT_PATIENCE_MS;
   if (!waits) ensureUnmatchedCase(work, payment);
-  const doubted = reviewAmbiguity(work, payment, orders);
+  const doubted = reviewAmbiguity(work, payment, review);
   const next = waits ? work.now + IN_FLIGHT_RECHECK_MS : doubted ? work.now + AMBIGUITY_RECHECK_MS : null;
   if (next !== reviewAt) work.put("payments", { ...payment, reviewAt: next });
 }
@@ -56,36 +61,51 @@ function hasOldReceipt(payment: Payment): boolean {
   return standsForPush(payment) && untimed && payment.paidAt < to - PROMPT_LIFE_MS - HOUR;
 }
 
-function listOf(orders: string[]): string {
-  const more = orders.length - MAX_NAMED;
-  return [...orders.slice(0, MAX_NAMED), ...(more > 0 ? [`one of ${more} more`] : [])].join(" or ");
+function listOf(names: string[]): string {
+  const more = names.length - MAX_NAMED;
+  return [...names.slice(0, MAX_NAMED), ...(more > 0 ? [`one of ${more} more`] : [])].join(" or ");
+}
+
+interface Doubt {
+  reason: keyof typeof AMBIGUITIES;
+  about: "orders" | "payments";
+  names: string[];
+}
+
+function doubtAbout(receipt: Payment, { orders, refundedPushes }: Review): Doubt | undefined {
+  if (hasOldReceipt(receipt)) return { reason: "old_receipt", about: "orders", names: [receipt.orderReference ?? ""] };
+  if (!isLoose(receipt)) return undefined;
+  const reversed = netAmount(receipt) === 0n;
+  if (orders.length > 0) return { reason: reversed ? "reversed" : "paid_twice", about: "orders", names: orders };
+  if (!reversed || refundedPushes.length === 0) return undefined;
+  return { reason: "refunded_twice", about: "payments", names: refundedPushes };
 }
 
 /** Gives whether the receipt now has an open case. */
-function reviewAmbiguity(work: UnitOfWork, receipt: Payment, doubted: string[]): boolean {
+function reviewAmbiguity(work: UnitOfWork, receipt: Payment, review: Review): boolean {
   if (receipt.provisional) return false;
   const subject = ambiguousSubject(work, receipt);
-  const isOld = hasOldReceipt(receipt);
-  const orders = isOld ? [receipt.orderReference ?? ""] : isLoose(receipt) ? doubted : [];
-  if (orders.length === 0) {
+  const doubt = doubtAbout(receipt, review);
+  if (!doubt) {
     closeCase(work, subject, "The provider or a person has since said whose receipt it is.");
     return false;
   }
 
-  const reason = isOld ? "old_receipt" : netAmount(receipt) === 0n ? "reversed" : "paid_twice";
+  const { reason, about, names } = doubt;
   const before = work.one(query.caseBySubject(subject));
-  const named = before?.facts?.reason === reason ? (before.facts.orders as string[]) : [];
-  const answered = Boolean(before?.resolvedBy) && orders.every((order) => named.includes(order));
+  const named = before?.facts?.reason === reason ? (before.facts[about] as string[]) : [];
+  const answered = Boolean(before?.resolvedBy) && names.every((name) => named.includes(name));
   const { state } = openCase(work, {
     subject,
     kind: "ambiguous",
-    detail: AMBIGUITIES[reason](receipt.transactionId ?? receipt.id, listOf(orders)),
+    detail: AMBIGUITIES[reason](receipt.transactionId ?? receipt.id, listOf(names)),
     account: receipt.account,
     transactionId: receipt.transactionId,
-    paymentId: receipt.id,
-    orderReference: orders[0],
+    // The case's page acts on this payment.
+    paymentId: about === "orders" ? receipt.id : names[0],
+    orderReference: about === "orders" ? names[0] : null,
     money: moneyOf(receipt),
-    facts: { reason, orders },
+    facts: { reason, [about]: names },
     reopen: !answered,
   });
   return state === "open";
