@@ -148,7 +148,8 @@ const WHEN_REFUSED: Partial<Record<InputType, unknown>> = {
   pair: null,
 };
 
-function refuse<T extends InputType>(work: UnitOfWork, input: Input, broken: string): Decision<T> {
+function refuse<T extends InputType>(work: UnitOfWork, refused: Input<T>, broken: string): Decision<T> {
+  const input = refused as Input;
   const { writes } = work;
   const detail = `Nothing was booked, because ${broken}. Run \`paidonce verify\`, and report this as a fault.`;
   if (input.type === "notice")
