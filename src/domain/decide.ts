@@ -148,12 +148,14 @@ const WHEN_REFUSED: Partial<Record<InputType, unknown>> = {
   pair: null,
 };
 
-function refuse<T extends InputType>(work: UnitOfWork, refused: Input<T>, broken: string): Decision<T> {
-  const input = refused as Input;
+function refuse<T extends InputType>(
+  work: UnitOfWork,
+  input: { type: InputType; arrival?: Arrival },
+  broken: string,
+): Decision<T> {
   const { writes } = work;
   const detail = `Nothing was booked, because ${broken}. Run \`paidonce verify\`, and report this as a fault.`;
-  if (input.type === "notice")
-    return { writes, result: decideNotice(work, input.arrival, { refused: detail }) as Result<T> };
+  if (input.arrival) return { writes, result: decideNotice(work, input.arrival, { refused: detail }) as Result<T> };
   const given = JSON.stringify(input, (_key, value: unknown) => (typeof value === "bigint" ? String(value) : value));
   const facts = { input: clip(given, 2000) };
   openCase(work, { subject: `refused/${digest(given)}`, kind: "unexplained", detail, facts });
