@@ -31,7 +31,7 @@ async function openRehearsal(provider: string, settings = {}, shopSettings = {})
     return { ...answer, text: rewrite(request.url, answer.text) };
   };
 
-  async function run({ person = (_order) => simulator.request().pay(), ask = null, ...options }) {
+  async function run({ person = () => simulator.request().pay(), ask = null, ...options }) {
     let act;
     const { json, lines, findings } = await rehearse(
       { config: project.config, wait: "1m", lag: "40s", currency, ...customer, ...options },

@@ -25,7 +25,7 @@ export async function checkCredentials(account: Account): Promise<Finding> {
     if (error.trouble === "throttled") return unchecked(detail);
     const remedy =
       error.trouble === "unauthorized"
-        ? `Copy the keys of accounts.${name} again from ${provider.name}'s portal, and check that they are for ${mode} mode.`
+        ? `Copy the keys of accounts.${name} again from ${provider.name}'s portal, and check that they are for ${mode} mode. If they are, ask it to enable this product and allow this server's address.`
         : `Check that this machine can reach ${host}, and accounts.${name}.baseUrl if it is set.`;
     return { ...about, status: "problem", detail, remedy };
   }
