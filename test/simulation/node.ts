@@ -15,7 +15,7 @@ export type Mishap = "crash before" | "crash after" | "cut before" | "cut after"
 export interface Surroundings {
   config: Config;
   clock: Clock;
-  chance: Random;
+  random: Random;
   send: Transport["send"];
   /** Asked once for each commit. */
   mishap(): Mishap | undefined;
@@ -45,14 +45,14 @@ export class Node {
   pay!: Operations;
 
   static async start(surroundings: Surroundings): Promise<Node> {
-    const { config, clock, chance, send, onError } = surroundings;
+    const { config, clock, random, send, onError } = surroundings;
     const node = new Node();
     const quiet = () => undefined;
     let started = false;
     const store = await openStore(config.database, config.schema);
     node.app = await openApp(config, {
       alone: true,
-      chance,
+      random,
       store: node.#mortal(store, { ...surroundings, mishap: () => (started ? surroundings.mishap() : undefined) }),
       clock: { now: () => clock.now(), after: (delayMs, run) => clock.after(delayMs, () => node.dead || run()) },
       transport: { send: (request) => node.whileAlive(() => send(request)), close: async () => undefined },

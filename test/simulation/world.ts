@@ -117,7 +117,7 @@ export class World {
     life.node = await Node.start({
       config: { ...this.#config, subscribers: [{ ...shop, retryWaitsMs: [2 * SECOND] }] },
       clock: this.clock,
-      chance: dice,
+      random: dice,
       send: async (request) => {
         const { name, simulator } = this.accounts[Number(/(\d+):0/.exec(request.url)?.[1])]!;
         const answer = await simulator.send(request);
