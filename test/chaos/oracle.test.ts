@@ -11,6 +11,7 @@ const sound: Evidence = {
   acts: [applied, paid],
   stockTaken: 1,
   balance: 1000,
+  clearing: 0,
   failovers: 0,
 };
 
@@ -31,6 +32,7 @@ test.for(
     ordersOutOfOrder: { acts: [paid, applied] },
     stockOff: { stockTaken: 2 },
     ledgerOff: { balance: 1001 },
+    clearingOff: { clearing: 1 },
   }),
 )("the judge counts %s", ([wrong, change]) => {
   expect(oracle({ ...sound, ...change })[wrong]).toBe(1);

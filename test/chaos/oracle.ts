@@ -11,6 +11,8 @@ export interface Evidence {
   stockTaken: number;
   /** What the ledger says that the provider holds. */
   balance: number;
+  /** What the ledger says that only a person has told of. */
+  clearing: number;
   /** A node that starts after one cannot tell it from a restore, and rightly opens a case. */
   failovers: number;
 }
@@ -24,7 +26,7 @@ function grouped<Item>(items: Item[], keyOf: (item: Item) => string | null) {
 const sum = (payments: Evidence["booked"]) => payments.reduce((total, { amount }) => total + Number(amount), 0);
 
 /** Counts each kind of wrong. All are zero in a sound run. */
-export function oracle({ truth, booked, events, acts, stockTaken, balance, failovers }: Evidence) {
+export function oracle({ truth, booked, events, acts, stockTaken, balance, clearing, failovers }: Evidence) {
   const bookedIds = new Set(booked.map(({ transactionId }) => transactionId));
   const actedIds = new Set(acts.map(({ id }) => id));
   const paymentsOf = grouped(booked, ({ order }) => order);
@@ -37,6 +39,7 @@ export function oracle({ truth, booked, events, acts, stockTaken, balance, failo
       sum(payments.slice(0, index + 1)) === PRICE ? "order.paid" : "order.partially_paid",
     ]);
   const ids = (list: Act[] = []) => [...new Set(list.map(({ id }) => id))].filter((id) => actedIds.has(id)).join();
+  const byHand = sum(booked.filter(({ transactionId }) => truth.get(transactionId)?.byHand));
 
   return {
     lost: [...truth].filter(([id, { acknowledged }]) => acknowledged && !bookedIds.has(id)).length,
@@ -55,6 +58,7 @@ export function oracle({ truth, booked, events, acts, stockTaken, balance, failo
     actedTwice: acts.length - actedIds.size,
     ordersOutOfOrder: [...actsOf].filter(([reference, done]) => ids(done) !== ids(eventsOf.get(reference))).length,
     stockOff: stockTaken - [...paymentsOf.values()].filter((payments) => sum(payments) === PRICE).length,
-    ledgerOff: balance - sum(booked),
+    ledgerOff: balance - (sum(booked) - byHand),
+    clearingOff: clearing - byHand,
   };
 }

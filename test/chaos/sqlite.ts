@@ -22,7 +22,7 @@ async function bookByCommand(trial: Trial, number: number) {
     if (code !== 0) throw new Error(`paidonce ${command.join(" ")} failed: ${stderr}`);
     trial.count("commands");
   }
-  trial.traffic.record(reference, { reference, amount: PRICE, acknowledged: true });
+  trial.traffic.record(reference, { reference, amount: PRICE, acknowledged: true, byHand: true });
 }
 
 /** One server, killed again and again while commands write to its file. */

@@ -9,6 +9,8 @@ const ANSWER_LIMIT_MS = 1500;
 export const PRICE = 1000;
 
 export interface TruePayment {
+  /** A person booked it, and the provider never reports it. */
+  byHand?: boolean;
   reference: string;
   amount: number;
   acknowledged: boolean;

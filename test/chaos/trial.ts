@@ -62,6 +62,10 @@ export async function openTrial({ databases, pauseMs, log }: TrialOptions) {
     await Promise.all(nodes.map(({ url }) => traffic.takenBy(url)));
     await traffic[Symbol.asyncDispose]();
     const { url } = nodes[0];
+    const balanceOf = async (name: string) => {
+      const { data } = (await callApi(url, "GET /v1/ledger/balances")).body;
+      return Number(data.find(({ ledgerAccount }) => ledgerAccount === name)?.balance ?? 0);
+    };
     const gather = async () => ({
       truth: traffic.payments,
       booked: await listAll(url, "payments"),
@@ -73,11 +77,8 @@ export async function openTrial({ databases, pauseMs, log }: TrialOptions) {
       acts: stockroom.acts(),
       failovers: faults.failovers ?? 0,
       stockTaken: stockroom.taken(),
-      balance: Number(
-        (await callApi(url, "GET /v1/ledger/balances")).body.data.find(
-          ({ ledgerAccount }) => ledgerAccount === "provider:partner",
-        ).balance,
-      ),
+      balance: await balanceOf("provider:partner"),
+      clearing: await balanceOf("clearing:partner"),
     });
 
     // A callback whose sender gave up may still be on its way in, so the books must first stand still.
