@@ -133,7 +133,8 @@ export function decide<T extends InputType>(locked: LockedRows, input: Input<T>,
     if (work.writes.length === 0) return { result, writes: [] };
     reviewOrderCases(work);
     const broken = brokenInvariant(work);
-    return broken ? refuse(new UnitOfWork(locked, context), input, broken) : { result, writes: work.writes };
+    if (broken) return refuse(new UnitOfWork(locked, context), input, broken) as Decision<T>;
+    return { result, writes: work.writes };
   } catch (error) {
     if (error instanceof NotLoaded) return { missing: error.query };
     throw error;
@@ -148,17 +149,19 @@ const WHEN_REFUSED: Partial<Record<InputType, unknown>> = {
   pair: null,
 };
 
-function refuse<T extends InputType>(
-  work: UnitOfWork,
-  input: { type: InputType; arrival?: Arrival },
-  broken: string,
-): Decision<T> {
+interface Refused {
+  writes: Write[];
+  result?: unknown;
+  refusal?: PaidOnceError;
+}
+
+function refuse(work: UnitOfWork, input: { type: InputType; arrival?: Arrival }, broken: string): Refused {
   const { writes } = work;
   const detail = `Nothing was booked, because ${broken}. Run \`paidonce verify\`, and report this as a fault.`;
-  if (input.arrival) return { writes, result: decideNotice(work, input.arrival, { refused: detail }) as Result<T> };
+  if (input.arrival) return { writes, result: decideNotice(work, input.arrival, { refused: detail }) };
   const given = JSON.stringify(input, (_key, value: unknown) => (typeof value === "bigint" ? String(value) : value));
   const facts = { input: clip(given, 2000) };
   openCase(work, { subject: `refused/${digest(given)}`, kind: "unexplained", detail, facts });
-  if (input.type in WHEN_REFUSED) return { writes, result: WHEN_REFUSED[input.type] as Result<T> };
+  if (input.type in WHEN_REFUSED) return { writes, result: WHEN_REFUSED[input.type] };
   return { writes, refusal: new PaidOnceError("internal", { detail }) };
 }
