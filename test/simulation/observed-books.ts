@@ -47,7 +47,7 @@ export function counts({ state }: PaymentRow): boolean {
   return state !== "merged" && state !== "voided";
 }
 
-export function isReceipt(row: PaymentRow): boolean {
+function isReceipt(row: PaymentRow): boolean {
   return counts(row) && !row.provisional;
 }
 
